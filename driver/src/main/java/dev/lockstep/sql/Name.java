@@ -1,0 +1,50 @@
+package dev.lockstep.sql;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One identifier. */
+public final class Name {
+  private final String text;
+  private final String sql;
+
+  Name(String text, String sql) {
+    this.text = text;
+    this.sql = sql;
+  }
+
+  /** Returns the name without quotes, in the letter case written. */
+  public String text() {
+    return text;
+  }
+
+  public boolean quoted() {
+    return text.length() != sql.length();
+  }
+
+  /** Returns the name as written. */
+  public String sql() {
+    return sql;
+  }
+
+  String folded() {
+    return text.toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Name
+        && text.equals(((Name) other).text)
+        && quoted() == ((Name) other).quoted();
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}
