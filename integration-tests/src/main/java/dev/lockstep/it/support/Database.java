@@ -1,0 +1,283 @@
+package dev.lockstep.it.support;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An empty database of a test's own. Closing it closes every connection and pool that it opened,
+ * and drops it. The {@code with} methods return another way in to the same database.
+ */
+public final class Database implements AutoCloseable {
+  private final Scratch scratch;
+  private final Address address;
+  private final List<String> settings;
+
+  private Database(Scratch scratch, Address address, List<String> settings) {
+    this.scratch = scratch;
+    this.address = address;
+    this.settings = settings;
+  }
+
+  /** For code outside a {@link DatabaseTest}, or a test that needs a second database. */
+  public static Database create(Target target) throws SQLException {
+    Server server =
+        Servers.find(target.engine())
+            .orElseThrow(() -> new IllegalStateException(Servers.whyMissing(target.engine())));
+    Scratch scratch = new Scratch(target, server);
+    return new Database(scratch, scratch.address, List.of());
+  }
+
+  public Target target() {
+    return scratch.target;
+  }
+
+  public Server server() {
+    return scratch.server;
+  }
+
+  public String name() {
+    return scratch.name;
+  }
+
+  // Ways in
+
+  /** Adds options of the vendor's driver, such as {@code "rewriteBatchedStatements=true"}. */
+  public Database withOptions(String... options) {
+    Address extended = address;
+    for (String option : options) {
+      extended = extended.withOption(option);
+    }
+    return new Database(scratch, extended, settings);
+  }
+
+  /** Adds Lockstep settings, such as {@code "retry=false"}; the prefix may be left out. */
+  public Database withSettings(String... more) {
+    List<String> all = new ArrayList<>(settings);
+    for (String setting : more) {
+      all.add(setting.startsWith("lockstep.") ? setting : "lockstep." + setting);
+    }
+    return new Database(scratch, address, all);
+  }
+
+  /** Creates a user with only these privileges, such as {@code "SELECT, UPDATE"}, on the tables. */
+  public Database withNewUser(String privileges, String... tables) throws SQLException {
+    String user = Scratch.uniqueName();
+    String password = "Aa1-" + UUID.randomUUID();
+    try (Connection admin = scratch.address.connect()) {
+      scratch.admin.createUser(admin, user, password);
+      scratch.users.add(user);
+      for (String table : tables) {
+        Sql.run(admin, "GRANT %s ON %s TO %s".formatted(privileges, table, user));
+      }
+    }
+    return new Database(scratch, new Address(address.url(), user, password), settings);
+  }
+
+  public String vendorUrl() {
+    return address.url();
+  }
+
+  public String lockstepUrl() {
+    Address extended = address;
+    for (String setting : settings) {
+      extended = extended.withOption(setting);
+    }
+    return "jdbc:lockstep:" + extended.url().substring("jdbc:".length());
+  }
+
+  public String user() {
+    return address.user();
+  }
+
+  public String password() {
+    return address.password();
+  }
+
+  /** A connection of the vendor's driver, in autocommit. */
+  public Connection vendor() throws SQLException {
+    return open(vendorUrl());
+  }
+
+  /** A connection through Lockstep, in autocommit. */
+  public Connection lockstep() throws SQLException {
+    return open(lockstepUrl());
+  }
+
+  /** A connection of the vendor's driver, with autocommit off. */
+  public Connection vendorTransaction() throws SQLException {
+    return withoutAutoCommit(vendor());
+  }
+
+  /** A connection through Lockstep, with autocommit off. */
+  public Connection lockstepTransaction() throws SQLException {
+    return withoutAutoCommit(lockstep());
+  }
+
+  public HikariDataSource vendorPool(int size) {
+    return pool(vendorUrl(), size);
+  }
+
+  public HikariDataSource lockstepPool(int size) {
+    return pool(lockstepUrl(), size);
+  }
+
+  // SQL as the administrator, through the vendor's driver, in autocommit. See Sql.
+
+  public void run(String... statements) throws SQLException {
+    try (Connection admin = scratch.address.connect()) {
+      Sql.run(admin, statements);
+    }
+  }
+
+  public List<List<@Nullable Object>> rows(String sql, @Nullable Object... parameters)
+      throws SQLException {
+    return ask(admin -> Sql.rows(admin, sql, parameters));
+  }
+
+  public List<String> strings(String sql, @Nullable Object... parameters) throws SQLException {
+    return ask(admin -> Sql.strings(admin, sql, parameters));
+  }
+
+  public List<Long> numbers(String sql, @Nullable Object... parameters) throws SQLException {
+    return ask(admin -> Sql.numbers(admin, sql, parameters));
+  }
+
+  public long number(String sql, @Nullable Object... parameters) throws SQLException {
+    return ask(admin -> Sql.number(admin, sql, parameters));
+  }
+
+  // Locks and sessions
+
+  /**
+   * The server's id for a connection. A pooled connection is asked on the first call, so make that
+   * call before its transaction starts.
+   */
+  public long sessionId(Connection connection) throws SQLException {
+    Long id = scratch.sessionIds.get(connection);
+    if (id == null) {
+      id = scratch.admin.sessionId(connection);
+      scratch.sessionIds.put(connection, id);
+    }
+    return id;
+  }
+
+  /** Returns once the server shows this connection waiting for a row lock. */
+  public void awaitBlocked(Connection connection) throws SQLException {
+    long id = sessionId(connection);
+    try (Connection admin = scratch.address.connect()) {
+      Await.until("a wait for a row lock", () -> scratch.admin.blockedSessions(admin).contains(id));
+    }
+  }
+
+  /** Returns once at least this many sessions of this database wait for row locks. */
+  public void awaitBlocked(int sessions) throws SQLException {
+    try (Connection admin = scratch.address.connect()) {
+      Await.until(
+          sessions + " waits for row locks",
+          () -> scratch.admin.blockedSessions(admin).size() >= sessions);
+    }
+  }
+
+  /** Probes with NOWAIT whether a row is locked, as in {@code isLocked("item", "id = 3")}. */
+  public boolean isLocked(String table, String where) throws SQLException {
+    try {
+      run("SELECT * FROM %s WHERE %s FOR UPDATE NOWAIT".formatted(table, where));
+      return false;
+    } catch (SQLException e) {
+      if (scratch.admin.isLockRefused(e)) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Makes a vendor's connection the survivor of a staged deadlock. Call it first in the winner's
+   * transaction, before the victim's starts, and let the victim make the wait that closes the
+   * cycle. It may create a table named {@code ballast}.
+   */
+  public void favour(Connection winner) throws SQLException {
+    try (Connection admin = scratch.address.connect()) {
+      scratch.admin.favour(admin, winner);
+    }
+  }
+
+  /** Gives later PostgreSQL connections the server's own deadlock_timeout in place of 100 ms. */
+  public void useServerDeadlockTimeout() throws SQLException {
+    if (target() == Target.POSTGRESQL) {
+      run("ALTER DATABASE " + name() + " RESET deadlock_timeout");
+    }
+  }
+
+  /** The ids of the sessions connected to this database. */
+  public List<Long> sessions() throws SQLException {
+    return ask(scratch.admin::sessions);
+  }
+
+  /** Ends a connection from the server's side, and returns once its session has gone. */
+  public void kill(Connection connection) throws SQLException {
+    kill(sessionId(connection));
+  }
+
+  public void kill(long session) throws SQLException {
+    try (Connection admin = scratch.address.connect()) {
+      scratch.admin.kill(admin, session);
+      Await.until("the session to end", () -> !scratch.admin.sessions(admin).contains(session));
+    }
+  }
+
+  /** The advisory locks that this database's sessions hold. H2 and DM8 have none. */
+  public List<String> advisoryLocks() throws SQLException {
+    return ask(scratch.admin::advisoryLocks);
+  }
+
+  @Override
+  public void close() throws SQLException {
+    scratch.drop();
+  }
+
+  @Override
+  public String toString() {
+    return target().name();
+  }
+
+  private Connection open(String url) throws SQLException {
+    Connection connection = address.withUrl(url).connect();
+    scratch.opened.add(connection);
+    // Asked now: a blocked connection cannot answer, and a query would disturb a transaction.
+    scratch.sessionIds.put(connection, scratch.admin.sessionId(connection));
+    return connection;
+  }
+
+  private static Connection withoutAutoCommit(Connection connection) throws SQLException {
+    connection.setAutoCommit(false);
+    return connection;
+  }
+
+  private HikariDataSource pool(String url, int size) {
+    HikariConfig config = new HikariConfig();
+    config.setJdbcUrl(url);
+    config.setUsername(user());
+    config.setPassword(password());
+    config.setMaximumPoolSize(size);
+    HikariDataSource pool = new HikariDataSource(config);
+    scratch.opened.add(pool);
+    return pool;
+  }
+
+  private <T> T ask(Question<T> question) throws SQLException {
+    try (Connection admin = scratch.address.connect()) {
+      return question.ask(admin);
+    }
+  }
+
+  private interface Question<T> {
+    T ask(Connection admin) throws SQLException;
+  }
+}

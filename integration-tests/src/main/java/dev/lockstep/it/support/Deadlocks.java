@@ -1,0 +1,40 @@
+package dev.lockstep.it.support;
+
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises deadlocks without the driver's help, so that tests can judge the driver. */
+public final class Deadlocks {
+  private static final int INNODB = 1213;
+  private static final int H2 = 40001;
+  private static final int DM8 = -6403;
+  private static final String POSTGRESQL = "40P01";
+
+  private Deadlocks() {}
+
+  /** Whether any vendor's deadlock is in the failure, its causes or its next exceptions. */
+  public static boolean isDeadlock(@Nullable Throwable failure) {
+    return search(failure, Collections.newSetFromMap(new IdentityHashMap<>()));
+  }
+
+  private static boolean search(@Nullable Throwable failure, Set<Throwable> seen) {
+    // The chain of next exceptions can be as long as a batch, so it is walked without recursion.
+    Throwable link = failure;
+    while (link != null && seen.add(link)) {
+      if ((link instanceof SQLException sql && hasDeadlockCode(sql))
+          || search(link.getCause(), seen)) {
+        return true;
+      }
+      link = link instanceof SQLException sql ? sql.getNextException() : null;
+    }
+    return false;
+  }
+
+  private static boolean hasDeadlockCode(SQLException failure) {
+    int code = failure.getErrorCode();
+    return code == INNODB || code == H2 || code == DM8 || POSTGRESQL.equals(failure.getSQLState());
+  }
+}

@@ -1,0 +1,81 @@
+package dev.lockstep.it.support;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** MariaDB from its installed binaries. */
+final class LocalMariaDb extends LocalServer {
+  /** Commits reach the operating system but not the disk, so they survive a killed server. */
+  static final String TUNING =
+      "--innodb-flush-log-at-trx-commit=2 --innodb-doublewrite=0 --debug-no-sync"
+          + " --innodb-buffer-pool-size=256M --max-connections=500 --max-allowed-packet=256M"
+          + " --character-set-server=utf8mb4 --collation-server=utf8mb4_general_ci"
+          + " --skip-name-resolve --plugin-load-add=metadata_lock_info";
+
+  private final Path server;
+  private final Path installer;
+
+  private LocalMariaDb(Path server, Path installer) throws IOException {
+    super(Engine.MARIADB);
+    this.server = server;
+    this.installer = installer;
+  }
+
+  static Optional<LocalServer> ifInstalled() throws IOException {
+    List<Path> elsewhere = List.of(Path.of("/usr/sbin"), Path.of("/usr/libexec"));
+    Optional<Path> server = findProgram("mariadbd", elsewhere);
+    Optional<Path> installer = findProgram("mariadb-install-db", elsewhere);
+    return server.isEmpty() || installer.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new LocalMariaDb(server.get(), installer.get()));
+  }
+
+  @Override
+  Address address() {
+    return new Address("jdbc:mariadb://%s:%d/".formatted(Address.LOOPBACK, port), USER, password);
+  }
+
+  @Override
+  void install() throws IOException {
+    run(commandOf(installer, "--skip-test-db", "--skip-name-resolve", "--debug-no-sync"));
+    Files.writeString(
+        directory.resolve("init.sql"),
+        "GRANT ALL ON *.* TO '%s'@'%%' IDENTIFIED BY '%s' WITH GRANT OPTION;\n"
+            .formatted(USER, password));
+  }
+
+  @Override
+  List<String> command() {
+    List<String> command =
+        commandOf(
+            server,
+            "--bind-address=" + Address.LOOPBACK,
+            "--port=" + port,
+            // Relative to the data directory: a socket's full path may not be long.
+            "--socket=server.sock",
+            "--init-file=" + directory.resolve("init.sql"));
+    command.addAll(List.of(TUNING.split(" ")));
+    return command;
+  }
+
+  @Override
+  void crash(Process server) {
+    server.destroyForcibly();
+  }
+
+  private List<String> commandOf(Path program, String... arguments) {
+    List<String> command = new ArrayList<>(List.of(program.toString(), "--no-defaults"));
+    command.add("--datadir=" + directory.resolve("data"));
+    // A starting server deletes every temporary table in its tmpdir, other servers' included.
+    command.add("--tmpdir=" + directory);
+    if (AS_ROOT) {
+      command.add("--user=root");
+    }
+    command.addAll(List.of(arguments));
+    return command;
+  }
+}
