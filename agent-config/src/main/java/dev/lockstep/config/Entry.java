@@ -1,0 +1,99 @@
+package dev.lockstep.config;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One key and its value from one source, checked against the registry. */
+final class Entry {
+  private final Setting<?> setting;
+  private final @Nullable String table;
+  private final String text;
+  private final String origin;
+
+  private Entry(Setting<?> setting, @Nullable String table, String text, String origin) {
+    this.setting = setting;
+    this.table = table;
+    this.text = text;
+    this.origin = origin;
+  }
+
+  static List<Entry> parseAll(Map<String, String> values, String source) throws SettingsException {
+    List<Entry> entries = new ArrayList<>();
+    Map<String, Entry> byKey = new HashMap<>();
+    for (Map.Entry<String, String> value : values.entrySet()) {
+      String written = value.getKey().strip();
+      String key = written.toLowerCase(Locale.ROOT);
+      Entry entry = parse(key, value.getValue().strip(), written + " in " + source);
+      Entry twin = byKey.put(key, entry);
+      if (twin != null && !twin.text.equalsIgnoreCase(entry.text)) {
+        throw new SettingsException(
+            entry + " is given twice, in different letter case and with different values.");
+      }
+      entries.add(entry);
+    }
+    return entries;
+  }
+
+  private static Entry parse(String key, String text, String origin) throws SettingsException {
+    String table = tableIn(key);
+    Setting<?> setting = find(key, table, origin);
+    if (table == null && !setting.isGlobal()) {
+      throw new SettingsException(origin + " needs a table. Write " + setting.key("<name>") + ".");
+    }
+    if (table != null && !setting.isPerTable()) {
+      throw new SettingsException(
+          origin + " cannot be set for one table. Write " + setting.key() + ".");
+    }
+    if (table != null && !TableName.isValid(table)) {
+      throw new SettingsException(
+          "Bad table name for "
+              + origin
+              + ": expected one table or schema.table, without quotes or wildcards.");
+    }
+    if (setting.format().parse(text).isEmpty()) {
+      // The value is left out: after a mistyped separator in a URL it may hold the password.
+      throw new SettingsException(
+          "Bad value for " + origin + ": expected " + setting.format().expected() + ".");
+    }
+    return new Entry(setting, table, text, origin);
+  }
+
+  private static @Nullable String tableIn(String key) {
+    int start = Setting.TABLE_PREFIX.length();
+    int end = key.lastIndexOf('.');
+    return key.startsWith(Setting.TABLE_PREFIX) && end >= start ? key.substring(start, end) : null;
+  }
+
+  private static Setting<?> find(String key, @Nullable String table, String origin)
+      throws SettingsException {
+    for (Setting<?> setting : Setting.all()) {
+      if (key.equals(table == null ? setting.key() : setting.key(table))) {
+        return setting;
+      }
+    }
+    throw new SettingsException("Unknown setting " + origin + ". " + Spelling.advice(key));
+  }
+
+  Setting<?> setting() {
+    return setting;
+  }
+
+  /** In lower case; null for a global setting. */
+  @Nullable String table() {
+    return table;
+  }
+
+  String text() {
+    return text;
+  }
+
+  /** The key as written, and its source. */
+  @Override
+  public String toString() {
+    return origin;
+  }
+}
