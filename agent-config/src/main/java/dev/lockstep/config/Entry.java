@@ -25,9 +25,9 @@ final class Entry {
     List<Entry> entries = new ArrayList<>();
     Map<String, Entry> byKey = new HashMap<>();
     for (Map.Entry<String, String> value : values.entrySet()) {
-      String written = value.getKey().strip();
+      String written = tidy(value.getKey());
       String key = written.toLowerCase(Locale.ROOT);
-      Entry entry = parse(key, value.getValue().strip(), written + " in " + source);
+      Entry entry = parse(key, tidy(value.getValue()), written + " in " + source);
       Entry twin = byKey.put(key, entry);
       if (twin != null && !twin.text.equalsIgnoreCase(entry.text)) {
         throw new SettingsException(
@@ -36,6 +36,11 @@ final class Entry {
       entries.add(entry);
     }
     return entries;
+  }
+
+  /** Text pasted from a web page brings no-break spaces, which would end up inside names. */
+  private static String tidy(String text) {
+    return text.replaceAll("\\p{Zs}", " ").strip();
   }
 
   private static Entry parse(String key, String text, String origin) throws SettingsException {

@@ -97,6 +97,12 @@ class SettingsTest {
   }
 
   @Test
+  void aNoBreakSpaceIsASpace() throws SettingsException {
+    Settings settings = load("table.item.parent\u00a0=orders(tenant,\u00a0order_id)\u00a0");
+    assertThat(settings.table(null, "item").parent().columns()).containsExactly("tenant", "order_id");
+  }
+
+  @Test
   void aCycleOfParentsNamesTheSetting() throws SettingsException {
     assertThatThrownBy(() -> load("table.a.parent=A(id)"))
         .hasMessageStartingWith("lockstep.table.a.parent makes a cycle of parents: a -> a.");
