@@ -35,6 +35,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- The oldest line that is supported, and the last that runs on Java 11. -->
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>5.3.31</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <version>${h2.version}</version>

@@ -99,7 +99,8 @@ class SettingsTest {
   @Test
   void aNoBreakSpaceIsASpace() throws SettingsException {
     Settings settings = load("table.item.parent\u00a0=orders(tenant,\u00a0order_id)\u00a0");
-    assertThat(settings.table(null, "item").parent().columns()).containsExactly("tenant", "order_id");
+    assertThat(settings.table(null, "item").parent().columns())
+        .containsExactly("tenant", "order_id");
   }
 
   @Test

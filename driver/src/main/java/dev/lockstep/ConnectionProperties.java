@@ -1,0 +1,43 @@
+package dev.lockstep;
+
+import dev.lockstep.config.Settings;
+import dev.lockstep.config.SettingsException;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** A copy of the caller's properties, divided between Lockstep and the vendor's driver. */
+final class ConnectionProperties {
+  private final Map<String, String> lockstep = new HashMap<>();
+  private final Properties vendor = new Properties();
+
+  ConnectionProperties(@Nullable Properties given) {
+    if (given != null) {
+      // The first pass sees the defaults, and the second the values that are not strings.
+      given.stringPropertyNames().forEach(key -> add(key, given.getProperty(key)));
+      given.forEach(this::add);
+    }
+  }
+
+  Properties forVendor() {
+    return vendor;
+  }
+
+  Settings loadSettings(Map<String, String> urlParameters) throws SQLException {
+    try {
+      return Settings.load(lockstep, urlParameters);
+    } catch (SettingsException e) {
+      throw ConnectFailure.because(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private void add(Object key, Object value) {
+    if (key instanceof String && Settings.isLockstepKey((String) key)) {
+      lockstep.put((String) key, value.toString());
+    } else {
+      vendor.put(key, value);
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.lockstep;
+
+import dev.lockstep.config.Setting;
+import dev.lockstep.config.Settings;
+import dev.lockstep.jdbc.Connections;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Properties;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver for {@code jdbc:lockstep:} followed by the vendor's URL without its {@code jdbc:}, as
+ * in {@code jdbc:lockstep:mysql://db/shop}. It registers itself with {@link DriverManager}.
+ */
+public final class LockstepDriver implements Driver {
+  /** What every URL of this driver starts with. */
+  public static final String URL_PREFIX = "jdbc:lockstep:";
+
+  private static final LockstepDriver REGISTERED = new LockstepDriver();
+
+  static {
+    try {
+      DriverManager.registerDriver(REGISTERED);
+    } catch (SQLException e) {
+      throw new IllegalStateException("Lockstep could not register its driver", e);
+    }
+  }
+
+  /** For {@link java.util.ServiceLoader} and for pools that are given the driver's class name. */
+  public LockstepDriver() {}
+
+  /**
+   * Drops the JVM's references to Lockstep, so that an application that holds the jar can be
+   * unloaded. Call it on undeployment in a container that does not deregister drivers itself.
+   */
+  public static void deregister() throws SQLException {
+    DriverManager.deregisterDriver(REGISTERED);
+  }
+
+  @Override
+  public boolean acceptsURL(@Nullable String url) throws SQLException {
+    if (url == null) {
+      throw ConnectFailure.because("The URL is null.", null);
+    }
+    return url.startsWith(URL_PREFIX);
+  }
+
+  @Override
+  public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
+    if (!acceptsURL(url)) {
+      return null;
+    }
+    LockstepUrl parts = new LockstepUrl(url);
+    ConnectionProperties properties = new ConnectionProperties(info);
+    Settings settings = properties.loadSettings(parts.settings());
+    Driver driver = new VendorDrivers(parts).require();
+    Connection vendor = driver.connect(parts.vendorUrl(), properties.forVendor());
+    if (vendor == null) {
+      throw ConnectFailure.because(
+          driver.getClass().getName() + " does not accept the rest of the URL. Check its syntax.",
+          null);
+    }
+    return Connections.wrap(vendor, settings, /* exclusive= */ true);
+  }
+
+  /** Lockstep's settings for all tables, then the vendor's properties if its driver is there. */
+  @Override
+  public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties info)
+      throws SQLException {
+    if (!acceptsURL(url)) {
+      return new DriverPropertyInfo[0];
+    }
+    LockstepUrl parts = new LockstepUrl(url);
+    ConnectionProperties properties = new ConnectionProperties(info);
+    Settings settings = properties.loadSettings(parts.settings());
+    List<DriverPropertyInfo> all = new ArrayList<>();
+    for (Setting<?> setting : Setting.all()) {
+      if (setting.isGlobal()) {
+        all.add(describe(setting, settings));
+      }
+    }
+    Driver driver = new VendorDrivers(parts).find();
+    if (driver != null) {
+      Collections.addAll(all, driver.getPropertyInfo(parts.vendorUrl(), properties.forVendor()));
+    }
+    return all.toArray(new DriverPropertyInfo[0]);
+  }
+
+  @Override
+  public int getMajorVersion() {
+    return versionPart(0);
+  }
+
+  @Override
+  public int getMinorVersion() {
+    return versionPart(1);
+  }
+
+  /** Compliance depends on the vendor's driver, which is not known without a URL. */
+  @Override
+  public boolean jdbcCompliant() {
+    return false;
+  }
+
+  @Override
+  public Logger getParentLogger() {
+    return Logger.getLogger("dev.lockstep");
+  }
+
+  private static DriverPropertyInfo describe(Setting<?> setting, Settings settings) {
+    DriverPropertyInfo property = new DriverPropertyInfo(setting.key(), settings.text(setting));
+    property.description = setting.description();
+    if (!setting.choices().isEmpty()) {
+      property.choices = setting.choices().toArray(new String[0]);
+    }
+    return property;
+  }
+
+  /** From the jar's manifest; 0 if the classes were repackaged under a version of another form. */
+  private static int versionPart(int index) {
+    String version = LockstepDriver.class.getPackage().getImplementationVersion();
+    return version != null && version.matches("\\d{1,9}\\.\\d{1,9}(\\D.*)?")
+        ? Integer.parseInt(version.split("\\D", -1)[index])
+        : 0;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.lockstep;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.config.Settings;
+import java.net.URLDecoder;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A {@code jdbc:lockstep:} URL, taken apart into the vendor's URL and Lockstep's settings. */
+final class LockstepUrl {
+  private static final Pattern SCHEME = Pattern.compile("([a-zA-Z][\\w-]{0,30}):");
+  private static final Pattern SETTING = Pattern.compile("(?i)[?&;]\\s*lockstep\\.[^=?&;/]*=");
+  private static final Set<String> QUERY_SCHEMES = Set.of("mysql", "mariadb", "postgresql", "dm");
+
+  private final String scheme;
+  private final boolean usesQuery;
+  private final Map<String, String> settings = new HashMap<>();
+  private final String vendorUrl;
+
+  LockstepUrl(String url) throws SQLException {
+    String rest = url.substring(LockstepDriver.URL_PREFIX.length());
+    Matcher start = SCHEME.matcher(rest);
+    if (!start.lookingAt() || Set.of("jdbc", "lockstep").contains(start.group(1))) {
+      throw ConnectFailure.because(
+          "After jdbc:lockstep: comes the vendor's URL without its jdbc:, as in"
+              + " jdbc:lockstep:mysql://db/shop.",
+          null);
+    }
+    scheme = start.group(1);
+    usesQuery = QUERY_SCHEMES.contains(scheme) || (!scheme.equals("h2") && rest.contains("?"));
+    vendorUrl = "jdbc:" + (usesQuery ? takeFromQuery(rest) : takeFromList(rest));
+    if (SETTING.matcher(vendorUrl).find()) {
+      throw ConnectFailure.because(
+          "A setting in the URL follows the wrong separator. This database's parameters go like "
+              + (usesQuery ? "?a=1&lockstep.retry=false" : ";a=1;lockstep.retry=false"),
+          null);
+    }
+  }
+
+  /** The word after {@code jdbc:} in the vendor's URL: the only part that is safe to show. */
+  String scheme() {
+    return scheme;
+  }
+
+  /** Exactly as it was given, less the prefix and Lockstep's settings. */
+  String vendorUrl() {
+    return vendorUrl;
+  }
+
+  Map<String, String> settings() {
+    return settings;
+  }
+
+  private String takeFromQuery(String url) throws SQLException {
+    int query = url.indexOf('?');
+    if (query < 0) {
+      return url;
+    }
+    List<String> kept = take(List.of(url.substring(query + 1).split("&", -1)));
+    return url.substring(0, query) + (kept.isEmpty() ? "" : "?" + String.join("&", kept));
+  }
+
+  /** H2's syntax, in which a backslash escapes the next character. */
+  private String takeFromList(String url) throws SQLException {
+    List<String> parts = new ArrayList<>();
+    int start = 0;
+    for (int i = 0; i < url.length(); i += url.charAt(i) == '\\' ? 2 : 1) {
+      if (url.charAt(i) == ';') {
+        parts.add(url.substring(start, i));
+        start = i + 1;
+      }
+    }
+    parts.add(url.substring(start));
+    return String.join(";", take(parts));
+  }
+
+  /** Takes Lockstep's parameters and returns the others. */
+  private List<String> take(List<String> parameters) throws SQLException {
+    List<String> kept = new ArrayList<>();
+    for (String parameter : parameters) {
+      if (Settings.isLockstepKey(parameter)) {
+        String[] pair = parameter.split("=", 2);
+        settings.put(decode(pair[0]), pair.length == 2 ? decode(pair[1]) : "");
+      } else {
+        kept.add(parameter);
+      }
+    }
+    return kept;
+  }
+
+  private String decode(String text) throws SQLException {
+    try {
+      return usesQuery ? URLDecoder.decode(text, UTF_8) : text;
+    } catch (IllegalArgumentException quotesTheUrl) {
+      throw ConnectFailure.because(
+          "A setting in the URL has a bad % escape. Write a percent sign as %25.", null);
+    }
+  }
+}

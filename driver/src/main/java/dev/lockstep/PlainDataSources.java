@@ -1,0 +1,36 @@
+package dev.lockstep;
+
+import java.util.Set;
+import javax.sql.DataSource;
+
+/**
+ * The data sources known to lend a connection to one borrower at a time, outside any transaction.
+ * Any other, a subclass included, may share it or enlist it, and then Lockstep cannot see the whole
+ * of a transaction.
+ */
+final class PlainDataSources {
+  private static final Set<String> CLASS_NAMES =
+      Set.of(
+          "com.zaxxer.hikari.HikariDataSource",
+          "com.alibaba.druid.pool.DruidDataSource",
+          "com.alibaba.druid.spring.boot.autoconfigure.DruidDataSourceWrapper",
+          "com.alibaba.druid.spring.boot3.autoconfigure.DruidDataSourceWrapper",
+          "org.apache.commons.dbcp2.BasicDataSource",
+          "org.apache.tomcat.dbcp.dbcp2.BasicDataSource",
+          "org.apache.tomcat.jdbc.pool.DataSource",
+          "org.springframework.jdbc.datasource.DriverManagerDataSource",
+          "org.springframework.jdbc.datasource.SimpleDriverDataSource",
+          "com.mysql.cj.jdbc.MysqlDataSource",
+          "org.mariadb.jdbc.MariaDbDataSource",
+          "org.mariadb.jdbc.MariaDbPoolDataSource",
+          "org.postgresql.ds.PGSimpleDataSource",
+          "org.h2.jdbcx.JdbcDataSource",
+          "org.h2.jdbcx.JdbcConnectionPool",
+          "dm.jdbc.driver.DmdbDataSource");
+
+  private PlainDataSources() {}
+
+  static boolean includes(DataSource dataSource) {
+    return CLASS_NAMES.contains(dataSource.getClass().getName());
+  }
+}

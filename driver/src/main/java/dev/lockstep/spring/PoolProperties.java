@@ -1,0 +1,110 @@
+package dev.lockstep.spring;
+
+import dev.lockstep.LockstepDriver;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertySource;
+
+/** The properties that Boot and its pools would derive from a vendor's URL, for a Lockstep one. */
+final class PoolProperties {
+  private static final String MAIN = "spring.datasource";
+  private static final String DRUID = MAIN + ".druid";
+
+  /** The pools' own URLs. Their properties beat the main ones, a leftover driver class included. */
+  private static final List<String> POOL_URLS =
+      List.of(MAIN + ".hikari.jdbc-url", DRUID + ".url", MAIN + ".tomcat.url", MAIN + ".dbcp2.url");
+
+  /**
+   * The URL of any data source, such as {@code app.datasource.orders.jdbc-url}. Maps of {@code
+   * properties} go to other libraries, which may refuse a key that they do not know.
+   */
+  private static final Pattern URL_KEY =
+      Pattern.compile("(?i)(?!.*properties)(.*data-?source.*)\\.(?:url|jdbc-?url)");
+
+  private static final Set<String> DRUID_TYPES =
+      Set.of("mysql", "mariadb", "postgresql", "h2", "dm");
+  private static final Map<String, String> DRUID_EXCEPTION_SORTERS =
+      Map.of(
+          "mysql", "com.alibaba.druid.pool.vendor.MySqlExceptionSorter",
+          "postgresql", "com.alibaba.druid.pool.vendor.PGExceptionSorter");
+
+  private final ConfigurableEnvironment environment;
+  private final Map<String, Object> derived = new HashMap<>();
+
+  PoolProperties(ConfigurableEnvironment environment) {
+    this.environment = environment;
+  }
+
+  Map<String, Object> derive() {
+    String mainUrl = read(MAIN + ".url");
+    nameDriver(MAIN, mainUrl);
+    nameDriver("spring.liquibase", read("spring.liquibase.url"));
+    for (String key : POOL_URLS) {
+      nameDriver(key.substring(0, key.lastIndexOf('.')), readOr(key, mainUrl));
+    }
+    for (PropertySource<?> source : environment.getPropertySources()) {
+      if (source instanceof EnumerablePropertySource) {
+        nameOtherDrivers(((EnumerablePropertySource<?>) source).getPropertyNames());
+      }
+    }
+    describeToDruid(readOr(DRUID + ".url", mainUrl));
+    if (mainUrl.startsWith(LockstepDriver.URL_PREFIX + "h2:mem")) {
+      // Boot's user for a database that it recognises as embedded.
+      setIfAbsent(MAIN + ".username", "sa");
+    }
+    return derived;
+  }
+
+  private void nameOtherDrivers(String[] keys) {
+    for (String key : keys) {
+      Matcher urlKey = URL_KEY.matcher(key);
+      if (urlKey.matches()) {
+        nameDriver(urlKey.group(1), read(key));
+      }
+    }
+  }
+
+  private void nameDriver(String prefix, String url) {
+    if (url.startsWith(LockstepDriver.URL_PREFIX)) {
+      derived.put(prefix + ".driver-class-name", LockstepDriver.class.getName());
+    }
+  }
+
+  /** Druid picks its SQL dialect by the URL, and its tests for a dead connection by the driver. */
+  private void describeToDruid(String url) {
+    if (!url.startsWith(LockstepDriver.URL_PREFIX)) {
+      return;
+    }
+    String scheme = url.substring(LockstepDriver.URL_PREFIX.length()).split(":", 2)[0];
+    if (DRUID_TYPES.contains(scheme)) {
+      setIfAbsent(DRUID + ".db-type", scheme);
+      setIfAbsent(DRUID + ".validation-query", "SELECT 1");
+    }
+    String sorter = DRUID_EXCEPTION_SORTERS.get(scheme);
+    if (sorter != null && read(DRUID + ".exception-sorter").isEmpty()) {
+      setIfAbsent(DRUID + ".exception-sorter-class-name", sorter);
+    }
+  }
+
+  private void setIfAbsent(String key, String value) {
+    if (read(key).isEmpty()) {
+      derived.put(key, value);
+    }
+  }
+
+  private String readOr(String key, String fallback) {
+    String value = read(key);
+    return value.isEmpty() ? fallback : value;
+  }
+
+  /** Unlike getProperty, this does not fail on a placeholder in a property that nobody uses. */
+  private String read(String key) {
+    return environment.resolvePlaceholders("${" + key + ":}");
+  }
+}
