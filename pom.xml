@@ -184,5 +184,16 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- mvn -q -Pdemo -Dquick -->
+    <profile>
+      <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
   </profiles>
 </project>

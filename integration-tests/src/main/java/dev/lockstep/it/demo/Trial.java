@@ -1,0 +1,91 @@
+package dev.lockstep.it.demo;
+
+import dev.lockstep.it.support.Background;
+import dev.lockstep.it.support.Deadlocks;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLongArray;
+import javax.sql.DataSource;
+
+/** One run of a workload from several threads. Like most applications, it retries nothing. */
+public final class Trial {
+  public static final int THREADS = 8;
+
+  /** How long transactions may take to end once time is up. */
+  private static final Duration GRACE = Duration.ofMinutes(1);
+
+  private final DataSource pool;
+  private final Counters table;
+  private final Workload workload;
+  private final AtomicLongArray increments;
+  private final AtomicInteger started = new AtomicInteger();
+  private final AtomicInteger committed = new AtomicInteger();
+  private final AtomicInteger failed = new AtomicInteger();
+  private final AtomicInteger deadlocked = new AtomicInteger();
+
+  private Trial(DataSource pool, Counters table, Workload workload) {
+    this.pool = pool;
+    this.table = table;
+    this.workload = workload;
+    increments = new AtomicLongArray(table.rows());
+  }
+
+  /** Starts transactions until there have been so many, or until time is up. */
+  public static Outcome run(
+      DataSource pool, Counters table, Workload workload, int transactions, Duration time)
+      throws Exception {
+    return new Trial(pool, table, workload).run(transactions, time);
+  }
+
+  private Outcome run(int transactions, Duration time) throws Exception {
+    long[] expected = table.values();
+    long start = System.nanoTime();
+    Background.inParallel(
+        THREADS,
+        time.plus(GRACE),
+        thread -> {
+          SplittableRandom random = new SplittableRandom(thread);
+          while (System.nanoTime() - start < time.toNanos()
+              && started.getAndIncrement() < transactions
+              && !Thread.currentThread().isInterrupted()) {
+            transact(
+                random
+                    .ints(0, table.rows())
+                    .distinct()
+                    .limit(workload.rowsPerTransaction())
+                    .toArray());
+          }
+        });
+    Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
+    for (int id = 0; id < expected.length; id++) {
+      expected[id] += increments.get(id);
+    }
+    boolean rowsCorrect = Arrays.equals(table.values(), expected);
+    return new Outcome(committed.get(), failed.get(), deadlocked.get(), elapsed, rowsCorrect);
+  }
+
+  private void transact(int[] ids) throws SQLException {
+    try (Connection connection = pool.getConnection()) {
+      connection.setAutoCommit(false);
+      try {
+        workload.write(connection, table.name(), ids);
+        connection.commit();
+      } catch (SQLException e) {
+        failed.incrementAndGet();
+        if (Deadlocks.isDeadlock(e)) {
+          deadlocked.incrementAndGet();
+        }
+        connection.rollback();
+        return;
+      }
+    }
+    committed.incrementAndGet();
+    for (int id : ids) {
+      increments.incrementAndGet(id);
+    }
+  }
+}
