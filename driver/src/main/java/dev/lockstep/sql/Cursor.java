@@ -61,6 +61,11 @@ final class Cursor {
     return take(rest().findAny(keys));
   }
 
+  /** Takes an expression or a list, up to the start of the next clause. */
+  Span takeClause() {
+    return take(Keywords.nextClause(rest()));
+  }
+
   /** Takes a group in parentheses, and returns its inside. */
   Span group() {
     if (!peek().is("(")) {

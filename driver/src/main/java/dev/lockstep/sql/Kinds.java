@@ -18,7 +18,6 @@ final class Kinds {
   private static final Set<String> CREATE_MODIFIERS =
       Token.keys("OR REPLACE GLOBAL LOCAL CACHED MEMORY");
   private static final Set<String> TEMPORARY = Token.keys("TEMP TEMPORARY");
-  static final Set<String> WRITE_MODIFIERS = Token.keys("LOW_PRIORITY HIGH_PRIORITY DELAYED QUICK");
 
   private Kinds() {}
 
@@ -60,7 +59,7 @@ final class Kinds {
   }
 
   /** Returns the statement from its main verb on. */
-  static Span withoutCtes(Span statement) {
+  private static Span withoutCtes(Span statement) {
     if (!statement.has(0, "WITH")) {
       return statement;
     }
@@ -158,12 +157,10 @@ final class Kinds {
   }
 
   private static Kind insert(Span s) {
-    Cursor cursor = new Cursor(s.from(1));
-    cursor.skipAll(WRITE_MODIFIERS);
-    boolean upsert =
-        cursor.accept("IGNORE")
-            || s.mentions("ON", "DUPLICATE", "KEY")
-            || s.mentions("ON", "CONFLICT");
+    boolean upsert = Targets.skipModifiers(new Cursor(s.from(1)));
+    for (int i = 0; i < s.size(); i = s.after(i)) {
+      upsert |= Keywords.startsUpsert(s, i);
+    }
     return upsert ? Kind.UPSERT : Kind.INSERT;
   }
 

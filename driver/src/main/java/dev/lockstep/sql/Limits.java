@@ -2,19 +2,25 @@ package dev.lockstep.sql;
 
 /** Every bound on the time and memory that analysis may take. */
 final class Limits {
-  // Past any of these three, the whole text is one piece of unknown kind.
-  static final int TEXT_CHARS = 4 << 20;
-  static final int TEXT_TOKENS = 600_000;
+  // Past any of these five, the whole text is one piece of unknown kind.
+  static final int TEXT_CHARS = 16 << 20;
+  static final int TEXT_STATEMENTS = 50_000;
+  static final int TEXT_SLOTS = 300_000;
+
+  /** A statement whose shape came earlier in the same text does not count again. */
+  static final int TEXT_TOKENS = 300_000;
+
   static final int TEXT_DEPTH = 200;
 
   // Past any of these three, a statement keeps its kind but is not understood.
-  /** Counted after lists and rows that repeat themselves are folded. */
-  static final int PARSER_TOKENS = 20_000;
 
-  /** Brackets and CASE expressions inside one another. */
+  /** Counted after lists and rows that repeat themselves are folded. */
+  static final int PARSER_CHARS = 100_000;
+
+  /** Brackets inside one another. */
   static final int PARSER_DEPTH = 32;
 
-  /** The parser backtracks exponentially on some nestings, so its steps are counted. */
+  /** The parser may backtrack without end on some nestings, so its looks ahead are counted. */
   static final int PARSER_STEPS = 200_000;
 
   /** Key combinations listed for one WHERE. */

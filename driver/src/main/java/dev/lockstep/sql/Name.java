@@ -31,6 +31,14 @@ public final class Name {
     return text.toLowerCase(Locale.ROOT);
   }
 
+  /** Returns a form that two names share only if the server surely holds them equal. */
+  String canonical(Syntax.Flavor flavor) {
+    if (quoted() || flavor == Syntax.Flavor.MYSQL || !text.chars().allMatch(c -> c < 0x80)) {
+      return text;
+    }
+    return flavor == Syntax.Flavor.POSTGRESQL ? folded() : text.toUpperCase(Locale.ROOT);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Name

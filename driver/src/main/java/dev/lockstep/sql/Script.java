@@ -44,11 +44,16 @@ public final class Script {
     List<Piece> pieces = new ArrayList<>();
     Map<String, Shape> shapes = new HashMap<>();
     int bytes = bytesOf(sql);
+    int tokens = 0;
     try {
       Splitter splitter = new Splitter(sql, syntax);
       while (splitter.next()) {
         String text = splitter.text();
         Shape shape = shapes.get(text);
+        tokens += shape == null ? splitter.tokens().size() : 0;
+        if (tokens > Limits.TEXT_TOKENS || pieces.size() == Limits.TEXT_STATEMENTS) {
+          throw new Unreadable("too large");
+        }
         if (shape == null) {
           shape = shapeOf(text, splitter.tokens(), syntax);
           shapes.put(text, shape);

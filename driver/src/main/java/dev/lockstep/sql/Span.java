@@ -44,7 +44,7 @@ final class Span {
   }
 
   private static final List<String> BARE_SLOT = List.of("", "");
-  private static final Set<String> QUERY_VERBS = Token.keys("SELECT WITH TABLE");
+  private static final Set<String> QUERY_VERBS = Token.keys("SELECT WITH TABLE VALUES");
 
   private final Statement statement;
   private final int from;
@@ -129,6 +129,11 @@ final class Span {
     return i;
   }
 
+  /** Returns whether these keys come in a row outside brackets. */
+  boolean contains(String... keys) {
+    return find(keys) < size();
+  }
+
   Span slice(int start, int end) {
     int last = Math.min(end, size());
     return new Span(statement, from + Math.min(start, last), from + last);
@@ -174,8 +179,7 @@ final class Span {
 
   boolean containsQuery() {
     for (int i = 0; i < size(); i++) {
-      // WITH also occurs in type names, and a real one leads to another of the verbs.
-      if (get(i).in(QUERY_VERBS) && !get(i).is("WITH")) {
+      if (get(i).is("SELECT") || get(i).is("TABLE")) {
         return true;
       }
     }
@@ -183,7 +187,7 @@ final class Span {
   }
 
   boolean startsQuery() {
-    return get(0).in(QUERY_VERBS) || get(0).is("VALUES");
+    return get(0).in(QUERY_VERBS);
   }
 
   int firstSlot() {

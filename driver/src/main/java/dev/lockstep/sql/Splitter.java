@@ -16,7 +16,7 @@ final class Splitter {
   private final Flavor flavor;
   private final List<Token> tokens = new ArrayList<>();
   private final List<Slot> slots = new ArrayList<>();
-  private int tokensRead;
+  private int slotsRead;
 
   Splitter(String sql, Syntax syntax) {
     this.lexer = new Lexer(sql, syntax);
@@ -31,7 +31,10 @@ final class Splitter {
     boolean block = false;
     for (Token token = lexer.next(); token != null; token = lexer.next()) {
       depth += token.opens() ? 1 : token.closes() ? -1 : 0;
-      if (++tokensRead > Limits.TEXT_TOKENS || depth > Limits.TEXT_DEPTH) {
+      slotsRead += token.isSlot() ? 1 : 0;
+      if (tokens.size() > Limits.TEXT_TOKENS
+          || slotsRead > Limits.TEXT_SLOTS
+          || depth > Limits.TEXT_DEPTH) {
         throw new Unreadable("too large");
       }
       if (token.is(";") && !block) {
