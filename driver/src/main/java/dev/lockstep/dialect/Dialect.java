@@ -1,0 +1,76 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.catalog.CatalogSource;
+import dev.lockstep.catalog.Column;
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.Syntax;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's database and driver. A dialect sets no savepoints: its callers shield the
+ * transaction from queries that fail.
+ */
+public interface Dialect {
+  /**
+   * Identifies the server and the database that the connection opened, the same for every pool that
+   * reaches it by the same address. It holds no password, and is never logged.
+   */
+  String server();
+
+  boolean has(Trait trait);
+
+  /** Classifies an exception, through its causes and next exceptions. */
+  Failure classify(SQLException exception);
+
+  /** How to read this text. Asks the server only if the text makes its modes matter. */
+  Syntax syntax(String sql) throws SQLException;
+
+  /** Forgets what was learned of the session, after a statement that may have changed it. */
+  void sessionChanged();
+
+  /**
+   * Whether the server has no transaction open and agrees with JDBC on autocommit, for a connection
+   * that ran SQL which may have changed either. Disturbs nothing.
+   *
+   * @param presumed whether JDBC's view is that no transaction is open
+   */
+  boolean isIdle(boolean autoCommit, boolean presumed) throws SQLException;
+
+  /** Whether the statement's open result is still being fetched from the server. */
+  boolean streams(Statement statement) throws SQLException;
+
+  /** Whether a plain read now would neither lock rows nor start a snapshot too early. */
+  boolean readsFreely(boolean hasSnapshot) throws SQLException;
+
+  /** Whether any query, a locking one too, fixes the transaction's snapshot before it waits. */
+  boolean queriesTakeSnapshot() throws SQLException;
+
+  CatalogSource catalog();
+
+  /** The server's advisory locks; null if it has none. */
+  @Nullable AdvisoryLocks advisoryLocks();
+
+  /** What follows the table in a locking query by primary key, such as an index hint. */
+  String primaryKeyHint();
+
+  /** The ORDER BY term that puts rows in the order that Java gives this column's family. */
+  String keyOrder(String qualifiedColumn, Column column);
+
+  /**
+   * The clause that makes a SELECT lock its rows.
+   *
+   * @param keyChanges whether the write deletes the row or changes a unique column
+   */
+  String lockClause(boolean keyChanges, boolean noWait);
+
+  /**
+   * Ranks values as the server compares them: equal values get equal ranks.
+   *
+   * @param values each appends one expression, built from a column's rank SQL, to the query
+   */
+  int[] rank(List<Consumer<Query>> values) throws SQLException;
+}

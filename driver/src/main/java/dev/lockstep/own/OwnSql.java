@@ -1,0 +1,71 @@
+package dev.lockstep.own;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs Lockstep's own statements on the vendor's connection. */
+public final class OwnSql {
+  /** Reads the current row. */
+  @FunctionalInterface
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private final Connection connection;
+  private volatile Patience patience = new Patience(0);
+
+  public OwnSql(Connection connection) {
+    this.connection = connection;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  /** The patience of the call being served. */
+  public Patience patience() {
+    return patience;
+  }
+
+  public void serve(Patience patience) {
+    this.patience = patience;
+  }
+
+  /** Runs a query that the call's timeout and cancel apply to, and reads every row. */
+  public <T> List<T> query(Query query, RowReader<T> reader) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
+      query.bind(statement);
+      return patience.watch(statement, () -> readAll(statement, reader));
+    }
+  }
+
+  /** Returns the query's first row, or null if it has none. */
+  public <T> @Nullable T first(Query query, RowReader<T> reader) throws SQLException {
+    List<T> rows = query(query, reader);
+    return rows.isEmpty() ? null : rows.get(0);
+  }
+
+  /** Runs a statement that never waits and must run even for a cancelled call: a clean-up. */
+  public void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  private static <T> List<T> readAll(PreparedStatement statement, RowReader<T> reader)
+      throws SQLException {
+    List<T> rows = new ArrayList<>();
+    try (ResultSet result = statement.executeQuery()) {
+      while (result.next()) {
+        rows.add(reader.read(result));
+      }
+    }
+    return rows;
+  }
+}
