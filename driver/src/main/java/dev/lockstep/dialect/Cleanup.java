@@ -1,0 +1,26 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.own.Work;
+import java.sql.SQLException;
+
+/** Runs work and then a clean-up, whose own failure must not hide the work's. */
+@FunctionalInterface
+interface Cleanup {
+  void run() throws SQLException;
+
+  static boolean after(Work<Boolean> work, Cleanup cleanup) throws SQLException {
+    boolean result;
+    try {
+      result = work.run();
+    } catch (SQLException | RuntimeException e) {
+      try {
+        cleanup.run();
+      } catch (SQLException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
+      throw e;
+    }
+    cleanup.run();
+    return result;
+  }
+}

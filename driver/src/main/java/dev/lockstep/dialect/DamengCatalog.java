@@ -1,0 +1,221 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.catalog.CatalogSource;
+import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.ColumnType;
+import dev.lockstep.catalog.ColumnType.Family;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.catalog.TableId;
+import dev.lockstep.catalog.Undo;
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.Name;
+import dev.lockstep.sql.TableName;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The catalog of DM8: the driver's standard metadata, and one query for what that leaves out. An
+ * ordinary failure of either means that the facts are unknown.
+ */
+final class DamengCatalog implements CatalogSource {
+  private static final String KIND =
+      "SELECT T.TEMPORARY,"
+          + " (SELECT COUNT(*) FROM ALL_TRIGGERS G"
+          + " WHERE G.TABLE_OWNER = T.OWNER AND G.TABLE_NAME = T.TABLE_NAME),"
+          + " (SELECT COUNT(*) FROM ALL_INDEXES X"
+          + " WHERE X.TABLE_OWNER = T.OWNER AND X.TABLE_NAME = T.TABLE_NAME"
+          + " AND X.UNIQUENESS = 'UNIQUE' AND X.INDEX_TYPE LIKE 'FUNCTION%')"
+          + " FROM ALL_TABLES T WHERE T.OWNER = ? AND T.TABLE_NAME = ?";
+
+  private final OwnSql sql;
+
+  DamengCatalog(OwnSql sql) {
+    this.sql = sql;
+  }
+
+  @Override
+  public @Nullable TableId resolve(TableName name) throws SQLException {
+    List<Name> parts = name.parts();
+    String schema = parts.size() == 1 ? sql.connection().getSchema() : spell(parts.get(0));
+    if (schema == null || parts.size() > 2) {
+      return null;
+    }
+    try {
+      return find(schema, spell(parts.get(parts.size() - 1)), "TABLE", "VIEW");
+    } catch (SQLException e) {
+      throwUnlessOrdinary(e);
+      return null;
+    }
+  }
+
+  @Override
+  public @Nullable TableFacts describe(TableId table) throws SQLException {
+    try {
+      return readFacts(table);
+    } catch (SQLException e) {
+      throwUnlessOrdinary(e);
+      return null;
+    }
+  }
+
+  @Override
+  public Undo undo(TableId table) throws SQLException {
+    try {
+      return readUndo(table);
+    } catch (SQLException e) {
+      throwUnlessOrdinary(e);
+      return Undo.INCOMPLETE;
+    }
+  }
+
+  private Undo readUndo(TableId table) throws SQLException {
+    Kind kind = kind(table);
+    if (kind == null) {
+      return isView(table) ? Undo.INDIRECT : Undo.INCOMPLETE;
+    }
+    if (kind.temporary) {
+      return Undo.INCOMPLETE;
+    }
+    return mayHaveTriggers(table, kind) ? Undo.INDIRECT : Undo.PLAIN;
+  }
+
+  private @Nullable TableFacts readFacts(TableId table) throws SQLException {
+    Kind kind = kind(table);
+    if (kind == null) {
+      return isView(table) ? TableDraft.only(TableFacts.Mark.VIEW) : null;
+    }
+    DatabaseMetaData metaData = sql.connection().getMetaData();
+    TableDraft draft = new TableDraft();
+    draft.markIf(kind.temporary, TableFacts.Mark.NOT_TRANSACTIONAL);
+    draft.markIf(mayHaveTriggers(table, kind), TableFacts.Mark.TRIGGERS);
+    Rows.eachOf(
+        table,
+        "",
+        metaData.getColumns(null, table.schema(), table.name(), "%"),
+        row -> addColumn(row, draft));
+    // The driver lists only the foreign keys that refer to a primary key.
+    for (String column : JdbcKeys.read(metaData, table, draft)) {
+      draft.mark(column, Column.Mark.REFERENCED);
+      draft.mark(TableFacts.Mark.SELF_REFERENCE);
+      draft.mark(TableFacts.Mark.CASCADES);
+    }
+    if (kind.uniqueExpressions) {
+      draft.mark(TableFacts.Mark.SECOND_UNIQUE);
+      draft.markInputs(null, Column.Mark.UNIQUE);
+    }
+    return draft.finish();
+  }
+
+  private static void addColumn(ResultSet row, TableDraft draft) throws SQLException {
+    String name = row.getString("COLUMN_NAME");
+    int jdbcType = row.getInt("DATA_TYPE");
+    boolean identity = "YES".equals(row.getString("IS_AUTOINCREMENT"));
+    draft.add(name, Identifiers.quote(name), type(jdbcType, row));
+    draft.markIf(identity, name, Column.Mark.DRAWS_ON_ZERO);
+    draft.markIf(
+        identity || Expressions.drawsValue(row.getString("COLUMN_DEF")),
+        name,
+        Column.Mark.DRAWS_VALUE);
+    // The metadata does not show ON UPDATE, which any of these may have.
+    draft.markIf(
+        jdbcType == Types.TIMESTAMP || jdbcType == Types.TIMESTAMP_WITH_TIMEZONE,
+        name,
+        Column.Mark.ON_UPDATE);
+    if ("YES".equals(row.getString("IS_GENERATEDCOLUMN"))) {
+      draft.generated(name, null);
+    }
+  }
+
+  private static ColumnType type(int jdbcType, ResultSet row) throws SQLException {
+    int size = row.getInt("COLUMN_SIZE");
+    int scale = row.getInt("DECIMAL_DIGITS");
+    switch (jdbcType) {
+      case Types.TINYINT:
+        return Numbers.signed(8);
+      case Types.SMALLINT:
+        return Numbers.signed(16);
+      case Types.INTEGER:
+        return Numbers.signed(32);
+      case Types.BIGINT:
+        return Numbers.signed(64);
+      case Types.NUMERIC:
+      case Types.DECIMAL:
+        // With no precision it keeps 38 digits, so whole numbers of that many are exact.
+        return size > 0 ? Numbers.decimal(size, scale, true) : Numbers.decimal(38, 0, true);
+      case Types.CHAR:
+      case Types.NCHAR:
+        return ColumnType.sized(Family.CASELESS_TEXT, size, true, null);
+      case Types.VARCHAR:
+      case Types.NVARCHAR:
+        return ColumnType.sized(Family.CASELESS_TEXT, size, false, null);
+      case Types.BINARY:
+        return ColumnType.sized(Family.BINARY, size, true, null);
+      case Types.DATE:
+        return ColumnType.of(Family.DATE, 0, null);
+      case Types.TIMESTAMP:
+        boolean zoned = row.getString("TYPE_NAME").contains("ZONE");
+        return ColumnType.of(zoned ? Family.OTHER : Family.TIMESTAMP, scale, null);
+      default:
+        return ColumnType.of(Family.OTHER, 0, null);
+    }
+  }
+
+  /** Only an instance that ignores letter case answers with a name in another case. */
+  private @Nullable TableId find(String schema, String table, String... types) throws SQLException {
+    DatabaseMetaData metaData = sql.connection().getMetaData();
+    try (ResultSet row = metaData.getTables(null, schema, table, types)) {
+      while (row.next()) {
+        String foundSchema = row.getString("TABLE_SCHEM");
+        String found = row.getString("TABLE_NAME");
+        if (schema.equalsIgnoreCase(foundSchema) && table.equalsIgnoreCase(found)) {
+          return new TableId(metaData.getUserName(), foundSchema, found, false);
+        }
+      }
+    }
+    return null;
+  }
+
+  private boolean isView(TableId table) throws SQLException {
+    return find(table.schema(), table.name(), "VIEW") != null;
+  }
+
+  private @Nullable Kind kind(TableId table) throws SQLException {
+    return sql.first(new Query(KIND, table.schema(), table.name()), Kind::new);
+  }
+
+  /** Only the owner and the administrator are sure to be shown every trigger. */
+  private boolean mayHaveTriggers(TableId table, Kind kind) throws SQLException {
+    String user = sql.connection().getMetaData().getUserName();
+    return kind.triggers
+        || !(table.schema().equalsIgnoreCase(user) || "SYSDBA".equalsIgnoreCase(user));
+  }
+
+  private static String spell(Name name) {
+    return name.quoted() ? name.text() : name.text().toUpperCase(Locale.ROOT);
+  }
+
+  private static void throwUnlessOrdinary(SQLException e) throws SQLException {
+    if (ExceptionChain.classify(e, DamengDialect::meaning) != Failure.ORDINARY) {
+      throw e;
+    }
+  }
+
+  /** What sort of table it is. */
+  private static final class Kind {
+    final boolean temporary;
+    final boolean triggers;
+    final boolean uniqueExpressions;
+
+    Kind(ResultSet row) throws SQLException {
+      temporary = !"N".equals(row.getString(1));
+      triggers = row.getInt(2) > 0;
+      uniqueExpressions = row.getInt(3) > 0;
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.catalog.CatalogSource;
+import dev.lockstep.catalog.Column;
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.Syntax;
+import dev.lockstep.sql.Syntax.Flavor;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Dameng DM8. Written from its driver and its manual; it has not run against a server. */
+final class DamengDialect implements Dialect {
+  private final OwnSql sql;
+  private final @Nullable String url;
+  private final DamengCatalog catalog;
+  private final Syntax syntax;
+
+  DamengDialect(OwnSql sql, DatabaseMetaData metaData) throws SQLException {
+    this.sql = sql;
+    url = metaData.getURL();
+    catalog = new DamengCatalog(sql);
+    // BACKSLASH_ESCAPE is a setting of the server, off by default, that the driver learns at login.
+    Vendor driver = Vendor.unwrap(sql.connection(), "dm.jdbc.driver.DmdbConnection");
+    syntax = Syntax.of(Flavor.DAMENG, driver.call("getBackslashEsc").orElse(false), true);
+  }
+
+  @Override
+  public String server() {
+    return "dm:" + ServerAddress.of(url, 5236);
+  }
+
+  @Override
+  public boolean has(Trait trait) {
+    switch (trait) {
+      case DEADLOCK_UNDOES_STATEMENT:
+      case STATEMENTS_KEEP_SCHEMA:
+      case AUTOCOMMIT_HOLDS_UPDATES:
+      case AUTOCOMMIT_HOLDS_UPSERTS:
+        return true;
+      default:
+        return false;
+    }
+  }
+
+  @Override
+  public Failure classify(SQLException exception) {
+    return ExceptionChain.classify(exception, DamengDialect::meaning);
+  }
+
+  static Failure meaning(SQLException exception) {
+    // The driver can be set to show other codes in place of the server's.
+    switch (new Vendor(exception).call("getRealErrCode").orElse(exception.getErrorCode())) {
+      case 6001: // A communication error.
+      case 6060: // The connection is closed.
+      case 20000: // The driver switched to another server,
+      case 20001: // or failed to.
+      case -6010: // The server lost the connection.
+        return Failure.CONNECTION_LOST;
+      case -6403:
+        return Failure.DEADLOCK;
+      case -608: // The session's limit for one request.
+      case -6515: // A cancel.
+      case -7049: // The query timeout.
+        return Failure.CANCELLED;
+      case -6407:
+      case -6409:
+        return Failure.LOCK_TIMEOUT;
+      default:
+        return Failure.ORDINARY;
+    }
+  }
+
+  @Override
+  public Syntax syntax(String text) {
+    return syntax;
+  }
+
+  @Override
+  public void sessionChanged() {
+    // Nothing is kept.
+  }
+
+  @Override
+  public boolean isIdle(boolean autoCommit, boolean presumed) {
+    return presumed;
+  }
+
+  @Override
+  public boolean streams(Statement statement) {
+    return false;
+  }
+
+  @Override
+  public boolean readsFreely(boolean hasSnapshot) {
+    return true;
+  }
+
+  @Override
+  public boolean queriesTakeSnapshot() throws SQLException {
+    return sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+  }
+
+  @Override
+  public CatalogSource catalog() {
+    return catalog;
+  }
+
+  @Override
+  public @Nullable AdvisoryLocks advisoryLocks() {
+    return null;
+  }
+
+  @Override
+  public String primaryKeyHint() {
+    return "";
+  }
+
+  @Override
+  public String keyOrder(String qualifiedColumn, Column column) {
+    return qualifiedColumn;
+  }
+
+  @Override
+  public String lockClause(boolean keyChanges, boolean noWait) {
+    return noWait ? "FOR UPDATE NOWAIT" : "FOR UPDATE";
+  }
+
+  @Override
+  public int[] rank(List<Consumer<Query>> values) throws SQLException {
+    throw RankQuery.unsupported("keys on DM8");
+  }
+}

@@ -1,0 +1,161 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.catalog.CatalogSource;
+import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.catalog.TableId;
+import dev.lockstep.catalog.Undo;
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog of H2 2. */
+final class H2Catalog implements CatalogSource {
+  /** No such table, in its three wordings; no such database or schema; a broken view; no right. */
+  private static final Set<Integer> NOT_FOUND =
+      Set.of(42102, 42103, 42104, 90013, 90079, 90109, 90096);
+
+  /** The class of H2's own tables. Linked tables and those of other engines have another. */
+  private static final String OWN_STORE = "org.h2.mvstore.db.MVTable";
+
+  private final OwnSql sql;
+
+  H2Catalog(OwnSql sql) {
+    this.sql = sql;
+  }
+
+  @Override
+  public @Nullable TableId resolve(TableName name) throws SQLException {
+    Connection connection = sql.connection();
+    String schema;
+    String table;
+    // Preparing has H2 itself apply its search path, synonyms and case modes. Nothing runs.
+    try (PreparedStatement probe = connection.prepareStatement("SELECT * FROM " + name.sql())) {
+      ResultSetMetaData columns = probe.getMetaData();
+      if (columns.getColumnCount() == 0) {
+        return null;
+      }
+      schema = columns.getSchemaName(1);
+      table = columns.getTableName(1);
+    } catch (SQLException e) {
+      if (NOT_FOUND.contains(e.getErrorCode())) {
+        return null;
+      }
+      throw e;
+    }
+    Kind kind = kind(schema, table);
+    return kind == null
+        ? null
+        : new TableId(connection.getMetaData().getUserName(), schema, table, kind.temporary);
+  }
+
+  @Override
+  public @Nullable TableFacts describe(TableId table) throws SQLException {
+    Kind kind = kind(table.schema(), table.name());
+    if (kind == null) {
+      return null;
+    }
+    if (kind.view || !kind.transactional) {
+      return TableDraft.only(kind.view ? TableFacts.Mark.VIEW : TableFacts.Mark.NOT_TRANSACTIONAL);
+    }
+    TableDraft draft = new TableDraft();
+    draft.markIf(kind.triggers, TableFacts.Mark.TRIGGERS);
+    readColumns(table, draft);
+    JdbcKeys.read(sql.connection().getMetaData(), table, draft);
+    return draft.finish();
+  }
+
+  @Override
+  public Undo undo(TableId table) throws SQLException {
+    Kind kind = kind(table.schema(), table.name());
+    if (kind == null || !(kind.view || kind.transactional)) {
+      return Undo.INCOMPLETE;
+    }
+    if (!kind.view && !kind.triggers) {
+      return Undo.PLAIN;
+    }
+    Query keepsWrites =
+        new Query(
+            "SELECT 1 FROM INFORMATION_SCHEMA.TABLES"
+                + " WHERE TABLE_SCHEMA = ? AND TABLE_TYPE <> 'VIEW' AND TABLE_CLASS <> ?",
+            table.schema(),
+            OWN_STORE);
+    return sql.query(keepsWrites, row -> true).isEmpty() ? Undo.INDIRECT : Undo.INCOMPLETE;
+  }
+
+  /** Where a session's temporary table shares a real one's name, H2 means the real one. */
+  private @Nullable Kind kind(String schema, String table) throws SQLException {
+    return sql.first(
+        new Query(
+            "SELECT TABLE_TYPE, TABLE_CLASS, EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.TRIGGERS"
+                + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?)"
+                + " FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
+                + " ORDER BY TABLE_TYPE = 'LOCAL TEMPORARY'",
+            schema,
+            table,
+            schema,
+            table),
+        Kind::new);
+  }
+
+  private void readColumns(TableId table, TableDraft draft) throws SQLException {
+    Rows.each(
+        sql,
+        new Query(
+            "SELECT c.*, d.DOMAIN_DEFAULT, d.DOMAIN_ON_UPDATE, d.PARENT_DOMAIN_NAME"
+                + " FROM INFORMATION_SCHEMA.COLUMNS c LEFT JOIN INFORMATION_SCHEMA.DOMAINS d"
+                + " ON d.DOMAIN_SCHEMA = c.DOMAIN_SCHEMA AND d.DOMAIN_NAME = c.DOMAIN_NAME"
+                + " WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? ORDER BY c.ORDINAL_POSITION",
+            table.schema(),
+            table.name()),
+        row -> {
+          String name = row.getString("COLUMN_NAME");
+          boolean identity = row.getString("IS_IDENTITY").equals("YES");
+          // A domain of a domain may inherit either clause.
+          boolean inherits = row.getString("PARENT_DOMAIN_NAME") != null;
+          draft.add(name, Identifiers.quote(name), H2Types.of(row));
+          draft.markIf(
+              identity
+                  || inherits
+                  || Expressions.drawsValue(row.getString("COLUMN_DEFAULT"))
+                  || Expressions.drawsValue(row.getString("DOMAIN_DEFAULT")),
+              name,
+              Column.Mark.DRAWS_VALUE);
+          draft.markIf(
+              identity || row.getBoolean("DEFAULT_ON_NULL"), name, Column.Mark.DRAWS_ON_ZERO);
+          draft.markIf(
+              inherits
+                  || row.getString("COLUMN_ON_UPDATE") != null
+                  || row.getString("DOMAIN_ON_UPDATE") != null,
+              name,
+              Column.Mark.ON_UPDATE);
+          draft.markIf(!row.getBoolean("IS_VISIBLE"), name, Column.Mark.INVISIBLE);
+          if (row.getString("IS_GENERATED").equals("ALWAYS")) {
+            draft.generated(name, row.getString("GENERATION_EXPRESSION"));
+          }
+        });
+  }
+
+  /** What sort of table it is. */
+  private static final class Kind {
+    final boolean view;
+    final boolean temporary;
+    final boolean transactional;
+    final boolean triggers;
+
+    Kind(ResultSet row) throws SQLException {
+      String type = row.getString(1);
+      view = type.equals("VIEW");
+      temporary = type.endsWith("TEMPORARY");
+      transactional = !temporary && OWN_STORE.equals(row.getString(2));
+      triggers = row.getBoolean(3);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.catalog.CatalogSource;
+import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.ColumnType.Family;
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.Syntax;
+import dev.lockstep.sql.Syntax.Flavor;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** H2 2, embedded or over TCP. */
+final class H2Dialect implements Dialect {
+  /** How the store's exception prints when it has no message: only a write conflict's does. */
+  private static final String NAMELESS_CONFLICT = "MVStoreException:  [";
+
+  private final OwnSql sql;
+  private final String server;
+  private final H2Catalog catalog;
+
+  H2Dialect(OwnSql sql, DatabaseMetaData metaData) throws SQLException {
+    this.sql = sql;
+    String address = ServerAddress.of(metaData.getURL(), 9092);
+    // Each connection to an unnamed database has one of its own.
+    server = "h2:" + address + (address.equals("mem:") ? UUID.randomUUID() : "");
+    catalog = new H2Catalog(sql);
+  }
+
+  @Override
+  public String server() {
+    return server;
+  }
+
+  @Override
+  public boolean has(Trait trait) {
+    return trait == Trait.COPIES_WHEN_SET || trait == Trait.STATEMENTS_KEEP_SCHEMA;
+  }
+
+  @Override
+  public Failure classify(SQLException exception) {
+    return ExceptionChain.classify(exception, this::meaning);
+  }
+
+  private Failure meaning(SQLException exception) {
+    if (exception instanceof BatchUpdateException && exception.getNextException() != null) {
+      return Failure.ORDINARY; // It repeats the code of the next one, without its cause.
+    }
+    switch (exception.getErrorCode()) {
+      case 90067: // The connection broke.
+      case 90098: // The database is closed.
+      case 90121: // It was closed at shutdown.
+        return Failure.CONNECTION_LOST;
+      case 90007: // Some object is closed.
+        return isClosed() ? Failure.CONNECTION_LOST : Failure.ORDINARY;
+      case 40001:
+        // Over TCP there is no cause, and the exception prints the server's stack trace.
+        String account = Objects.requireNonNullElse(exception.getCause(), exception).toString();
+        return account.contains(NAMELESS_CONFLICT) ? Failure.CONFLICT : Failure.DEADLOCK;
+      case 50200:
+      case 90131: // The row stayed locked through every retry.
+        return Failure.LOCK_TIMEOUT;
+      default:
+        return Failure.ORDINARY;
+    }
+  }
+
+  private boolean isClosed() {
+    try {
+      return sql.connection().isClosed();
+    } catch (SQLException broken) {
+      return true;
+    }
+  }
+
+  @Override
+  public Syntax syntax(String text) {
+    return Syntax.of(Flavor.H2, false, true);
+  }
+
+  @Override
+  public void sessionChanged() {
+    // Nothing is kept.
+  }
+
+  @Override
+  public boolean isIdle(boolean autoCommit, boolean presumed) throws SQLException {
+    if (sql.connection().getAutoCommit() != autoCommit) {
+      return false;
+    }
+    if (autoCommit) {
+      return true;
+    }
+    // H2 does not show a transaction that holds only a snapshot, and asking would take one.
+    if (queriesTakeSnapshot()) {
+      return presumed;
+    }
+    Query uncommitted =
+        new Query(
+            "SELECT CONTAINS_UNCOMMITTED FROM INFORMATION_SCHEMA.SESSIONS"
+                + " WHERE SESSION_ID = SESSION_ID()");
+    return !sql.query(uncommitted, row -> row.getBoolean(1)).get(0);
+  }
+
+  @Override
+  public boolean streams(Statement statement) {
+    return false;
+  }
+
+  @Override
+  public boolean readsFreely(boolean hasSnapshot) {
+    return true;
+  }
+
+  @Override
+  public boolean queriesTakeSnapshot() throws SQLException {
+    return sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+  }
+
+  @Override
+  public CatalogSource catalog() {
+    return catalog;
+  }
+
+  @Override
+  public @Nullable AdvisoryLocks advisoryLocks() {
+    return null;
+  }
+
+  @Override
+  public String primaryKeyHint() {
+    return "";
+  }
+
+  @Override
+  public String keyOrder(String qualifiedColumn, Column column) {
+    // H2 compares text by UTF-16 units, which is not code point order.
+    return column.type().family() == Family.TEXT
+        ? "STRINGTOUTF8(" + qualifiedColumn + ")"
+        : qualifiedColumn;
+  }
+
+  @Override
+  public String lockClause(boolean keyChanges, boolean noWait) {
+    return noWait ? "FOR UPDATE NOWAIT" : "FOR UPDATE";
+  }
+
+  @Override
+  public int[] rank(List<Consumer<Query>> values) throws SQLException {
+    return RankQuery.STANDARD.run(sql, values);
+  }
+}

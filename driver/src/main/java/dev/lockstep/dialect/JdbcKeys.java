@@ -1,0 +1,67 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.catalog.TableId;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Reads a table's keys through JDBC's standard metadata. */
+final class JdbcKeys {
+  private JdbcKeys() {}
+
+  /**
+   * Adds the primary key, unique indexes and incoming foreign keys to the draft.
+   *
+   * @return the columns of unique indexes other than the primary key's
+   */
+  static Set<String> read(DatabaseMetaData metaData, TableId table, TableDraft draft)
+      throws SQLException {
+    SortedMap<Integer, String> key = new TreeMap<>();
+    Rows.eachOf(
+        table,
+        "",
+        metaData.getPrimaryKeys(null, table.schema(), table.name()),
+        row -> key.put(row.getInt("KEY_SEQ"), row.getString("COLUMN_NAME")));
+    draft.key(key.values());
+
+    Map<String, Set<String>> indexes = new HashMap<>();
+    Rows.eachOf(
+        table,
+        "",
+        metaData.getIndexInfo(null, table.schema(), table.name(), true, true),
+        row -> {
+          if (row.getShort("TYPE") != DatabaseMetaData.tableIndexStatistic) {
+            indexes
+                .computeIfAbsent(row.getString("INDEX_NAME"), index -> new HashSet<>())
+                .add(row.getString("COLUMN_NAME"));
+          }
+        });
+    Set<String> keyColumns = new HashSet<>(key.values());
+    Set<String> unique = new HashSet<>();
+    indexes.values().stream().filter(index -> !index.equals(keyColumns)).forEach(unique::addAll);
+    unique.forEach(column -> draft.mark(column, Column.Mark.UNIQUE));
+    draft.markIf(!unique.isEmpty(), TableFacts.Mark.SECOND_UNIQUE);
+
+    Rows.eachOf(
+        table,
+        "PK",
+        metaData.getExportedKeys(null, table.schema(), table.name()),
+        row -> {
+          int onDelete = row.getInt("DELETE_RULE");
+          draft.mark(row.getString("PKCOLUMN_NAME"), Column.Mark.REFERENCED);
+          draft.markIf(Rows.isOf(table, "FK", row), TableFacts.Mark.SELF_REFERENCE);
+          draft.markIf(
+              onDelete != DatabaseMetaData.importedKeyRestrict
+                  && onDelete != DatabaseMetaData.importedKeyNoAction,
+              TableFacts.Mark.CASCADES);
+        });
+    return unique;
+  }
+}

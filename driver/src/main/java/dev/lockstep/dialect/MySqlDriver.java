@@ -1,0 +1,114 @@
+package dev.lockstep.dialect;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** The settings and the server status that Connector/J or MariaDB Connector/J holds. */
+final class MySqlDriver {
+  private enum Kind {
+    CONNECTOR_J,
+    MARIADB_2,
+    MARIADB,
+    UNREADABLE
+  }
+
+  private static final int IN_TRANSACTION = 1;
+  private static final int AUTOCOMMIT = 2;
+
+  private final Kind kind;
+  private final Vendor connection;
+  private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+
+  static MySqlDriver of(Connection connection, String driverName, MySqlVersion server) {
+    if (!driverName.contains("MariaDB")) {
+      Vendor vendor = Vendor.unwrap(connection, "com.mysql.cj.jdbc.JdbcConnection");
+      return new MySqlDriver(Kind.CONNECTOR_J, vendor, server);
+    }
+    Vendor vendor = Vendor.unwrap(connection, "org.mariadb.jdbc.Connection");
+    return vendor.isPresent()
+        ? new MySqlDriver(Kind.MARIADB, vendor, server)
+        : new MySqlDriver(
+            Kind.MARIADB_2,
+            Vendor.unwrap(connection, "org.mariadb.jdbc.MariaDbConnection"),
+            server);
+  }
+
+  private MySqlDriver(Kind kind, Vendor connection, MySqlVersion server) {
+    this.kind = connection.isPresent() ? kind : Kind.UNREADABLE;
+    this.connection = connection;
+    boolean rewrites = setting("rewriteBatchedStatements").orElse(false);
+    add(Trait.COUNTS_CHANGED_ROWS, setting("useAffectedRows").orElse(true));
+    if (this.kind == Kind.CONNECTOR_J) {
+      add(Trait.STATEMENTS_KEEP_SCHEMA, true);
+      add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, rewrites);
+      return;
+    }
+    Vendor bulk = setting("useBulkStmts");
+    boolean sendsBulk = server.isMariaDb() && bulk.orElse(false);
+    add(Trait.STATEMENTS_KEEP_SCHEMA, setting("useServerPrepStmts").orElse(true));
+    add(Trait.BULK_UPDATES, server.isMariaDb() && bulk.orElse(true));
+    add(Trait.AUTOCOMMIT_HOLDS_UPDATES, sendsBulk);
+    add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, sendsBulk || rewrites);
+  }
+
+  boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  /** Reads the status that came with the server's last answer; false if it cannot be read. */
+  boolean isIdle(boolean autoCommit, boolean presumed) {
+    switch (kind) {
+      case CONNECTOR_J:
+        // It zeroes the flags after an error, which looks like an idle session out of autocommit
+        // even if the failed call left work behind.
+        return (autoCommit || presumed)
+            && isIdle(
+                connection.call("getSession").call("getServerSession").call("getStatusFlags"),
+                autoCommit);
+      case MARIADB:
+        return isIdle(connection.call("getContext").call("getServerStatus"), autoCommit);
+      case MARIADB_2:
+        Vendor protocol = connection.call("getProtocol");
+        return (autoCommit || presumed)
+            && !protocol.call("inTransaction").orElse(true)
+            && protocol.call("getAutocommit").orElse(!autoCommit) == autoCommit;
+      default:
+        return false;
+    }
+  }
+
+  boolean streams(Statement statement) throws SQLException {
+    int fetchSize = statement.getFetchSize();
+    if (fetchSize == 0 || kind != Kind.CONNECTOR_J) {
+      return fetchSize != 0;
+    }
+    return statement.getResultSetType() == ResultSet.TYPE_FORWARD_ONLY
+        && (fetchSize == Integer.MIN_VALUE || setting("useCursorFetch").orElse(true));
+  }
+
+  private static boolean isIdle(Vendor status, boolean autoCommit) {
+    int flags = status.orElse(IN_TRANSACTION);
+    return (flags & IN_TRANSACTION) == 0 && ((flags & AUTOCOMMIT) != 0) == autoCommit;
+  }
+
+  private Vendor setting(String name) {
+    switch (kind) {
+      case CONNECTOR_J:
+        return connection.call("getPropertySet").call("getBooleanProperty", name).call("getValue");
+      case MARIADB_2:
+        return connection.call("getProtocol").call("getOptions").field(name);
+      default:
+        return connection.call("getContext").call("getConf").call(name);
+    }
+  }
+
+  private void add(Trait trait, boolean holds) {
+    if (holds) {
+      traits.add(trait);
+    }
+  }
+}

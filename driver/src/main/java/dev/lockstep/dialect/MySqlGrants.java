@@ -1,0 +1,131 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Query;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The privileges that decide how much of the catalog the user is shown. They come from SHOW GRANTS,
+ * which unlike the privilege tables covers active roles and partial revokes.
+ */
+final class MySqlGrants {
+  private static final int NO_SUCH_GRANT = 1141;
+  private static final int GRANT_TABLES_SKIPPED = 1290;
+
+  private static final String NAME = "(`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|[^.\\s]+)";
+  private static final Pattern LINE =
+      Pattern.compile("(GRANT|REVOKE) (.+?) ON " + NAME + "\\." + NAME + " (?:TO|FROM) ");
+
+  /** A privilege on some columns only, which shows nothing of the rest of the table. */
+  private static final Pattern ON_COLUMNS = Pattern.compile("[A-Z]+ \\([^)]*\\)");
+
+  private final Set<String> global = new HashSet<>();
+  private final List<Grant> scoped = new ArrayList<>();
+  private final Set<String> revokedSchemas = new HashSet<>();
+
+  static MySqlGrants read(OwnSql sql) throws SQLException {
+    try {
+      return new MySqlGrants(sql.query(new Query("SHOW GRANTS"), row -> row.getString(1)));
+    } catch (SQLException e) {
+      if (e.getErrorCode() == NO_SUCH_GRANT || e.getErrorCode() == GRANT_TABLES_SKIPPED) {
+        return new MySqlGrants(List.of());
+      }
+      throw e;
+    }
+  }
+
+  MySqlGrants(List<String> lines) {
+    for (String line : lines) {
+      Matcher parts = LINE.matcher(line);
+      if (!parts.lookingAt()) {
+        continue;
+      }
+      List<String> privileges =
+          List.of(ON_COLUMNS.matcher(parts.group(2)).replaceAll("").split(", ?"));
+      if (parts.group(1).equals("REVOKE")) {
+        revokedSchemas.add(unquote(parts.group(3)));
+      } else if (parts.group(3).equals("*")) {
+        global.addAll(privileges);
+      } else {
+        String table = parts.group(4).equals("*") ? null : unquote(parts.group(4));
+        scoped.add(new Grant(unquote(parts.group(3)), table, privileges));
+      }
+    }
+  }
+
+  /** Whether the user may write to every table of the server, and so sees every foreign key. */
+  boolean writesEverywhere() {
+    return revokedSchemas.isEmpty() && includes(global, "INSERT", "UPDATE");
+  }
+
+  /** Whether the user has one of these privileges on every table of the schema. */
+  boolean onSchema(String schema, String... wanted) {
+    if (!revokedSchemas.contains(schema) && includes(global, wanted)) {
+      return true;
+    }
+    // Of several patterns that match, the server applies only one.
+    List<Grant> matching =
+        scoped.stream()
+            .filter(grant -> grant.table == null && like(grant.schema).matcher(schema).matches())
+            .collect(Collectors.toList());
+    return !matching.isEmpty()
+        && matching.stream().allMatch(grant -> includes(grant.privileges, wanted));
+  }
+
+  /** Whether the user has one of these privileges on the whole table. */
+  boolean onTable(String schema, String table, String... wanted) {
+    return onSchema(schema, wanted)
+        || scoped.stream()
+            .filter(grant -> schema.equals(grant.schema) && table.equals(grant.table))
+            .anyMatch(grant -> includes(grant.privileges, wanted));
+  }
+
+  private static boolean includes(Collection<String> privileges, String... wanted) {
+    return privileges.contains("ALL PRIVILEGES")
+        || Arrays.stream(wanted).anyMatch(privileges::contains);
+  }
+
+  private static Pattern like(String pattern) {
+    StringBuilder regex = new StringBuilder();
+    for (int i = 0; i < pattern.length(); i++) {
+      char c = pattern.charAt(i);
+      if (c == '%' || c == '_') {
+        regex.append(c == '%' ? ".*" : ".");
+      } else {
+        char literal = c == '\\' && i + 1 < pattern.length() ? pattern.charAt(++i) : c;
+        regex.append(Pattern.quote(String.valueOf(literal)));
+      }
+    }
+    return Pattern.compile(regex.toString());
+  }
+
+  private static String unquote(String name) {
+    String quote = name.substring(0, 1);
+    return quote.equals("`") || quote.equals("\"")
+        ? name.substring(1, name.length() - 1).replace(quote + quote, quote)
+        : name;
+  }
+
+  /** A grant on one table, or with no table, on the schemas that match a pattern. */
+  private static final class Grant {
+    final String schema;
+    final @Nullable String table;
+    final List<String> privileges;
+
+    Grant(String schema, @Nullable String table, List<String> privileges) {
+      this.schema = schema;
+      this.table = table;
+      this.privileges = privileges;
+    }
+  }
+}

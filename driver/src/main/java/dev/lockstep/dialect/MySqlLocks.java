@@ -1,0 +1,140 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Query;
+import dev.lockstep.own.Work;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/**
+ * Named locks on MySQL and MariaDB. They belong to the session and count each GET_LOCK, so a name
+ * is asked for only while it is known not to be held.
+ *
+ * <p>MariaDB waits in the server, in slices. MySQL can only wait whole seconds, so there the lock
+ * is polled, and a waiter holds a second lock, the turnstile, that keeps newcomers behind it.
+ */
+final class MySqlLocks implements AdvisoryLocks {
+  private static final long SLICE = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /** What MariaDB and MySQL raise for a cycle of named locks. Neither rolls back for it. */
+  private static final Set<Integer> DEADLOCK = Set.of(1213, 3058);
+
+  private final OwnSql sql;
+  private final MySqlSession session;
+  private final boolean waitsInServer;
+  private final Set<String> held = new HashSet<>();
+
+  /** The names held, and those asked for with no clear answer. */
+  private final Set<String> toRelease = new HashSet<>();
+
+  MySqlLocks(OwnSql sql, MySqlVersion version, MySqlSession session) {
+    this.sql = sql;
+    this.session = session;
+    waitsInServer = version.isMariaDb();
+  }
+
+  @Override
+  public boolean usable() {
+    return true;
+  }
+
+  @Override
+  public boolean take(String name, long waitNanos) throws SQLException {
+    String lock = lockName(name);
+    if (held.contains(lock)) {
+      return true;
+    }
+    LockWait wait = new LockWait(sql.patience(), waitNanos);
+    try {
+      return (waitsInServer || waitNanos <= 0) ? await(lock, wait) : poll(lock, wait);
+    } catch (SQLException e) {
+      if (DEADLOCK.contains(e.getErrorCode())) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public void waitUntilFree(String name, long waitNanos) throws SQLException {
+    String lock = lockName(name);
+    if (!held.contains(lock)) {
+      thenRelease(lock, () -> take(name, waitNanos));
+    }
+  }
+
+  @Override
+  public void releaseAll() throws SQLException {
+    release(Set.copyOf(toRelease));
+  }
+
+  private boolean await(String lock, LockWait wait) throws SQLException {
+    do {
+      long millis = TimeUnit.NANOSECONDS.toMillis(Math.min(SLICE, wait.nanosLeft()));
+      if (ask(
+          lock,
+          getLock(lock, BigDecimal.valueOf(millis, 3).stripTrailingZeros().toPlainString()))) {
+        return true;
+      }
+    } while (wait.goesOn());
+    return false;
+  }
+
+  private boolean poll(String lock, LockWait wait) throws SQLException {
+    String turnstile = lock + ":turn";
+    return ask(lock, "IF(IS_FREE_LOCK('" + turnstile + "'), " + getLock(lock, "0") + ", 0)")
+        || thenRelease(turnstile, () -> keepTrying(turnstile, wait) && keepTrying(lock, wait));
+  }
+
+  private boolean keepTrying(String lock, LockWait wait) throws SQLException {
+    do {
+      if (ask(lock, getLock(lock, "0"))) {
+        return true;
+      }
+    } while (wait.pause());
+    return false;
+  }
+
+  private boolean ask(String lock, String expression) throws SQLException {
+    release(Set.of(lock));
+    toRelease.add(lock);
+    Query query = new Query("SELECT " + expression + " LIMIT 1");
+    String answer = sql.query(query, row -> String.valueOf(row.getString(1))).get(0);
+    if (answer.equals("1")) {
+      held.add(lock);
+    } else if (answer.equals("0")) {
+      toRelease.remove(lock);
+    }
+    return held.contains(lock);
+  }
+
+  private boolean thenRelease(String lock, Work<Boolean> work) throws SQLException {
+    return Cleanup.after(work, () -> release(Set.of(lock)));
+  }
+
+  private void release(Set<String> locks) throws SQLException {
+    String calls =
+        locks.stream()
+            .filter(toRelease::contains)
+            .map(lock -> "RELEASE_LOCK('" + lock + "')")
+            .collect(Collectors.joining(", "));
+    if (!calls.isEmpty()) {
+      held.removeAll(locks);
+      sql.execute("DO " + calls);
+      toRelease.removeAll(locks);
+    }
+  }
+
+  private String lockName(String name) throws SQLException {
+    return LockNames.text(Objects.requireNonNullElse(session.state().database, ""), name);
+  }
+
+  private static String getLock(String lock, String seconds) {
+    return "GET_LOCK('" + lock + "', " + seconds + ")";
+  }
+}

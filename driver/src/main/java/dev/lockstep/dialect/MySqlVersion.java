@@ -1,0 +1,42 @@
+package dev.lockstep.dialect;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Which server of the MySQL family this is, and what its version can do. */
+final class MySqlVersion {
+  /** MariaDB 10 puts 5.5.5 before its version, for old clients. */
+  private static final Pattern NUMBERS = Pattern.compile("(?:5\\.5\\.5-)?(\\d+)\\.(\\d+)\\.(\\d+)");
+
+  private final boolean mariaDb;
+  private final int number;
+
+  MySqlVersion(String product, String version) {
+    mariaDb = product.equals("MariaDB") || version.contains("MariaDB");
+    Matcher numbers = NUMBERS.matcher(version);
+    number =
+        numbers.lookingAt()
+            ? Integer.parseInt(numbers.group(1)) * 10_000
+                + Integer.parseInt(numbers.group(2)) * 100
+                + Math.min(99, Integer.parseInt(numbers.group(3)))
+            : 0;
+  }
+
+  boolean isMariaDb() {
+    return mariaDb;
+  }
+
+  boolean hasRoles() {
+    return mariaDb || number >= 8_00_00;
+  }
+
+  /** Whether it has window functions and VALUES as a table. */
+  boolean ranks() {
+    return number >= (mariaDb ? 10_03_03 : 8_00_19);
+  }
+
+  /** Whether a user who may write to a table sees its triggers without the TRIGGER privilege. */
+  boolean showsTriggersToWriters() {
+    return mariaDb && (number >= 11_03_00 || (number >= 10_11_06 && number < 11_00_00));
+  }
+}

@@ -1,0 +1,34 @@
+package dev.lockstep.dialect;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reduces a JDBC URL to the part that says where it leads. */
+final class ServerAddress {
+  private static final Pattern SCHEME = Pattern.compile("^jdbc:[^:]+:");
+  private static final Pattern USER_INFO = Pattern.compile("(?<=//|,|\\[)[^/,]*@");
+  private static final Pattern HOST_CREDENTIAL =
+      Pattern.compile("(?i)(?<=[(,])\\s*(user|\\w*password\\d?)\\s*=[^,)]*");
+  private static final Pattern ADDRESS_PARAMETER =
+      Pattern.compile(
+          "(?i)((pg)?(host|port|dbname)|localSocket|pipe|namedPipePath|socketFactoryArg"
+              + "|junixsocket\\.file|unixSocketPath|cloudSqlInstance)=.*");
+
+  private ServerAddress() {}
+
+  /** Drops the scheme, the default port, credentials, and parameters that name no address. */
+  static String of(@Nullable String url, int defaultPort) {
+    String[] parts = String.valueOf(url).split("[?&;]", -1);
+    String address = SCHEME.matcher(parts[0]).replaceFirst("");
+    address = HOST_CREDENTIAL.matcher(address).replaceAll("");
+    address = USER_INFO.matcher(address).replaceAll("");
+    address = address.replaceAll(":" + defaultPort + "(?=[/,]|$)", "");
+    return Arrays.stream(parts, 1, parts.length)
+        .filter(parameter -> ADDRESS_PARAMETER.matcher(parameter).matches())
+        .sorted()
+        .map(parameter -> ";" + parameter)
+        .collect(Collectors.joining("", address, ""));
+  }
+}
