@@ -51,7 +51,7 @@ final class Analyser {
     facts.understood = true;
     facts.readsOtherRows = scanner.readsOtherRows();
     facts.purity = purities.of(statement);
-    if (facts.kind != Kind.SELECT || facts.written.isEmpty()) {
+    if (facts.kind != Kind.SELECT || (facts.written.isEmpty() && !facts.locked.isEmpty())) {
       facts.target = Targets.of(statement, purities);
     }
   }

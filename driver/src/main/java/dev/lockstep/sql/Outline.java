@@ -33,6 +33,7 @@ final class Outline {
       Token.keys(
           "APPROXIMATE CSV ERRORS EXCLUDES EXTEND FBV FINAL IMPORT INCLUDES OUTPUT PREFERRING PREWHERE RETURNS SAMPLE SCRIPT SEMI SETTINGS STATEMENT VERIFY");
 
+  private static final Set<String> BEFORE_COLUMN = Token.keys(", SET WHERE AND OR");
   private static final Set<String> BEFORE_NAME =
       Token.keys(
           ", ( SELECT SET WHERE AND OR BY AS ON = < > <= >= <> != + - FROM UPDATE INTO JOIN");
@@ -149,6 +150,9 @@ final class Outline {
     if (s.has(i + 1, "TIME", "ZONE") && (token.is("WITH") || token.is("WITHOUT"))) {
       return 3;
     }
+    if (s.has(i, "FORMAT", "JSON") && before.isSlot()) {
+      return 2;
+    }
     if (token.is("TOP") && (before.is("UPDATE") || before.is("DELETE")) && s.get(i + 1).isSlot()) {
       return 2;
     }
@@ -167,6 +171,12 @@ final class Outline {
     }
     boolean lacks =
         s.has(i, "ROW", "(")
+            || (token.is("-") && before.is("-"))
+            || (token.is("BINARY")
+                && flavor == Flavor.MYSQL
+                && !before.is("AS")
+                && (s.get(i + 1).isName() || s.get(i + 1).isSlot()))
+            || (token.is("LIKE") && before.is("SOUNDS"))
             || (token.is("@") && flavor != Flavor.POSTGRESQL)
             || (token.is("ONLY") && flavor == Flavor.POSTGRESQL && before.in(BEFORE_TABLE))
             || (token.in(MYSQL_MODIFIERS) && flavor == Flavor.MYSQL);
@@ -199,6 +209,9 @@ final class Outline {
     if (token.type == Token.Type.LENGTH) {
       return "1";
     }
+    if (s.has(i, "SOUNDS", "LIKE")) {
+      return "LIKE";
+    }
     if (s.flavor() == Flavor.MYSQL && (token.is("&&") || token.is("||"))) {
       return "AND";
     }
@@ -210,6 +223,9 @@ final class Outline {
     }
     if (token.in(Keywords.INTERVAL_UNITS) && token.key.contains("_")) {
       return "DAY";
+    }
+    if (before.in(BEFORE_COLUMN) && (after.is("=") || (before.is(",") && after.is(",")))) {
+      return NAME;
     }
     boolean placedAsName =
         (i == 0 || before.in(BEFORE_NAME)) && (i + 1 == s.size() || after.in(AFTER_NAME));

@@ -40,6 +40,8 @@ final class Purities {
           "BIT VARYING",
           "SELECT TOP");
 
+  private static final Set<String> SEQUENCE_POSITIONS = Token.keys("NEXT PREVIOUS CURRENT");
+
   private final BitSet declaredNames;
 
   Purities(BitSet declaredNames) {
@@ -66,7 +68,7 @@ final class Purities {
 
   private static Purity ofWord(Span s, int i) {
     Token token = s.get(i);
-    if (s.has(i + 1, "VALUE", "FOR")) {
+    if (token.in(SEQUENCE_POSITIONS) && s.has(i + 1, "VALUE", "FOR")) {
       return token.is("NEXT") ? Purity.VARYING : Purity.SESSION;
     }
     if (s.has(i - 1, ".") && s.flavor() != Flavor.POSTGRESQL) {
@@ -82,6 +84,7 @@ final class Purities {
     Token token = s.get(i);
     Token before = s.get(i - 1);
     if (token.in(SYNTAX)
+        || s.has(i + 2, "+", ")") // The outer join mark
         || declaredNames.get(s.offset() + i)
         || before.is("AS")
         || before.is("::")

@@ -83,7 +83,7 @@ public final class Shape {
     return facts.purity;
   }
 
-  /** Returns each real table that the statement names, once. */
+  /** Returns each real table that the statement names, once. On H2 a CTE's name may be one. */
   public List<TableName> tables() {
     return tables;
   }

@@ -322,7 +322,8 @@ final class TableScanner {
     private boolean isNoTable(Name name) {
       boolean dual =
           s.flavor() != Flavor.POSTGRESQL && !name.quoted() && name.folded().equals("dual");
-      return dual || scope.has(name.canonical(s.flavor()));
+      // On H2 a real table wins over a common table expression of the same name.
+      return dual || (s.flavor() != Flavor.H2 && scope.has(name.canonical(s.flavor())));
     }
 
     private void addSource(Mention mention) {

@@ -74,13 +74,15 @@ final class Targets {
     Cursor cursor = new Cursor(statement.from(1));
     boolean ignores = skipModifiers(cursor);
     boolean updates = statement.has(0, "UPDATE");
+    // Hibernate writes DELETE x FROM t x even for one table.
+    Name deleted = !updates && cursor.rest().has(1, "FROM") ? cursor.name() : null;
     if (!updates) {
-      // In DELETE t FROM t, with no other table after it, the first name can only be the second.
-      cursor.take(
-          cursor.rest().has(1, "FROM") && statement.flavor() == Syntax.Flavor.MYSQL ? 1 : 0);
       cursor.accept("FROM");
     }
     TableReference table = TableReference.read(cursor, false);
+    if (deleted != null && !table.isCalled(deleted)) {
+      throw new Unreadable("not the rows of that table");
+    }
     Target.Facts target = table.newTarget();
     target.ignoresErrors = ignores;
     if (updates) {
