@@ -41,7 +41,7 @@ public final class OwnSql {
   public <T> List<T> query(Query query, RowReader<T> reader) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
       query.bind(statement);
-      return patience.watch(statement, () -> readAll(statement, reader));
+      return patience.watch(statement, 0, () -> readAll(statement, reader));
     }
   }
 

@@ -26,8 +26,10 @@ public final class Patience {
     deadline = timed ? System.nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds) : 0;
   }
 
-  /** Ends the wait, and cancels any statement that Lockstep is running for the call. */
-  public void cancel() throws SQLException {
+  /**
+   * Ends the wait. Returns whether a statement of Lockstep's was running, and has been cancelled.
+   */
+  public boolean cancel() throws SQLException {
     cancelled = true;
     LockSupport.unpark(thread);
     Statement statement = running;
@@ -40,12 +42,17 @@ public final class Patience {
         }
       }
     }
+    return statement != null;
   }
 
   /** Ends the wait because the connection or the statement is being closed. */
   public void close() {
     closed = true;
     LockSupport.unpark(thread);
+  }
+
+  public boolean isClosed() {
+    return closed;
   }
 
   /** Throws if the caller no longer wants to wait. An interrupt stays set. */
@@ -59,6 +66,15 @@ public final class Patience {
     }
     if (nanosLeft() <= 0) {
       throw new SQLTimeoutException("The query timeout passed while " + activity, "57014");
+    }
+  }
+
+  /**
+   * Throws if the call was cancelled. Work that does not wait ignores an interrupt, as drivers do.
+   */
+  public void checkCancelled(String activity) throws SQLException {
+    if (cancelled) {
+      check(activity);
     }
   }
 
@@ -77,22 +93,31 @@ public final class Patience {
     }
   }
 
-  /** Runs work on a statement of Lockstep's, under what is left of the timeout and the cancel. */
-  public <T extends @Nullable Object> T watch(Statement statement, Work<T> work)
-      throws SQLException {
-    if (timed) {
-      statement.setQueryTimeout(
-          (int) Math.max(1, TimeUnit.NANOSECONDS.toSeconds(nanosLeft() + 999_999_999)));
+  /**
+   * Runs work on a statement of Lockstep's, under the cancel and what is left of the timeout.
+   *
+   * @param ownTimeout the seconds that the work may take if the call has no timeout, or zero
+   */
+  public <T> T watch(Statement statement, int ownTimeout, Work<T> work) throws SQLException {
+    int seconds =
+        timed
+            ? (int) Math.max(1, TimeUnit.NANOSECONDS.toSeconds(nanosLeft() + 999_999_999))
+            : ownTimeout;
+    // H2 keeps one timeout for the whole connection, so it has to be put back.
+    int before = seconds == 0 ? 0 : statement.getQueryTimeout();
+    if (seconds != before) {
+      statement.setQueryTimeout(seconds);
     }
     Statement outer = running;
     running = statement;
     try {
-      if (cancelled) {
-        check("Lockstep prepared the statement");
-      }
+      checkCancelled("Lockstep prepared the statement");
       return work.run();
     } finally {
       running = outer;
+      if (seconds != before && !statement.isClosed()) {
+        statement.setQueryTimeout(before);
+      }
     }
   }
 

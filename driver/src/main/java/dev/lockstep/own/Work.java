@@ -1,10 +1,9 @@
 package dev.lockstep.own;
 
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 
 /** Work against the database that gives a result. */
 @FunctionalInterface
-public interface Work<T extends @Nullable Object> {
+public interface Work<T> {
   T run() throws SQLException;
 }

@@ -1,0 +1,81 @@
+package dev.lockstep.call;
+
+import dev.lockstep.sql.Piece;
+import dev.lockstep.sql.Shape;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Lockstep's copy of the entries that a statement has been given and has not yet run. */
+public final class Batch {
+  private final Set<Shape> shapes = new LinkedHashSet<>();
+  private List<Entry> entries = new ArrayList<>();
+  private int count;
+  private long size;
+  private boolean known = true;
+  private boolean repeatable = true;
+  private boolean outgrown;
+  private boolean lockedAhead;
+
+  public void add(Entry entry) {
+    count++;
+    lockedAhead = false;
+    for (Piece piece : entry.pieces()) {
+      shapes.add(piece.shape());
+    }
+    repeatable &= entry.use();
+    if (known) {
+      entries.add(entry);
+      size += entry.size();
+    }
+  }
+
+  /** Lets go of the entries: the batch will run as the vendor's driver holds it. */
+  public void forget(boolean forSize) {
+    outgrown |= forSize;
+    known = false;
+    entries = List.of();
+    size = 0;
+  }
+
+  /** Every entry, unless they were forgotten. */
+  public List<Entry> entries() {
+    return entries;
+  }
+
+  /** The distinct statements, in order. */
+  public Set<Shape> shapes() {
+    return shapes;
+  }
+
+  public int count() {
+    return count;
+  }
+
+  /** About how many bytes of heap the entries keep. */
+  public long size() {
+    return size;
+  }
+
+  public boolean known() {
+    return known;
+  }
+
+  boolean outgrown() {
+    return outgrown;
+  }
+
+  boolean repeatable() {
+    return known && repeatable;
+  }
+
+  boolean lockedAhead() {
+    return lockedAhead;
+  }
+
+  /** Notes whether the transaction has already locked these rows, for a run of batches. */
+  public void lockedAhead(boolean locked) {
+    lockedAhead = locked;
+  }
+}

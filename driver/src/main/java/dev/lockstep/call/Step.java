@@ -1,0 +1,99 @@
+package dev.lockstep.call;
+
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.Fragment;
+import dev.lockstep.sql.Piece;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.Slot;
+import dev.lockstep.sql.Target;
+import dev.lockstep.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One SQL statement with its values, be they parameters or literals. */
+public final class Step {
+  /** Stands for a value that Java does not know. */
+  private static final Object UNKNOWN = new Object();
+
+  private final Entry entry;
+  private final Piece piece;
+
+  private Step(Entry entry, Piece piece) {
+    this.entry = entry;
+    this.piece = piece;
+  }
+
+  /** The statements of these entries, in order. */
+  public static List<Step> of(List<Entry> entries) {
+    List<Step> steps = new ArrayList<>(entries.size());
+    for (Entry entry : entries) {
+      for (Piece piece : entry.pieces()) {
+        steps.add(new Step(entry, piece));
+      }
+    }
+    return steps;
+  }
+
+  public Shape shape() {
+    return piece.shape();
+  }
+
+  /** The target of a statement that is known to have one. */
+  public Target target() {
+    return Objects.requireNonNull(shape().target());
+  }
+
+  /** A slot's value: null for NULL, and of no known class if it is unknown. */
+  public @Nullable Object object(int index) {
+    Slot slot = piece.slot(index);
+    if (slot.parameter() == 0) {
+      Object literal = slot.literalValue();
+      return literal == null ? UNKNOWN : literal;
+    }
+    Value value = entry.value(slot.parameter());
+    return value == null ? UNKNOWN : value.object();
+  }
+
+  public boolean isParameter(int index) {
+    return piece.slot(index).parameter() != 0;
+  }
+
+  /** Whether the server gets the slot's object with no conversion that could alter it. */
+  public boolean plain(int index) {
+    int parameter = piece.slot(index).parameter();
+    Value value = parameter == 0 ? null : entry.value(parameter);
+    return value == null || value.plain();
+  }
+
+  /** Whether {@link #append} can write this part of the statement. */
+  public boolean canAppend(Fragment fragment) {
+    for (int index : fragment.slots()) {
+      int parameter = piece.slot(index).parameter();
+      if (parameter != 0) {
+        Value value = entry.value(parameter);
+        if (value == null || !value.repeatable()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Writes part of the statement into a query: literals as written, parameters as bound. */
+  public void append(Fragment fragment, Query query) {
+    int[] slots = fragment.slots();
+    for (int i = 0; i < slots.length; i++) {
+      query.append(fragment.texts().get(i));
+      Slot slot = piece.slot(slots[i]);
+      Value value = slot.parameter() == 0 ? null : entry.value(slot.parameter());
+      if (value == null) {
+        query.append(slot.literalSql());
+      } else {
+        query.append(value);
+      }
+    }
+    query.append(fragment.texts().get(slots.length));
+  }
+}

@@ -1,0 +1,41 @@
+package dev.lockstep.event;
+
+/** Why a deadlock was not healed. */
+public enum Refusal {
+  SWITCHED_OFF("retry is switched off for it or for a table that it wrote"),
+  NOT_UNDERSTOOD("it ran SQL that Lockstep does not understand"),
+  DDL("it ran DDL"),
+  PROCEDURE("it called a procedure or an unknown function"),
+  TEXT_CONTROL("it sent transaction control as SQL text"),
+  SESSION_STATE("it read or changed session state"),
+  TEMPORARY_TABLE("it used a temporary table"),
+  NOT_TRANSACTIONAL("it may have written to a table that a rollback does not restore"),
+  UNKNOWN_TABLE("Lockstep could not read the catalog entry of a table that it wrote"),
+  GENERATED_KEY("the application had read a key that the server generated"),
+  EARLIER_FAILURE("an earlier statement in it had failed"),
+  UNCOPYABLE_VALUE("it bound a value that cannot be copied"),
+  INCOMPARABLE_VALUE("it read a value that cannot be compared"),
+  UPDATABLE_RESULT("it opened an updatable result set"),
+  OPEN_CURSOR("it had a server cursor open"),
+  OPAQUE_STATEMENT("it used a callable or unwrapped statement, or one made in another schema"),
+  UNWRAPPED("the application holds an object of the vendor's driver, from unwrap"),
+  LIVE_SAVEPOINT("it had a live savepoint, so the application may mean to keep its earlier work"),
+  UNSEEN_START("Lockstep did not see it start"),
+  TOO_LARGE("its journal outgrew lockstep.retry-memory"),
+  PARTLY_COMMITTED("in autocommit, earlier statements of the call may have committed"),
+  RESULT_DIFFERED("run again, it read or changed other rows than the first time"),
+  REPLAY_FAILED("run again, one of its statements failed"),
+  ATTEMPTS_EXHAUSTED("it deadlocked on each of lockstep.retry-attempts"),
+  INTERRUPTED("the call was interrupted, cancelled, closed or timed out");
+
+  private final String reason;
+
+  Refusal(String reason) {
+    this.reason = reason;
+  }
+
+  /** Completes "Lockstep did not replay the transaction: ". */
+  public String reason() {
+    return reason;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.lockstep.value;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The head of a byte stream, read ahead. Whoever reads {@link #open} sees the stream unchanged. */
+public final class ByteSpool {
+  private final byte[] head;
+  private final @Nullable InputStream rest;
+  private final @Nullable IOException failure;
+
+  private ByteSpool(byte[] head, @Nullable InputStream rest, @Nullable IOException failure) {
+    this.head = head;
+    this.rest = rest;
+    this.failure = failure;
+  }
+
+  /** Reads up to {@code length} bytes, or to the end, and stops just past {@code limit}. */
+  public static ByteSpool read(InputStream in, long length, long limit) {
+    ByteArrayOutputStream head = new ByteArrayOutputStream();
+    long wanted = Math.min(length, limit + 1);
+    byte[] buffer = new byte[(int) Math.min(wanted, 2048)];
+    try {
+      while (head.size() < wanted) {
+        int count = in.read(buffer, 0, (int) Math.min(buffer.length, wanted - head.size()));
+        if (count < 0) {
+          break;
+        }
+        head.write(buffer, 0, count);
+      }
+    } catch (IOException e) {
+      return new ByteSpool(head.toByteArray(), in, e);
+    }
+    return new ByteSpool(head.toByteArray(), head.size() > limit ? in : null, null);
+  }
+
+  /** All the bytes, or null if the stream was too long or failed. */
+  public byte @Nullable [] content() {
+    return rest == null ? head : null;
+  }
+
+  public InputStream open() {
+    ByteArrayInputStream first = new ByteArrayInputStream(head);
+    InputStream second = rest;
+    if (second == null) {
+      return first;
+    }
+    // SequenceInputStream would close the application's stream, which drivers do not.
+    return new InputStream() {
+      @Override
+      public int read() throws IOException {
+        return source().read();
+      }
+
+      @Override
+      public int read(byte[] buffer, int offset, int length) throws IOException {
+        return source().read(buffer, offset, length);
+      }
+
+      @Override
+      public void close() throws IOException {
+        second.close();
+      }
+
+      private InputStream source() throws IOException {
+        if (first.available() > 0) {
+          return first;
+        } else if (failure != null) {
+          throw failure;
+        }
+        return second;
+      }
+    };
+  }
+}

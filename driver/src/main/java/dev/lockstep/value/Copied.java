@@ -1,0 +1,55 @@
+package dev.lockstep.value;
+
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value that may be mutable or converted. The vendor's driver gets the application's own object,
+ * so one that reads it late behaves as it always did; {@link #changed} tells when that mattered.
+ */
+final class Copied<T> extends Value {
+  private final T original;
+  private final T copy;
+  private final Setter<T> setter;
+  private final boolean plain;
+
+  Copied(T original, T copy, Setter<T> setter, boolean plain) {
+    this.original = original;
+    this.copy = copy;
+    this.setter = setter;
+    this.plain = plain;
+  }
+
+  @Override
+  public void bindFirst(PreparedStatement statement, int index) throws SQLException {
+    setter.set(statement, index, original);
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int index) throws SQLException {
+    setter.set(statement, index, copy);
+  }
+
+  @Override
+  public @Nullable Object object() {
+    return copy;
+  }
+
+  @Override
+  public long size() {
+    // A setter that is not plain may hold a calendar.
+    return (plain ? 64 : 640) + 2 * Copies.size(copy);
+  }
+
+  @Override
+  public boolean changed() {
+    return !Objects.deepEquals(original, copy);
+  }
+
+  @Override
+  public boolean plain() {
+    return plain;
+  }
+}
