@@ -1,0 +1,198 @@
+package dev.lockstep.context;
+
+import dev.lockstep.call.Call;
+import dev.lockstep.dialect.Dialect;
+import dev.lockstep.dialect.Failure;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.log.Log;
+import dev.lockstep.own.Lookup;
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Shield;
+import dev.lockstep.sql.Shape;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** What the connection's current transaction has done, as far as the mechanisms must know. */
+public final class Transaction implements Shield {
+  private static final Log log = Log.of("context");
+  private static final String SHIELD = "SAVEPOINT lockstep_shield";
+
+  private final OwnSql sql;
+  private final Dialect dialect;
+  private boolean autoCommit = true;
+  private boolean startSeen;
+  private boolean untouched;
+  private boolean holdsLocks;
+  private boolean hasSnapshot;
+  private boolean ownRolledBack;
+  private long generation;
+
+  Transaction(OwnSql sql, Dialect dialect) {
+    this.sql = sql;
+    this.dialect = dialect;
+  }
+
+  /** Starts tracking a transaction. One whose start was not seen may have done anything. */
+  public void begin(boolean autoCommit, boolean startSeen) {
+    this.autoCommit = autoCommit;
+    this.startSeen = startSeen;
+    untouched = startSeen;
+    holdsLocks = !startSeen;
+    hasSnapshot = false;
+    ownRolledBack = false;
+    generation++;
+  }
+
+  /** Whether each statement commits by itself. */
+  public boolean autoCommit() {
+    return autoCommit;
+  }
+
+  /** Whether a rollback now would undo nothing that anyone could miss. */
+  public boolean untouched() {
+    return untouched;
+  }
+
+  public boolean holdsLocks() {
+    return holdsLocks;
+  }
+
+  /** Whether the application has made a plain read of a table. */
+  public boolean hasSnapshot() {
+    return hasSnapshot;
+  }
+
+  /** Changes whenever locks that were taken may have been let go. */
+  public long generation() {
+    return generation;
+  }
+
+  /** Whether the last call ran in a transaction of Lockstep's own, which was rolled back. */
+  public boolean ownRolledBack() {
+    return ownRolledBack;
+  }
+
+  /** Notes work that a rollback would undo. */
+  public void touch() {
+    untouched = false;
+  }
+
+  /** Notes that row locks may now be held. */
+  public void tookLocks() {
+    untouched = false;
+    holdsLocks = true;
+  }
+
+  /** Notes a call that has been sent, whatever came of it. */
+  public void ran(Call call) {
+    untouched = false;
+    for (Shape shape : call.shapes()) {
+      switch (shape.kind()) {
+        case SELECT:
+          holdsLocks |= !shape.locked().isEmpty();
+          hasSnapshot |= shape.locked().isEmpty() && !shape.tables().isEmpty();
+          break;
+        case SHOW:
+        case SESSION:
+        case USE:
+          break;
+        default:
+          holdsLocks = true;
+      }
+    }
+  }
+
+  /** Notes a rollback to one of the application's savepoints. */
+  public void partlyRolledBack() {
+    generation++;
+  }
+
+  /** Rolls the whole transaction back, as Lockstep's own doing. */
+  public void rollBack() throws SQLException {
+    if (!autoCommit) {
+      sql.connection().rollback();
+    }
+    begin(autoCommit, startSeen);
+  }
+
+  /** Puts a PostgreSQL transaction in the state that a failed statement leaves it in. */
+  public void abort() {
+    untouched = false;
+    try {
+      sql.execute("SELECT CAST('Lockstep: this transaction has failed' AS integer)");
+    } catch (SQLException expected) {
+      // Failing is what the statement is for.
+    }
+  }
+
+  /** Leaves autocommit for a short transaction of Lockstep's own. */
+  public void beginOwn() throws SQLException {
+    sql.connection().setAutoCommit(false);
+    begin(false, true);
+  }
+
+  /** Returns to autocommit; the transaction has been committed or rolled back. */
+  public void endOwn(boolean rolledBack) throws SQLException {
+    begin(true, true);
+    ownRolledBack = rolledBack;
+    sql.connection().setAutoCommit(true);
+  }
+
+  @Override
+  public <T> @Nullable T quietly(Lookup<T> work) throws SQLException {
+    try {
+      return shielded(work);
+    } catch (SQLException | RuntimeException e) {
+      if (!isOwnFault(e)) {
+        throw e;
+      }
+      if (log.isDebugEnabled()) {
+        log.debug("A query of Lockstep's own failed and was ignored: " + describe(e));
+      }
+      return null;
+    }
+  }
+
+  /** Runs work so that an ordinary failure, which is thrown, leaves the transaction usable. */
+  public <T> @Nullable T shielded(Lookup<T> work) throws SQLException {
+    if (autoCommit || !dialect.has(Trait.FAILURE_ABORTS)) {
+      return work.run();
+    }
+    boolean savepoint = !untouched;
+    if (savepoint) {
+      sql.execute(SHIELD);
+    }
+    T result;
+    try {
+      result = work.run();
+    } catch (SQLException | RuntimeException e) {
+      // After any other failure the transaction stays aborted, as the statement would leave it.
+      if (isOwnFault(e) && savepoint) {
+        sql.execute("ROLLBACK TO " + SHIELD);
+        sql.execute("RELEASE " + SHIELD);
+      } else if (isOwnFault(e)) {
+        rollBack();
+      }
+      throw e;
+    }
+    if (savepoint) {
+      sql.execute("RELEASE " + SHIELD);
+    }
+    return result;
+  }
+
+  private boolean isOwnFault(Exception e) {
+    return !(e instanceof SQLException) || dialect.classify((SQLException) e) == Failure.ORDINARY;
+  }
+
+  /** The message is left out, since it may quote values. */
+  private static String describe(Exception e) {
+    return e.getClass().getName()
+        + (e instanceof SQLException
+            ? ", SQLState "
+                + ((SQLException) e).getSQLState()
+                + ", code "
+                + ((SQLException) e).getErrorCode()
+            : "");
+  }
+}
