@@ -1,0 +1,120 @@
+package dev.lockstep.key;
+
+import dev.lockstep.call.Step;
+import dev.lockstep.catalog.Column;
+import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Dialect;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.Condition;
+import dev.lockstep.sql.TableName;
+import dev.lockstep.sql.Target;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of one table to be locked in key order. */
+public final class RowLocks {
+  /** MariaDB turns an IN list of 1,000 into a subquery, which may scan and lock the whole table. */
+  private static final int KEYS_PER_QUERY = 500;
+
+  /** The server tests each row found against every OR term, so these lists are shorter. */
+  private static final int CONDITIONS_PER_QUERY = 100;
+
+  /** Well under the 32,767 that every driver takes. */
+  private static final int PARAMETERS_PER_QUERY = 15_000;
+
+  private final TableName table;
+  private final List<Column> columns;
+  private final List<Key> keys = new ArrayList<>();
+  private final List<@Nullable Step> filters = new ArrayList<>();
+  private boolean keyChanges;
+
+  /** Starts an empty set of rows of the table with this primary key. */
+  public RowLocks(TableName table, List<Column> columns) {
+    this.table = table;
+    this.columns = columns;
+  }
+
+  /** Adds the row with this key; with a step, only if it meets that step's whole WHERE. */
+  public void add(Key key, @Nullable Step filter) {
+    keys.add(key);
+    filters.add(filter);
+  }
+
+  /** Asks for the lock that a DELETE, or a change to a unique column, needs. */
+  public void keyChanges() {
+    keyChanges = true;
+  }
+
+  /** Locks the rows and returns how many it found. The caller shields the transaction. */
+  public int lock(Context context, KeyOrder order, boolean noWait) throws SQLException {
+    int[] rows = order.rows();
+    int found = 0;
+    for (int from = 0; from < rows.length; ) {
+      Target target = target(rows[from]);
+      String qualifier = target == null ? table.sql() : target.qualifier();
+      Dialect dialect = context.dialect();
+      Query query =
+          new Query("SELECT 1 FROM ").append(target == null ? table.sql() : target.fromSql());
+      query.append(" ").append(dialect.primaryKeyHint()).append(" WHERE ");
+      boolean list = target == null && columns.size() == 1;
+      int most =
+          !context.has(Trait.LOCKS_IN_QUERY_ORDER)
+              ? 1
+              : list ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY;
+      query.append(list ? columns.get(0).sql() + " IN (" : "(");
+      int to = from;
+      do {
+        query.append(to == from ? "" : list ? ", " : ") OR (");
+        appendRow(rows[to++], list, query);
+      } while (to < rows.length
+          && to - from < most
+          && query.parameterCount() < PARAMETERS_PER_QUERY
+          && sameFrom(target, target(rows[to])));
+      query.append(")");
+      for (int part = 0; part < columns.size() && to - from > 1; part++) {
+        Column column = columns.get(part);
+        query
+            .append(part == 0 ? " ORDER BY " : ", ")
+            .append(dialect.keyOrder(qualifier + "." + column.sql(), column));
+      }
+      query.append(" ").append(dialect.lockClause(keyChanges, noWait));
+      found += context.sql().query(query, row -> true).size();
+      from = to;
+    }
+    return found;
+  }
+
+  public KeyOrder order(Context context) throws SQLException {
+    return KeyOrder.of(keys, columns, context);
+  }
+
+  public int size() {
+    return keys.size();
+  }
+
+  private void appendRow(int row, boolean list, Query query) {
+    Step filter = filters.get(row);
+    if (filter != null) {
+      Condition where = Objects.requireNonNull(filter.target().where());
+      filter.append(where.sql(), query);
+      return;
+    }
+    for (int part = 0; part < columns.size(); part++) {
+      query.append(list ? "" : (part == 0 ? "" : " AND ") + columns.get(part).sql() + " = ");
+      keys.get(row).append(part, query);
+    }
+  }
+
+  private @Nullable Target target(int row) {
+    Step filter = filters.get(row);
+    return filter == null ? null : filter.target();
+  }
+
+  private static boolean sameFrom(@Nullable Target a, @Nullable Target b) {
+    return (a == null || b == null) ? (a == null && b == null) : a.fromSql().equals(b.fromSql());
+  }
+}

@@ -1,0 +1,85 @@
+package dev.lockstep.order;
+
+import dev.lockstep.call.Step;
+import dev.lockstep.sql.Condition;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.value.Copies;
+import java.util.Arrays;
+import java.util.Date;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Drops the entries of a sorted batch that another makes pointless. */
+final class Collapse {
+  private Collapse() {}
+
+  /**
+   * Of neighbours with the same statement and the same WHERE values, keeps the last UPDATE or the
+   * first DELETE.
+   */
+  static Arrangement of(List<Step> steps, int[] sorted, Set<Shape> collapsible) {
+    int[] fates = Arrangement.allSent(sorted.length);
+    for (int i = sorted.length - 2; i >= 0 && !collapsible.isEmpty(); i--) {
+      int earlier = sorted[i];
+      int later = sorted[i + 1];
+      Shape shape = steps.get(earlier).shape();
+      if (!collapsible.contains(shape) || !sameWhere(steps.get(earlier), steps.get(later))) {
+        continue;
+      }
+      if (shape.kind() == Shape.Kind.DELETE) {
+        fates[later] = Arrangement.DELETED_ALREADY;
+      } else {
+        fates[earlier] = fates[later] == Arrangement.SENT ? later : fates[later];
+      }
+    }
+    int[] sent = Arrays.stream(sorted).filter(row -> fates[row] == Arrangement.SENT).toArray();
+    return new Arrangement(List.of(sent), fates);
+  }
+
+  private static boolean sameWhere(Step a, Step b) {
+    if (!a.shape().equals(b.shape())) {
+      return false;
+    }
+    Condition where = Objects.requireNonNull(a.target().where());
+    for (int slot : where.sql().slots()) {
+      Object first = a.object(slot);
+      Object second = b.object(slot);
+      if (!a.plain(slot)
+          || !b.plain(slot)
+          || !(same(first, second) || (sameNumber(first, second) && onlyCompared(where, slot)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean same(@Nullable Object a, @Nullable Object b) {
+    if (a == null || b == null) {
+      return a == null && b == null;
+    }
+    boolean known = Copies.isImmutable(a) || a instanceof Date || a instanceof byte[];
+    return known && a.getClass() == b.getClass() && Objects.deepEquals(a, b);
+  }
+
+  private static boolean sameNumber(@Nullable Object a, @Nullable Object b) {
+    return a != null
+        && b != null
+        && isExactNumber(a)
+        && isExactNumber(b)
+        && a.toString().equals(b.toString());
+  }
+
+  private static boolean isExactNumber(Object value) {
+    return value instanceof Number
+        && Copies.isImmutable(value)
+        && !(value instanceof Double || value instanceof Float);
+  }
+
+  /** In arithmetic a number's type matters, as in 1/2; in an equality with a column it does not. */
+  private static boolean onlyCompared(Condition where, int slot) {
+    return where.equalities().values().stream()
+        .anyMatch(operand -> operand.slot() == slot && operand.castType() == null);
+  }
+}

@@ -1,0 +1,153 @@
+package dev.lockstep.order;
+
+import dev.lockstep.call.Call;
+import dev.lockstep.call.Entry;
+import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Failure;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.sql.Shape;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one call inside a transaction.
+ *
+ * <p>Callers read a failed batch's counts to learn what was applied, and drivers disagree on both.
+ * So a batch that was changed and then fails is undone and run as the caller gave it, and the
+ * vendor's driver tells its own story.
+ */
+final class Dispatch {
+  private final Context context;
+  private final Call call;
+  private final Statement statement;
+
+  Dispatch(Context context, Call call, Statement statement) {
+    this.context = context;
+    this.call = call;
+    this.statement = statement;
+  }
+
+  /** Sends the call untouched, watching for a rollback that its exception would hide. */
+  Object asGiven(boolean loaded) throws SQLException {
+    UndoPoint witness = mayHideRollback() ? witness() : null;
+    try {
+      return call.send(statement, loaded);
+    } catch (SQLException e) {
+      Failure failure = context.classify(e);
+      if (witness != null && failure.compareTo(Failure.CONFLICT) > 0) {
+        try {
+          witness.checkStillThere(e);
+        } catch (SQLException hidden) {
+          throw call.nothingApplied(hidden);
+        }
+      }
+      throw e;
+    }
+  }
+
+  /** Sends the batch as arranged; with {@code isolate}, entries fail one by one. */
+  Object arranged(Arrangement arrangement, boolean isolate, boolean loaded) throws SQLException {
+    // PostgreSQL fails the whole batch anyway, and each savepoint there costs a transaction id.
+    boolean abortSuffices =
+        context.has(Trait.FAILURE_ABORTS) && !context.has(Trait.AUTOSAVE) && !isolate;
+    UndoPoint undo =
+        context.transaction().untouched() && !isolate
+            ? UndoPoint.start(context)
+            : abortSuffices ? null : witness();
+    if (undo == null && !abortSuffices) {
+      return call.send(statement, loaded);
+    }
+    long[] counts = new long[call.count()];
+    Isolation isolation = new Isolation(context, call, counts, piece -> send(piece, counts));
+    try {
+      if (isolate) {
+        isolation.send(arrangement);
+      } else {
+        for (int[] piece : arrangement.pieces()) {
+          send(piece, counts);
+        }
+      }
+    } catch (SQLException e) {
+      undo(undo, e, isolate || arrangement.pieces().size() > 1);
+      return asGiven(false);
+    }
+    if (undo != null) {
+      undo.release();
+    }
+    isolation.throwIfAnyFailed();
+    arrangement.complete(counts);
+    return counts;
+  }
+
+  private void send(int[] piece, long[] counts) throws SQLException {
+    List<Entry> entries = new ArrayList<>(piece.length);
+    for (int index : piece) {
+      entries.add(call.entries().get(index));
+    }
+    context.sql().patience().checkCancelled("Lockstep sent the batch");
+    long[] sent = call.send(statement, entries);
+    if (sent.length != piece.length) {
+      throw new SQLException(
+          "The vendor's driver gave " + sent.length + " counts for " + piece.length + " entries");
+    }
+    for (int i = 0; i < piece.length; i++) {
+      counts[piece[i]] = sent[i];
+    }
+  }
+
+  /** Undoes the changed batch. Returns only if it may now run as it was given. */
+  private void undo(@Nullable UndoPoint undo, SQLException e, boolean inPieces)
+      throws SQLException {
+    Failure failure = context.classify(e);
+    boolean staysAborted =
+        context.has(Trait.FAILURE_ABORTS)
+            && !context.has(Trait.AUTOSAVE)
+            && (undo == null || failure != Failure.ORDINARY);
+    if (staysAborted && inPieces) {
+      // The failure may not be the server's, and earlier pieces must not stand.
+      context.transaction().abort();
+    }
+    if (undo == null || staysAborted || failure == Failure.CONNECTION_LOST) {
+      throw call.nothingApplied(e);
+    }
+    boolean serverRolledBack =
+        (failure == Failure.DEADLOCK || failure == Failure.CONFLICT)
+            && !context.has(Trait.DEADLOCK_UNDOES_STATEMENT)
+            && !context.has(Trait.FAILURE_ABORTS);
+    try {
+      if (serverRolledBack) {
+        // Some drivers go on with the batch in a new transaction.
+        context.transaction().rollBack();
+      } else {
+        undo.rollBack(e);
+        undo.release();
+      }
+    } catch (SQLException worse) {
+      throw call.nothingApplied(worse);
+    }
+    if (failure != Failure.ORDINARY) {
+      throw call.nothingApplied(e);
+    }
+  }
+
+  private @Nullable UndoPoint witness() throws SQLException {
+    try {
+      return UndoPoint.trySet(context, "batch");
+    } catch (SQLException e) {
+      throw call.nothingApplied(e);
+    }
+  }
+
+  /** Only DML is watched: DDL or a procedure may commit, which also ends a savepoint. */
+  private boolean mayHideRollback() {
+    if (call.count() < 2
+        || !context.has(Trait.HIDES_ROLLBACK)
+        || context.transaction().autoCommit()) {
+      return false;
+    }
+    return call.shapes().stream().allMatch(Shape::understood);
+  }
+}

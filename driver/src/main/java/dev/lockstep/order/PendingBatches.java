@@ -1,0 +1,82 @@
+package dev.lockstep.order;
+
+import dev.lockstep.call.Batch;
+import dev.lockstep.call.Call;
+import dev.lockstep.call.Entry;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.sql.Shape;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The batches that the transaction has filled and not yet run, in the order it began them.
+ * MyBatis-Plus starts a new one whenever a null field changes the SQL, and runs them all at the
+ * end.
+ */
+public final class PendingBatches {
+  /** Past this many, later batches are ordered one by one. */
+  private static final int MAX_BATCHES = 10_000;
+
+  private final Set<Batch> batches = new LinkedHashSet<>();
+
+  /** Returns whether the batch can join a run. */
+  public boolean add(Batch batch) {
+    return batches.size() < MAX_BATCHES && batches.add(batch);
+  }
+
+  public void remove(Batch batch) {
+    batches.remove(batch);
+  }
+
+  /** A batch left over from an ended transaction may never run, so its rows are not locked. */
+  public void clear() {
+    if (!batches.isEmpty()) {
+      batches.forEach(batch -> batch.lockedAhead(false));
+      batches.clear();
+    }
+  }
+
+  /**
+   * Takes the batches that form one run with the call, and returns their entries. Returns none if
+   * no table is written twice, since sorting each batch then gives the same order for less.
+   */
+  List<Entry> takeFollowers(Call call, Writes writes) throws SQLException {
+    Set<TableFacts> seen = new HashSet<>();
+    if (batches.isEmpty() || !allLockable(call.shapes(), writes)) {
+      return List.of();
+    }
+    call.shapes().forEach(shape -> seen.add(writes.facts(shape)));
+    List<Batch> run = new ArrayList<>();
+    boolean repeated = false;
+    for (Batch batch : batches) {
+      if (!batch.known() || !allLockable(batch.shapes(), writes)) {
+        break;
+      }
+      run.add(batch);
+      for (Shape shape : batch.shapes()) {
+        repeated |= !seen.add(writes.facts(shape));
+      }
+    }
+    List<Entry> followers = new ArrayList<>();
+    for (Batch batch : repeated ? run : List.<Batch>of()) {
+      batch.lockedAhead(true);
+      followers.addAll(batch.entries());
+    }
+    return followers;
+  }
+
+  /** Upserts are left to sorting, which orders the rows that do not exist yet as well. */
+  private static boolean allLockable(Collection<Shape> shapes, Writes writes) throws SQLException {
+    for (Shape shape : shapes) {
+      if (shape.kind() == Shape.Kind.UPSERT || writes.verdict(shape).unlockable != null) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,169 @@
+package dev.lockstep.order;
+
+import dev.lockstep.call.Call;
+import dev.lockstep.call.Entry;
+import dev.lockstep.call.Step;
+import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.config.TableSettings;
+import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.key.Key;
+import dev.lockstep.key.KeyOrder;
+import dev.lockstep.sql.Assignment;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.Target;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the tactic for one call. */
+final class Planner {
+  private final Context context;
+  private final Call call;
+  private final TableSettings settings;
+  private final Writes writes;
+
+  /** The settings are those of the first table that the call writes. */
+  Planner(Context context, Call call, TableSettings settings) {
+    this.context = context;
+    this.call = call;
+    this.settings = settings;
+    writes = new Writes(context);
+  }
+
+  Plan plan(PendingBatches pending) throws SQLException {
+    String never = Rules.neverKeyed(call.shapes().get(0));
+    if (never != null) {
+      return Plan.pass(never);
+    } else if (!settings.enabled() || !settings.order()) {
+      return Plan.pass("order is switched off for the table");
+    } else if (call.is(Call.Flag.OPAQUE) || call.entries().isEmpty()) {
+      return Plan.pass("Lockstep cannot be sure what the vendor's driver will send");
+    } else if (call.lockedAhead()) {
+      return Plan.lockAhead("an earlier batch of the same run locked its rows", null);
+    } else if (context.transaction().autoCommit() && !vendorHoldsManyLocks()) {
+      return Plan.pass("in autocommit the vendor's driver commits each entry by itself");
+    }
+    if (call.isBatch() && call.followers().isEmpty()) {
+      call.followers(pending.takeFollowers(call, writes));
+    }
+    if (!call.followers().isEmpty()) {
+      List<Entry> run = new ArrayList<>(call.entries());
+      run.addAll(call.followers());
+      return lockAhead(Step.of(run), "more batches for the table are pending on the connection");
+    } else if (call.isSingleStatement()) {
+      return Plan.pass("it has a lone entry");
+    }
+    List<Step> steps = Step.of(call.entries());
+    String unsortable = unsortable(steps);
+    return unsortable == null ? sort(steps) : lockAhead(steps, unsortable);
+  }
+
+  private boolean vendorHoldsManyLocks() {
+    if (!call.isPreparedBatch()) {
+      return context.has(Trait.AUTOCOMMIT_HOLDS_TEXTS);
+    }
+    boolean upsert = call.shapes().get(0).kind() == Shape.Kind.UPSERT;
+    return context.has(upsert ? Trait.AUTOCOMMIT_HOLDS_UPSERTS : Trait.AUTOCOMMIT_HOLDS_UPDATES);
+  }
+
+  private @Nullable String unsortable(List<Step> steps) throws SQLException {
+    if (!call.isBatch() || steps.size() != call.count()) {
+      return "its statements are joined in one text";
+    }
+    for (Shape shape : call.shapes()) {
+      String reason = writes.verdict(shape).unsortable;
+      if (reason != null) {
+        return reason;
+      } else if (!writes.facts(shape).equals(writes.facts(call.shapes().get(0)))) {
+        return "it writes several tables";
+      }
+    }
+    if (call.is(Call.Flag.KEYS)) {
+      return "generated keys were asked for";
+    }
+    return call.repeatable() ? null : "a value cannot be copied";
+  }
+
+  private Plan sort(List<Step> steps) throws SQLException {
+    TableFacts facts = writes.facts(call.shapes().get(0));
+    List<Key> keys = new ArrayList<>(steps.size());
+    for (Step step : steps) {
+      Key key = writes.key(step);
+      if (key == null) {
+        return Plan.pass("a key's type makes the server compare every row");
+      } else if (key.stored() && mayDraw(key, facts.key())) {
+        return Plan.pass("a key is null or zero, so the server may draw one");
+      }
+      keys.add(key);
+    }
+    KeyOrder order = KeyOrder.of(keys, facts.key(), context);
+    if (!order.exact()) {
+      return lockAhead(steps, "Lockstep cannot tell which of its keys the database holds equal");
+    }
+    Arrangement arrangement =
+        isMerged(steps.get(0))
+            ? MergedUpserts.of(order, call.entries().get(0).pieces().get(0).slotCount())
+            : collapse(steps, order);
+    return arrangement == null
+        ? Plan.pass("the vendor's driver merges entries that repeat a key")
+        : Plan.sort(arrangement);
+  }
+
+  private static boolean mayDraw(Key key, List<Column> columns) {
+    for (int part = 0; part < columns.size(); part++) {
+      Column column = columns.get(part);
+      if (key.object(part) == null
+          || (column.is(Column.Mark.DRAWS_ON_ZERO) && KeyOrder.isNullOrZero(key, part, column))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** DO NOTHING takes a repeated key, and a parameter after the VALUES stops the merging. */
+  private boolean isMerged(Step step) {
+    Target target = step.target();
+    if (!context.has(Trait.MERGES_UPSERTS)
+        || !call.isPreparedBatch()
+        || step.shape().kind() != Shape.Kind.UPSERT) {
+      return false;
+    }
+    for (Assignment assignment : target.assignments().values()) {
+      if (assignment.operand() != null && step.isParameter(assignment.operand().slot())) {
+        return false;
+      }
+    }
+    return !target.assignments().isEmpty();
+  }
+
+  private Arrangement collapse(List<Step> steps, KeyOrder order) throws SQLException {
+    Set<Shape> collapsible = new HashSet<>();
+    // An isolated failure is reported for its own entry, so every entry has to run.
+    if (settings.collapse() && !settings.isolateFailures()) {
+      for (Shape shape : call.shapes()) {
+        if (writes.verdict(shape).collapsible) {
+          collapsible.add(shape);
+        }
+      }
+    }
+    Arrangement collapsed = Collapse.of(steps, order.rows(), collapsible);
+    // A bulk command gives no counts, but a batch of one is not sent as one.
+    boolean changesCounts =
+        context.has(Trait.BULK_UPDATES) && collapsed.collapsed() == steps.size() - 1;
+    return changesCounts ? Arrangement.asGiven(steps.size()) : collapsed;
+  }
+
+  private Plan lockAhead(List<Step> steps, String why) throws SQLException {
+    LockAhead locks = new LockAhead(steps, writes);
+    if (locks.rows() > 1) {
+      return Plan.lockAhead(why, locks);
+    }
+    String ended = locks.ended();
+    return Plan.pass(ended == null || ended.equals(why) ? why : why + ", and " + ended);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.lockstep.order;
+
+import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Failure;
+import dev.lockstep.dialect.Trait;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A point in the transaction to go back to. Savepoints are sent as text, because MariaDB's driver
+ * skips a rollback to one when it believes that no transaction is open, which is just the case that
+ * must be noticed.
+ */
+final class UndoPoint {
+  private static final int MYSQL_DEADLOCK = 1213;
+
+  private final Context context;
+
+  /** Null at the very start of a transaction, where a plain rollback saves the round trip. */
+  private final @Nullable String savepoint;
+
+  private UndoPoint(Context context, @Nullable String savepoint) {
+    this.context = context;
+    this.savepoint = savepoint;
+  }
+
+  static UndoPoint start(Context context) {
+    return new UndoPoint(context, null);
+  }
+
+  static UndoPoint set(Context context, String name) throws SQLException {
+    UndoPoint point = new UndoPoint(context, "SAVEPOINT lockstep_" + name);
+    context.sql().execute("SAVEPOINT lockstep_" + name);
+    return point;
+  }
+
+  /** Returns null if the server will not set one, as MariaDB will not once Aria is involved. */
+  static @Nullable UndoPoint trySet(Context context, String name) throws SQLException {
+    try {
+      return set(context, name);
+    } catch (SQLException e) {
+      if (context.classify(e) != Failure.ORDINARY) {
+        throw e;
+      }
+      return null;
+    }
+  }
+
+  /** Undoes what followed this point. Throws if the failure hid a rollback of the transaction. */
+  void rollBack(SQLException failure) throws SQLException {
+    if (savepoint == null) {
+      context.transaction().rollBack();
+    } else {
+      reach("ROLLBACK TO " + savepoint, failure);
+    }
+  }
+
+  /** Undoes nothing. Throws if the failure hid a rollback of the transaction. */
+  void checkStillThere(SQLException failure) throws SQLException {
+    if (savepoint != null && context.has(Trait.HIDES_ROLLBACK)) {
+      reach("RELEASE " + savepoint, failure);
+    }
+  }
+
+  /** PostgreSQL nests savepoints of one name. Elsewhere the next one replaces this one. */
+  void release() throws SQLException {
+    if (savepoint != null && context.has(Trait.FAILURE_ABORTS)) {
+      context.sql().execute("RELEASE " + savepoint);
+    }
+  }
+
+  private void reach(String sql, SQLException failure) throws SQLException {
+    try {
+      context.sql().execute(sql);
+    } catch (SQLException vanished) {
+      if (context.classify(vanished) == Failure.CONNECTION_LOST) {
+        throw vanished;
+      }
+      // The driver may have run the rest of the batch in a new transaction.
+      context.transaction().rollBack();
+      boolean hidDeadlock =
+          context.has(Trait.HIDES_ROLLBACK) && context.classify(failure) == Failure.ORDINARY;
+      throw new SQLTransactionRollbackException(
+          "The server rolled the whole transaction back during this batch, and the vendor's driver"
+              + " reported another error. Nothing of the transaction stands: run it again.",
+          hidDeadlock ? "40001" : "40000",
+          hidDeadlock ? MYSQL_DEADLOCK : 0,
+          failure);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.lockstep.order;
+
+import dev.lockstep.sql.Operand;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What may be done with one statement's entries, as far as its text and its table decide. */
+final class Verdict {
+  /** Where the statement gives the primary key; empty if it is not a keyed write. */
+  final List<Operand> key;
+
+  /** Why entries must keep their order; null if they commute. */
+  final @Nullable String unsortable;
+
+  /** Why its rows must not be locked ahead; null if they may. */
+  final @Nullable String unlockable;
+
+  /** Whether a lock must repeat the whole WHERE, so as to lock no row that the write would not. */
+  final boolean locksByWhere;
+
+  /** Whether it deletes its row or changes a unique column. */
+  final boolean keyChanges;
+
+  final boolean collapsible;
+
+  Verdict(
+      List<Operand> key,
+      @Nullable String unsortable,
+      @Nullable String unlockable,
+      boolean locksByWhere,
+      boolean keyChanges,
+      boolean collapsible) {
+    this.key = key;
+    this.unsortable = unsortable;
+    this.unlockable = unlockable;
+    this.locksByWhere = locksByWhere;
+    this.keyChanges = keyChanges;
+    this.collapsible = collapsible;
+  }
+
+  static Verdict notKeyed(String reason) {
+    return new Verdict(List.of(), reason, reason, false, false, false);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.lockstep.order;
+
+import dev.lockstep.call.Step;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.config.TableSettings;
+import dev.lockstep.context.Context;
+import dev.lockstep.key.Key;
+import dev.lockstep.key.KeyOrder;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.Target;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The verdicts on the statements of one call, each looked up once. */
+final class Writes {
+  private final Context context;
+  private final Map<Shape, Verdict> verdicts = new HashMap<>();
+  private final Map<Shape, TableFacts> tables = new HashMap<>();
+
+  Writes(Context context) {
+    this.context = context;
+  }
+
+  Verdict verdict(Shape shape) throws SQLException {
+    Verdict verdict = verdicts.get(shape);
+    if (verdict == null) {
+      verdict = judge(shape);
+      verdicts.put(shape, verdict);
+    }
+    return verdict;
+  }
+
+  /** The table of a statement whose verdict has a key. */
+  TableFacts facts(Shape shape) {
+    return Objects.requireNonNull(tables.get(shape));
+  }
+
+  /** The step's key; null if its values do not name one row. */
+  @Nullable Key key(Step step) throws SQLException {
+    Key key = Key.of(step, verdict(step.shape()).key);
+    return KeyOrder.namesOneRow(key, facts(step.shape()).key()) ? key : null;
+  }
+
+  private Verdict judge(Shape shape) throws SQLException {
+    String reason = Rules.neverKeyed(shape);
+    if (reason != null) {
+      return Verdict.notKeyed(reason);
+    }
+    Target target = Objects.requireNonNull(shape.target());
+    TableSettings settings = context.settings(target.table());
+    if (!settings.enabled() || !settings.order()) {
+      return Verdict.notKeyed("order is switched off for the table");
+    }
+    TableFacts facts = context.catalog().facts(target.table());
+    if (facts == null) {
+      return Verdict.notKeyed("the table's catalog entry could not be read");
+    }
+    tables.put(shape, facts);
+    return Rules.judge(shape, target, facts, context::has);
+  }
+}
