@@ -1,0 +1,206 @@
+package dev.lockstep.replay;
+
+import dev.lockstep.call.Call;
+import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Failure;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.event.Refusal;
+import dev.lockstep.sql.Condition;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.TableName;
+import dev.lockstep.sql.Target;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The attempts to bring one transaction back to where it lost a deadlock.
+ *
+ * <p>Until the winner commits, the victim's reads still compare equal, and a replay would go on to
+ * overwrite the winner's work with values computed from them. So each attempt first takes the locks
+ * that the failed call wanted, which waits the winner out, and rolls back. Only then does it run
+ * the journal for real.
+ */
+final class Attempts {
+  private static final long MAX_BACKOFF = TimeUnit.SECONDS.toNanos(1);
+
+  private final Context context;
+  private final Journal journal;
+  private final Rerunner rerunner;
+  private final Admission admission;
+  private final @Nullable Call failed;
+  private final Set<Shape> shapes;
+  private @Nullable Call loser;
+  private boolean tablesChecked;
+  private boolean indirectWrites;
+  private boolean rolledBack;
+
+  /** The failed call is null if it was the commit. */
+  Attempts(Journal journal, Rerunner rerunner, Admission admission, @Nullable Call failed) {
+    context = journal.context();
+    this.journal = journal;
+    this.rerunner = rerunner;
+    this.admission = admission;
+    this.failed = failed;
+    loser = failed;
+    shapes = new LinkedHashSet<>(journal.shapes());
+    if (failed != null) {
+      shapes.addAll(failed.shapes());
+    }
+  }
+
+  /** Whether Lockstep has rolled the transaction back. */
+  boolean rolledBack() {
+    return rolledBack;
+  }
+
+  /** Makes one attempt. If it returns, the transaction stands as it did before the failed call. */
+  void restore(int attempt) throws SQLException, Refused {
+    // An aborted transaction takes no query; any other is left alone until the tables have passed.
+    if (!context.has(Trait.FAILURE_ABORTS)) {
+      checkTables();
+    }
+    rollBack();
+    admission.leave();
+    if (checkTables()) {
+      rollBack();
+    }
+    context.sql().patience().sleep(backoff(attempt), Recovery.ACTIVITY);
+    if (!journal.items().isEmpty()) {
+      waitOutWinner();
+    }
+    admission.enter(lockedTables());
+    runJournal(true);
+    loser = failed;
+    context.sql().patience().check(Recovery.ACTIVITY);
+  }
+
+  private boolean checkTables() throws SQLException, Refused {
+    if (tablesChecked) {
+      return false;
+    }
+    indirectWrites = Eligibility.checkTables(shapes, context);
+    tablesChecked = true;
+    return true;
+  }
+
+  private void rollBack() throws SQLException, Refused {
+    rolledBack = true;
+    context.transaction().rollBack();
+    for (Journal.Item item : journal.preamble()) {
+      item.replay(rerunner);
+    }
+  }
+
+  private long backoff(int attempt) {
+    double doubled = Math.scalb((double) context.settings().retryBackoff().toNanos(), attempt - 1);
+    return (long)
+        (Math.min(doubled, (double) MAX_BACKOFF) * ThreadLocalRandom.current().nextDouble(0.5, 1));
+  }
+
+  /**
+   * The failed call alone usually wants the same locks as it did in its place. Where it may not,
+   * and reads are at stake, the whole transaction is rehearsed.
+   */
+  private void waitOutWinner() throws SQLException, Refused {
+    boolean hasReads =
+        journal.shapes().stream().anyMatch(shape -> shape.returnsRows() || shape.readsOtherRows());
+    if (loser != null && (!hasReads || standsAlone(loser))) {
+      admission.enter(lockedTables());
+      boolean took = takeLocksOf(loser);
+      rollBack();
+      if (took) {
+        return;
+      }
+    }
+    if (hasReads) {
+      admission.enter(lockedTables());
+      runJournal(false);
+      takeLocksOf(failed);
+      rollBack();
+    }
+  }
+
+  /** Returns false if the call failed by its own fault, and so perhaps before it had to wait. */
+  private boolean takeLocksOf(@Nullable Call call) throws SQLException {
+    try {
+      if (call != null) {
+        rerunner.takeLocksOf(call);
+      } else if (context.has(Trait.FAILURE_ABORTS)) {
+        // What a commit waits for is its deferred constraints and triggers.
+        context.sql().execute("SET CONSTRAINTS ALL IMMEDIATE");
+      }
+      return true;
+    } catch (SQLException e) {
+      Failure failure = context.classify(e);
+      // A conflict means that the winner has committed.
+      if (failure != Failure.ORDINARY && failure != Failure.CONFLICT) {
+        throw e;
+      }
+      return failure == Failure.CONFLICT;
+    }
+  }
+
+  /** Whether the rows that the call locks do not depend on the journal's writes. */
+  private boolean standsAlone(Call call) {
+    for (Shape shape : call.shapes()) {
+      Target target = shape.target();
+      if (indirectWrites
+          || target == null
+          || shape.readsOtherRows()
+          || journal.shapes().stream().anyMatch(earlier -> mayChangeRowsOf(earlier, target))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean mayChangeRowsOf(Shape earlier, Target target) {
+    Condition where = target.where();
+    if (earlier.written().stream()
+        .noneMatch(table -> table.simpleName().equals(target.table().simpleName()))) {
+      return false;
+    }
+    Target other = earlier.target();
+    if (other == null || target.limited()) {
+      return true;
+    }
+    return where != null
+        && (earlier.kind() != Shape.Kind.UPDATE
+            || !Collections.disjoint(other.assignments().keySet(), where.columns()));
+  }
+
+  private void runJournal(boolean forReal) throws SQLException, Refused {
+    List<Journal.Item> items = journal.items();
+    try {
+      for (Journal.Item item : items) {
+        if (forReal && item instanceof Execution) {
+          loser = ((Execution) item).call();
+        }
+        item.replay(rerunner);
+      }
+      if (!journal.recording()) {
+        throw new Refused(Refusal.INTERRUPTED);
+      }
+      for (int i = 0; forReal && i < items.size(); i++) {
+        items.get(i).takeOver();
+      }
+    } finally {
+      for (Journal.Item item : items) {
+        item.discard();
+      }
+    }
+  }
+
+  private List<TableName> lockedTables() {
+    Set<TableName> tables = new LinkedHashSet<>();
+    shapes.forEach(shape -> tables.addAll(shape.locked()));
+    return new ArrayList<>(tables);
+  }
+}

@@ -1,0 +1,203 @@
+package dev.lockstep.replay;
+
+import dev.lockstep.call.Call;
+import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Failure;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.event.Refusal;
+import dev.lockstep.own.Work;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import org.jspecify.annotations.Nullable;
+
+/** Deals with a failed call: heals a deadlock if it can, and otherwise lets the failure through. */
+final class Recovery {
+  static final String ACTIVITY = "Lockstep replayed the transaction after a deadlock";
+
+  private final Context context;
+  private final Rerunner rerunner;
+  private final Admission admission;
+  private final Replay.Fetches fetches;
+  private Journal journal;
+
+  /** The deadlock after which Lockstep rolled back more than the server had, until a rollback. */
+  private @Nullable SQLException lostTo;
+
+  Recovery(Context context, Rerunner rerunner, Admission admission, Replay.Fetches fetches) {
+    this.context = context;
+    this.rerunner = rerunner;
+    this.admission = admission;
+    this.fetches = fetches;
+    journal = new Journal(context, this);
+  }
+
+  Journal journal() {
+    return journal;
+  }
+
+  void begin() {
+    journal.end();
+    journal = new Journal(context, this);
+  }
+
+  void applicationRolledBack() {
+    lostTo = null;
+  }
+
+  /**
+   * An application on DM8 expects to have lost one statement, and must not commit the remainder.
+   */
+  void checkNotLost() throws SQLException {
+    if (lostTo != null) {
+      throw new SQLTransactionRollbackException(
+          "Lockstep rolled this transaction back to replay it after a deadlock, and could not"
+              + " restore its work. Call rollback(), then run it again.",
+          lostTo.getSQLState(),
+          lostTo.getErrorCode(),
+          lostTo);
+    }
+  }
+
+  /** Deals with a failed fetch, which reaches Replay from a result set and not from a statement. */
+  boolean recoverFetch(
+      SQLException failure, Execution execution, Reading reading, Work<Boolean> finish)
+      throws SQLException {
+    if (!execution.isOf(journal)) {
+      // A result set that outlived its transaction may still have failed the present one.
+      journal.refuse(Refusal.EARLIER_FAILURE);
+      throw failure;
+    }
+    return fetches.resume(
+        execution.call(), () -> recover(failure, execution.call(), reading, finish));
+  }
+
+  /**
+   * Returns what {@code finish} returns once the transaction has been restored.
+   *
+   * @param call the call that failed; null if it was the commit
+   */
+  <T> T recover(
+      SQLException failure, @Nullable Call call, @Nullable Reading reading, Work<T> finish)
+      throws SQLException {
+    if (!isDeadlock(failure, call)) {
+      throw failure;
+    }
+    context.observer().deadlocked(call, failure);
+    admission.deadlocked();
+    Attempts attempts = new Attempts(journal, rerunner, admission, call);
+    try {
+      checkReplayable(call, reading);
+      for (int attempt = 1; attempt <= context.settings().retryAttempts(); attempt++) {
+        if (restored(attempts, attempt)) {
+          try {
+            T result = finish.run();
+            context.observer().healed(attempt);
+            return result;
+          } catch (SQLException again) {
+            if (!isDeadlock(again, call)) {
+              // The transaction is whole, and the call has failed as it would have anyway.
+              context.observer().healed(attempt);
+              throw again;
+            }
+            checkAtomic(call, again);
+          }
+        }
+        admission.deadlocked();
+      }
+      throw new Refused(Refusal.ATTEMPTS_EXHAUSTED);
+    } catch (Refused refused) {
+      throw surface(failure, refused, attempts.rolledBack(), call);
+    }
+  }
+
+  private boolean isDeadlock(SQLException exception, @Nullable Call call) {
+    Failure failure = context.classify(exception);
+    if (failure == Failure.LOCK_TIMEOUT) {
+      context.observer().lockTimedOut(call, exception);
+    }
+    if (failure != Failure.DEADLOCK) {
+      journal.refuse(Refusal.EARLIER_FAILURE);
+    }
+    return failure == Failure.DEADLOCK;
+  }
+
+  private void checkReplayable(@Nullable Call call, @Nullable Reading reading) throws Refused {
+    Refusal refusal = journal.refusal();
+    if (refusal != null) {
+      throw new Refused(refusal);
+    } else if (context.settings().retryAttempts() == 0) {
+      throw new Refused(Refusal.SWITCHED_OFF);
+    } else if (context.transaction().autoCommit()) {
+      if (!isAtomic(call)) {
+        throw new Refused(Refusal.PARTLY_COMMITTED);
+      }
+    } else if (context.has(Trait.FAILURE_ABORTS)
+        && (context.has(Trait.AUTOSAVE) || (call != null && !journal.savepoints().isEmpty()))) {
+      throw new Refused(Refusal.LIVE_SAVEPOINT);
+    }
+    try {
+      for (Journal.Item item : journal.items()) {
+        if (item instanceof Execution && ((Execution) item).hasOpenCursor(reading)) {
+          throw new Refused(Refusal.OPEN_CURSOR);
+        }
+      }
+    } catch (SQLException e) {
+      throw new Refused(Refusal.OPEN_CURSOR, e);
+    }
+  }
+
+  /** A later run of an autocommit call may have been sent as given, and committed some entries. */
+  private void checkAtomic(@Nullable Call call, SQLException deadlock) throws SQLException {
+    if (context.transaction().autoCommit() && !isAtomic(call)) {
+      throw surface(deadlock, new Refused(Refusal.PARTLY_COMMITTED), false, call);
+    }
+  }
+
+  private boolean isAtomic(@Nullable Call call) {
+    return context.transaction().ownRolledBack() || (call != null && call.isSingleStatement());
+  }
+
+  /** Returns false if the attempt lost another deadlock. */
+  private boolean restored(Attempts attempts, int attempt) throws Refused {
+    try {
+      attempts.restore(attempt);
+      return true;
+    } catch (SQLException e) {
+      Failure failure = context.classify(e);
+      if (failure == Failure.DEADLOCK) {
+        return false;
+      }
+      boolean givenUp = failure == Failure.CANCELLED || context.sql().patience().isClosed();
+      throw new Refused(givenUp ? Refusal.INTERRUPTED : Refusal.REPLAY_FAILED, e);
+    } catch (RuntimeException e) {
+      throw new Refused(Refusal.REPLAY_FAILED, e);
+    }
+  }
+
+  /** Leaves the transaction as the vendor's deadlock would have, as far as that can be done. */
+  private SQLException surface(
+      SQLException deadlock, Refused refused, boolean rolledBack, @Nullable Call call) {
+    boolean hadWork = !journal.items().isEmpty() || !journal.preamble().isEmpty();
+    journal.refuse(Refusal.EARLIER_FAILURE);
+    deadlock.addSuppressed(refused);
+    context.observer().surfaced(refused.refusal);
+    if (!rolledBack || context.transaction().autoCommit()) {
+      return deadlock;
+    }
+    try {
+      context.transaction().rollBack();
+      admission.leave();
+    } catch (SQLException e) {
+      // Part of a replay may stand, and must never be committed.
+      deadlock.addSuppressed(e);
+      lostTo = deadlock;
+    }
+    if (context.has(Trait.FAILURE_ABORTS) && call != null) {
+      context.transaction().abort();
+    } else if (context.has(Trait.DEADLOCK_UNDOES_STATEMENT)
+        && (hadWork || (call != null && !call.isSingleStatement()))) {
+      lostTo = deadlock;
+    }
+    return deadlock;
+  }
+}

@@ -1,0 +1,199 @@
+package dev.lockstep.replay;
+
+import dev.lockstep.call.Call;
+import dev.lockstep.call.Stage;
+import dev.lockstep.context.Context;
+import dev.lockstep.event.Refusal;
+import dev.lockstep.own.Work;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Records one connection's calls as they pass, and heals their deadlocks. */
+public final class Replay {
+  /** Takes up a call again when fetching its rows has failed, long after it returned. */
+  @FunctionalInterface
+  public interface Fetches {
+    boolean resume(Call call, Work<Boolean> recovery) throws SQLException;
+  }
+
+  /** A method of the connection that a replay may have to call again. */
+  @FunctionalInterface
+  public interface Change {
+    void apply(Connection connection) throws SQLException;
+  }
+
+  /** What a call returned, and its place in the journal if it has one. */
+  public static final class Outcome {
+    public final Object result;
+    public final @Nullable Execution execution;
+
+    public Outcome(Object result, @Nullable Execution execution) {
+      this.result = result;
+      this.execution = execution;
+    }
+  }
+
+  private final Context context;
+  private final Stage next;
+  private final Recovery recovery;
+
+  public Replay(Context context, Stage next, Admission admission, Fetches fetches) {
+    this.context = context;
+    this.next = next;
+    recovery = new Recovery(context, new Rerunner(context, next), admission, fetches);
+  }
+
+  /** Starts a new journal. */
+  public void begin() {
+    recovery.begin();
+  }
+
+  /** Drops the journal of a transaction that has ended. */
+  public void end() {
+    recovery.journal().end();
+  }
+
+  /** Notes that the transaction can no longer be replayed. */
+  public void refuse(Refusal reason) {
+    recovery.journal().refuse(reason);
+  }
+
+  /** Throws if Lockstep rolled back work that the application believes it still has. */
+  public void checkNotLost() throws SQLException {
+    recovery.checkNotLost();
+  }
+
+  /** Notes a full rollback by the application, after which it expects to have no work. */
+  public void applicationRolledBack() {
+    recovery.applicationRolledBack();
+  }
+
+  public Outcome run(Call call, Statement statement) throws SQLException {
+    Journal journal = recovery.journal();
+    // The value of a bare draw outlives a rollback, so it is neither run again nor in the way.
+    boolean draw = call.isSingleStatement() && call.shapes().get(0).isSequenceDraw();
+    Refusal refusal =
+        draw || call.count() == 0 || !journal.recording() ? null : Eligibility.of(call, context);
+    if (refusal != null) {
+      journal.refuse(refusal);
+    }
+    Object result;
+    try {
+      result = next.run(call, statement, true);
+    } catch (SQLException e) {
+      result = recovery.recover(e, call, null, () -> next.run(call, statement, false));
+    } catch (RuntimeException | Error e) {
+      journal.refuse(Refusal.EARLIER_FAILURE);
+      throw e;
+    }
+    boolean recorded = !draw && call.count() > 0 && !context.transaction().autoCommit();
+    return new Outcome(result, recorded ? journal.add(call, statement) : null);
+  }
+
+  public void commit() throws SQLException {
+    checkNotLost();
+    Connection connection = context.sql().connection();
+    try {
+      connection.commit();
+    } catch (SQLException e) {
+      recovery.recover(
+          e,
+          null,
+          null,
+          () -> {
+            connection.commit();
+            return true;
+          });
+    }
+  }
+
+  /** Sets a savepoint, unnamed if the name is absent. */
+  public Savepoint setSavepoint(@Nullable String name, Work<Savepoint> set) throws SQLException {
+    checkNotLost();
+    context.transaction().touch();
+    JournalSavepoint savepoint = new JournalSavepoint(name, noteFailure(set));
+    Journal journal = recovery.journal();
+    journal.add(savepoint);
+    if (journal.recording()) {
+      journal.savepoints().add(savepoint);
+    }
+    return savepoint;
+  }
+
+  public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+    onSavepoint(
+        savepoint,
+        0,
+        connection -> connection.releaseSavepoint(JournalSavepoint.vendors(savepoint)));
+  }
+
+  public void rollBackTo(Savepoint savepoint) throws SQLException {
+    onSavepoint(
+        savepoint,
+        1,
+        connection -> {
+          context.transaction().partlyRolledBack();
+          connection.rollback(JournalSavepoint.vendors(savepoint));
+        });
+  }
+
+  /**
+   * Notes a change of schema or of the like. Before the first statement it is made again after each
+   * rollback, which on PostgreSQL undoes it; later it would put earlier statements in a new
+   * setting.
+   */
+  public void changed(Change change) {
+    Journal journal = recovery.journal();
+    if (!journal.items().isEmpty()) {
+      journal.refuse(Refusal.SESSION_STATE);
+    } else if (journal.recording()) {
+      journal
+          .preamble()
+          .add(
+              rerunner -> {
+                context.transaction().touch();
+                change.apply(context.sql().connection());
+              });
+      journal.grow(64);
+    }
+  }
+
+  /** Notes a call that cannot be made again once the transaction has run a statement. */
+  public void changedUnrepeatably() {
+    if (!recovery.journal().items().isEmpty()) {
+      refuse(Refusal.SESSION_STATE);
+    }
+  }
+
+  /** Ends the savepoints after this one, and this one too unless {@code kept} is one. */
+  private void onSavepoint(Savepoint savepoint, int kept, Change change) throws SQLException {
+    checkNotLost();
+    noteFailure(
+        () -> {
+          change.apply(context.sql().connection());
+          return true;
+        });
+    Journal journal = recovery.journal();
+    List<Savepoint> live = journal.savepoints();
+    int index = live.lastIndexOf(savepoint);
+    if (index < 0) {
+      journal.refuse(Refusal.SESSION_STATE);
+      return;
+    }
+    live.subList(index + kept, live.size()).clear();
+    journal.add(rerunner -> change.apply(context.sql().connection()));
+  }
+
+  private <T> T noteFailure(Work<T> work) throws SQLException {
+    try {
+      return work.run();
+    } catch (SQLException e) {
+      refuse(Refusal.EARLIER_FAILURE);
+      throw e;
+    }
+  }
+}
