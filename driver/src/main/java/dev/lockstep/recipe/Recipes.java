@@ -1,0 +1,150 @@
+package dev.lockstep.recipe;
+
+import dev.lockstep.call.Call;
+import dev.lockstep.call.Stage;
+import dev.lockstep.call.Step;
+import dev.lockstep.config.Parent;
+import dev.lockstep.config.TableSettings;
+import dev.lockstep.context.Context;
+import dev.lockstep.key.Key;
+import dev.lockstep.order.OwnTransaction;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.TableName;
+import dev.lockstep.turn.Turns;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The stage that takes a call's parent rows and resolved keys, and then sends it on unchanged. */
+public final class Recipes implements Stage {
+  static final String SNAPSHOT =
+      "a read now would have started the transaction's snapshot too early";
+  static final String TOO_MANY =
+      "its keys could not be read, or were more than " + PlainReads.MAX_KEYS;
+
+  private final Context context;
+  private final Turns turns;
+  private final Stage next;
+  private final Set<String> parentNames = new HashSet<>();
+
+  /** The parent rows that the transaction has taken. Past the bound they are just taken again. */
+  private final Set<String> taken = new HashSet<>();
+
+  private long generation;
+
+  public Recipes(Context context, Turns turns, Stage next) {
+    this.context = context;
+    this.turns = turns;
+    this.next = next;
+    for (TableSettings settings : context.settings().overrides().values()) {
+      Parent parent = settings.parent();
+      if (parent != null && settings.enabled()) {
+        String name = parent.table().substring(parent.table().lastIndexOf('.') + 1);
+        parentNames.add(name.replaceAll("[\"`]", "").toLowerCase(Locale.ROOT));
+      }
+    }
+  }
+
+  @Override
+  public Object run(Call call, Statement statement, boolean loaded) throws SQLException {
+    OwnTransaction own = new OwnTransaction(context, call, statement);
+    boolean autoCommit = context.transaction().autoCommit();
+    boolean applies;
+    try {
+      applies = applies(call, own);
+    } catch (SQLException e) {
+      throw call.nothingApplied(e);
+    }
+    if (!applies) {
+      return next.run(call, statement, loaded);
+    }
+    return autoCommit
+        ? own.run(() -> lockAndRun(call, statement, loaded))
+        : lockAndRun(call, statement, loaded);
+  }
+
+  private boolean applies(Call call, OwnTransaction own) throws SQLException {
+    for (Shape shape : call.shapes()) {
+      for (TableName table : shape.locked()) {
+        String recipe = recipeFor(shape, table);
+        if (recipe == null) {
+          continue;
+        } else if (call.is(Call.Flag.OPAQUE) || call.entries().isEmpty()) {
+          context
+              .observer()
+              .recipeSkipped(
+                  table, recipe, "Lockstep cannot be sure what the vendor's driver will send");
+          return false;
+        } else if (context.transaction().autoCommit() && !own.invisible()) {
+          context
+              .observer()
+              .recipeSkipped(
+                  table, recipe, "in autocommit, it could not run in a transaction unnoticed");
+          return false;
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private @Nullable String recipeFor(Shape shape, TableName table) throws SQLException {
+    if (isParent(table) || ParentKeys.parentOf(table, context) != null) {
+      return ParentKeys.RECIPE;
+    }
+    return ResolvedKeys.appliesTo(shape, context) ? ResolvedKeys.RECIPE : null;
+  }
+
+  private boolean isParent(TableName table) {
+    return parentNames.contains(table.simpleName());
+  }
+
+  private Object lockAndRun(Call call, Statement statement, boolean loaded) throws SQLException {
+    try {
+      lock(Step.of(call.entries()));
+    } catch (SQLException e) {
+      throw call.nothingApplied(e);
+    }
+    return next.run(call, statement, loaded);
+  }
+
+  /** Every read comes before every lock: once a lock is held, a snapshot cannot be given up. */
+  private void lock(List<Step> steps) throws SQLException {
+    if (generation != context.transaction().generation()) {
+      taken.clear();
+    }
+    PlainReads reads = new PlainReads(context);
+    List<ParentRows> parents;
+    ResolvedKeys resolved;
+    try {
+      parents = new ParentKeys(context, reads).find(steps, this::isParent);
+      resolved = new ResolvedKeys(context, steps, reads);
+    } finally {
+      reads.finish();
+    }
+    for (ParentRows rows : parents) {
+      // Under REQUIRES_NEW, waiting for a row that the suspended transaction holds would never end.
+      rows.arrange(context, name -> taken.contains(name) || turns.threadHasClaimed(name));
+    }
+    parents.removeIf(rows -> rows.keys().isEmpty());
+    if (!parents.isEmpty()) {
+      new ParentLocks(context, turns, reads, parents).lock();
+      parents.forEach(this::remember);
+    }
+    generation = context.transaction().generation();
+    resolved.lock();
+  }
+
+  private void remember(ParentRows rows) {
+    for (Key key : rows.keys()) {
+      if (taken.size() < PlainReads.MAX_KEYS) {
+        taken.add(rows.turn(key));
+        turns.claim(rows.turn(key));
+      }
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.lockstep.recipe;
+
+import dev.lockstep.call.Step;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.catalog.TableFacts.Mark;
+import dev.lockstep.config.TableSettings;
+import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.key.Key;
+import dev.lockstep.key.KeyOperands;
+import dev.lockstep.key.KeyOrder;
+import dev.lockstep.key.RowLocks;
+import dev.lockstep.sql.Condition;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.TableName;
+import dev.lockstep.sql.Target;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The {@code resolve-keys} recipe for one call: finds its rows, then locks them by primary key. */
+final class ResolvedKeys {
+  static final String RECIPE = "resolve-keys";
+
+  private final Context context;
+  private final List<RowLocks> tables = new ArrayList<>();
+
+  /** Finds the keys, and takes no lock. */
+  ResolvedKeys(Context context, List<Step> steps, PlainReads reads) throws SQLException {
+    this.context = context;
+    Map<TableName, List<Step>> byTable = new LinkedHashMap<>();
+    for (Step step : steps) {
+      if (appliesTo(step.shape(), context)) {
+        byTable.computeIfAbsent(step.target().table(), unused -> new ArrayList<>()).add(step);
+      }
+    }
+    for (Map.Entry<TableName, List<Step>> table : byTable.entrySet()) {
+      resolve(table.getKey(), table.getValue(), reads);
+    }
+  }
+
+  static boolean appliesTo(Shape shape, Context context) throws SQLException {
+    Target target = shape.target();
+    if (target == null
+        || (shape.kind() != Shape.Kind.UPDATE && shape.kind() != Shape.Kind.DELETE)) {
+      return false;
+    }
+    TableSettings settings = context.settings(target.table());
+    return settings.enabled() && settings.resolveKeys();
+  }
+
+  void lock() throws SQLException {
+    for (RowLocks locks : tables) {
+      KeyOrder order = locks.order(context);
+      context.transaction().quietly(() -> locks.lock(context, order, false));
+      context.transaction().tookLocks();
+    }
+  }
+
+  private void resolve(TableName table, List<Step> steps, PlainReads reads) throws SQLException {
+    TableFacts facts = context.catalog().facts(table);
+    if (facts == null
+        || facts.key().isEmpty()
+        || facts.is(Mark.NOT_TRANSACTIONAL)
+        || facts.is(Mark.CANNOT_LOCK)) {
+      context
+          .observer()
+          .recipeSkipped(
+              table, RECIPE, "the table has no primary key by which its rows can be locked");
+      return;
+    }
+    List<String> key = KeyOperands.names(facts.key());
+    if (steps.stream().allMatch(step -> KeyOperands.fixedBy(step.target().where(), key) != null)
+        || isOrderedAlready(steps, key)) {
+      return;
+    }
+    if (!steps.stream().allMatch(PlainReads::canFind)) {
+      context.observer().recipeSkipped(table, RECIPE, "its WHERE cannot be run a second time");
+      return;
+    } else if (!reads.allowed()) {
+      context.observer().recipeSkipped(table, RECIPE, Recipes.SNAPSHOT);
+      return;
+    }
+    List<Key> keys = reads.find(steps, facts.key());
+    if (keys == null) {
+      context.observer().recipeSkipped(table, RECIPE, Recipes.TOO_MANY);
+    } else if (!keys.isEmpty()) {
+      RowLocks locks = new RowLocks(table, facts.key());
+      keys.forEach(found -> locks.add(found, null));
+      if (steps.stream().anyMatch(step -> step.shape().kind() == Shape.Kind.DELETE)) {
+        locks.keyChanges();
+      }
+      tables.add(locks);
+    }
+  }
+
+  /** InnoDB walks a lone IN list of primary keys in order. */
+  private boolean isOrderedAlready(List<Step> steps, List<String> key) {
+    Condition where = steps.get(0).target().where();
+    return steps.size() == 1
+        && where != null
+        && context.has(Trait.GAP_LOCKS)
+        && key.containsAll(where.columns())
+        && !where.choices(Set.copyOf(key)).isEmpty();
+  }
+}
