@@ -17,7 +17,6 @@ final class PlainDataSources {
           "com.alibaba.druid.spring.boot3.autoconfigure.DruidDataSourceWrapper",
           "org.apache.commons.dbcp2.BasicDataSource",
           "org.apache.tomcat.dbcp.dbcp2.BasicDataSource",
-          "org.apache.tomcat.jdbc.pool.DataSource",
           "org.springframework.jdbc.datasource.DriverManagerDataSource",
           "org.springframework.jdbc.datasource.SimpleDriverDataSource",
           "com.mysql.cj.jdbc.MysqlDataSource",

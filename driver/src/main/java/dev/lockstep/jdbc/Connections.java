@@ -1,15 +1,48 @@
 package dev.lockstep.jdbc;
 
 import dev.lockstep.config.Settings;
+import dev.lockstep.log.Log;
+import dev.lockstep.session.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** Where the entry points hand over a vendor's connection. */
+/** Puts Lockstep in front of a vendor's connection. */
 public final class Connections {
+  private static final Log log = Log.of("driver");
+
   private Connections() {}
 
+  /**
+   * Wraps a connection, or returns it as it is if Lockstep has nothing to do for it. Closes it if
+   * wrapping fails.
+   *
+   * @param exclusive whether no transaction is open and nobody else can use the connection
+   */
   public static Connection wrap(Connection vendor, Settings settings, boolean exclusive)
       throws SQLException {
-    return vendor;
+    try {
+      if (!settings.enabled() || vendor.isWrapperFor(LockstepConnection.class)) {
+        return vendor;
+      }
+      Session session = Session.open(vendor, settings, exclusive);
+      if (session != null) {
+        return new LockstepConnection(vendor, session);
+      }
+      String product = vendor.getMetaData().getDatabaseProductName();
+      if (log.once(String.valueOf(product))) {
+        log.warn(
+            "Lockstep does not know "
+                + product
+                + ", so its connections pass through untouched. It knows MySQL, MariaDB, PostgreSQL, DM8 and H2.");
+      }
+      return vendor;
+    } catch (SQLException | RuntimeException e) {
+      try {
+        vendor.close();
+      } catch (SQLException closing) {
+        e.addSuppressed(closing);
+      }
+      throw e;
+    }
   }
 }

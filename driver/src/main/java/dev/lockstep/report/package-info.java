@@ -1,0 +1,5 @@
+/** Explains deadlocks and counts what Lockstep does. */
+@NullMarked
+package dev.lockstep.report;
+
+import org.jspecify.annotations.NullMarked;
