@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalog of H2 2. */
 final class H2Catalog implements CatalogSource {
-  /** No such table, in its three wordings; no such database or schema; a broken view; no right. */
+  /** A keyword; no such table, in three wordings, database or schema; a broken view; no right. */
   private static final Set<Integer> NOT_FOUND =
-      Set.of(42102, 42103, 42104, 90013, 90079, 90109, 90096);
+      Set.of(42001, 42102, 42103, 42104, 90013, 90079, 90109, 90096);
 
   /** The class of H2's own tables. Linked tables and those of other engines have another. */
   private static final String OWN_STORE = "org.h2.mvstore.db.MVTable";

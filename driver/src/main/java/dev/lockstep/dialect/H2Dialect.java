@@ -26,6 +26,7 @@ final class H2Dialect implements Dialect {
   private final OwnSql sql;
   private final String server;
   private final H2Catalog catalog;
+  private final boolean commitsBatchOnce;
 
   H2Dialect(OwnSql sql, DatabaseMetaData metaData) throws SQLException {
     this.sql = sql;
@@ -33,6 +34,8 @@ final class H2Dialect implements Dialect {
     // Each connection to an unnamed database has one of its own.
     server = "h2:" + address + (address.equals("mem:") ? UUID.randomUUID() : "");
     catalog = new H2Catalog(sql);
+    commitsBatchOnce =
+        metaData.getDriverMajorVersion() * 100 + metaData.getDriverMinorVersion() >= 2_03;
   }
 
   @Override
@@ -42,7 +45,16 @@ final class H2Dialect implements Dialect {
 
   @Override
   public boolean has(Trait trait) {
-    return trait == Trait.COPIES_WHEN_SET || trait == Trait.STATEMENTS_KEEP_SCHEMA;
+    switch (trait) {
+      case COPIES_WHEN_SET:
+      case STATEMENTS_KEEP_SCHEMA:
+        return true;
+      case AUTOCOMMIT_HOLDS_UPDATES:
+      case AUTOCOMMIT_HOLDS_UPSERTS:
+        return commitsBatchOnce;
+      default:
+        return false;
+    }
   }
 
   @Override

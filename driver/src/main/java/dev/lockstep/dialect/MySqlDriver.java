@@ -50,9 +50,11 @@ final class MySqlDriver {
     Vendor bulk = setting("useBulkStmts");
     boolean sendsBulk = server.isMariaDb() && bulk.orElse(false);
     add(Trait.STATEMENTS_KEEP_SCHEMA, setting("useServerPrepStmts").orElse(true));
+    // In autocommit the server still commits a bulk UPDATE or DELETE entry by entry.
     add(Trait.BULK_UPDATES, server.isMariaDb() && bulk.orElse(true));
-    add(Trait.AUTOCOMMIT_HOLDS_UPDATES, sendsBulk);
-    add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, sendsBulk || rewrites);
+    // By default INSERT IGNORE goes in bulk, though ON DUPLICATE KEY UPDATE does not.
+    boolean bulkInserts = server.isMariaDb() && setting("useBulkStmtsForInserts").orElse(false);
+    add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, sendsBulk || bulkInserts || rewrites);
   }
 
   boolean has(Trait trait) {

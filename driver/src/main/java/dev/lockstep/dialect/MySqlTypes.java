@@ -9,7 +9,10 @@ import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Map;
 
-/** Turns a row of information_schema.COLUMNS into a column type. */
+/**
+ * Turns a row of information_schema.COLUMNS into a column type. Every rank expression has a length
+ * of its own, since MariaDB sizes a prepared VALUES list before it has seen the parameters.
+ */
 final class MySqlTypes {
   private static final Map<String, Integer> INTEGER_BITS =
       Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
@@ -31,15 +34,18 @@ final class MySqlTypes {
             column.getInt("NUMERIC_PRECISION"), column.getInt("NUMERIC_SCALE"), signed);
       case "char":
       case "varchar":
+        return text(column, length, type.equals("char"));
       case "tinytext":
       case "text":
       case "mediumtext":
       case "longtext":
-        return text(column, length, type.equals("char"));
+        return ColumnType.sized(Family.COLLATED_TEXT, length, false, null);
       case "binary":
         return ColumnType.sized(Family.BINARY, length, true, cast("BINARY(" + length + ")"));
       case "varbinary":
-        return ColumnType.sized(Family.BINARY, length, false, left(cast("BINARY"), length));
+        // A cast to BINARY(n) would pad. Hexadecimal digits sort as their bytes do.
+        String hex = chars("HEX(" + cast("BINARY") + ")", 2 * length, "ascii");
+        return ColumnType.sized(Family.BINARY, length, false, hex);
       case "date":
         return ColumnType.of(Family.DATE, 0, cast("DATE"));
       case "datetime":
@@ -61,8 +67,7 @@ final class MySqlTypes {
 
   /** Storing may cut text to the column's length, and CHAR drops its trailing spaces. */
   private static ColumnType text(ResultSet column, long length, boolean fixed) throws SQLException {
-    String stored =
-        left("CONVERT(" + VALUE + " USING " + column.getString("CHARACTER_SET_NAME") + ")", length);
+    String stored = chars(VALUE, length, column.getString("CHARACTER_SET_NAME"));
     String rankSql =
         (fixed ? "RTRIM(" + stored + ")" : stored)
             + " COLLATE "
@@ -74,7 +79,7 @@ final class MySqlTypes {
     return "CAST(" + VALUE + " AS " + type + ")";
   }
 
-  private static String left(String expression, long length) {
-    return "LEFT(" + expression + "," + length + ")";
+  private static String chars(String expression, long length, String characterSet) {
+    return "CAST(" + expression + " AS CHAR(" + length + ") CHARACTER SET " + characterSet + ")";
   }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Reduces a JDBC URL to the part that says where it leads. */
 final class ServerAddress {
   private static final Pattern SCHEME = Pattern.compile("^jdbc:[^:]+:");
-  private static final Pattern USER_INFO = Pattern.compile("(?<=//|,|\\[)[^/,]*@");
+  private static final Pattern USER_INFO = Pattern.compile("(?<=//|,|\\[)[^/,?]*@");
   private static final Pattern HOST_CREDENTIAL =
       Pattern.compile("(?i)(?<=[(,])\\s*(user|\\w*password\\d?)\\s*=[^,)]*");
   private static final Pattern ADDRESS_PARAMETER =
@@ -20,11 +20,10 @@ final class ServerAddress {
 
   /** Drops the scheme, the default port, credentials, and parameters that name no address. */
   static String of(@Nullable String url, int defaultPort) {
-    String[] parts = String.valueOf(url).split("[?&;]", -1);
-    String address = SCHEME.matcher(parts[0]).replaceFirst("");
-    address = HOST_CREDENTIAL.matcher(address).replaceAll("");
-    address = USER_INFO.matcher(address).replaceAll("");
-    address = address.replaceAll(":" + defaultPort + "(?=[/,]|$)", "");
+    String bare = SCHEME.matcher(String.valueOf(url)).replaceFirst("");
+    bare = HOST_CREDENTIAL.matcher(bare).replaceAll("");
+    String[] parts = USER_INFO.matcher(bare).replaceAll("").split("[?&;]", -1);
+    String address = parts[0].replaceAll(":" + defaultPort + "(?=[/,]|$)", "");
     return Arrays.stream(parts, 1, parts.length)
         .filter(parameter -> ADDRESS_PARAMETER.matcher(parameter).matches())
         .sorted()

@@ -1,0 +1,145 @@
+package dev.lockstep.it.dialect;
+
+import static dev.lockstep.catalog.Column.Mark.UNIQUE;
+import static dev.lockstep.catalog.TableFacts.Mark.CASCADES;
+import static dev.lockstep.catalog.TableFacts.Mark.SECOND_UNIQUE;
+import static dev.lockstep.catalog.TableFacts.Mark.SELF_REFERENCE;
+import static dev.lockstep.catalog.TableFacts.Mark.TRIGGERS;
+import static dev.lockstep.catalog.TableFacts.Mark.VIEW;
+import static dev.lockstep.it.support.Target.H2;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.lockstep.catalog.ColumnType;
+import dev.lockstep.catalog.ColumnType.Family;
+import dev.lockstep.catalog.Undo;
+import dev.lockstep.dialect.Dialect;
+import dev.lockstep.dialect.Failure;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.DatabaseTest;
+import dm.jdbc.driver.DBError;
+import dm.jdbc.driver.DMException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/**
+ * What can be tried of DM8 with no server: its driver's exceptions, and the catalog's logic over an
+ * H2 that has DM8's name and views.
+ */
+class DamengTest {
+  private static final String[] VIEWS = {
+    """
+    CREATE VIEW ALL_TABLES AS SELECT table_schema OWNER, table_name,
+      CASE table_type WHEN 'BASE TABLE' THEN 'N' ELSE 'Y' END TEMPORARY
+    FROM information_schema.tables WHERE table_type <> 'VIEW'
+    """,
+    "CREATE TABLE ALL_TRIGGERS (TABLE_OWNER VARCHAR, TABLE_NAME VARCHAR)",
+    "CREATE TABLE ALL_INDEXES (TABLE_OWNER VARCHAR, TABLE_NAME VARCHAR, UNIQUENESS VARCHAR,"
+        + " INDEX_TYPE VARCHAR)"
+  };
+
+  @DatabaseTest(H2)
+  void isRecognisedEvenWhenItCallsItselfOracle(Database db) throws SQLException {
+    for (Map<String, Object> names :
+        List.<Map<String, Object>>of(
+            Map.of("getDatabaseProductName", "DM DBMS"),
+            Map.of("getDatabaseProductName", "Oracle", "getDriverName", "dm.jdbc.driver.DmDriver"),
+            Map.of("getDatabaseProductName", "Oracle", "getURL", "jdbc:dm://db"))) {
+      assertThat(named(db, names).dialect().has(Trait.DEADLOCK_UNDOES_STATEMENT)).isTrue();
+    }
+    assertThat(named(db, Map.of("getDatabaseProductName", "Oracle")).dialect()).isNull();
+  }
+
+  @DatabaseTest(H2)
+  void classifiesTheDriversExceptions(Database db) throws SQLException {
+    Dialect dialect = dameng(db).dialect();
+    Map<Integer, Failure> codes =
+        Map.of(
+            -6403, Failure.DEADLOCK,
+            -6407, Failure.LOCK_TIMEOUT,
+            -6409, Failure.LOCK_TIMEOUT,
+            -6515, Failure.CANCELLED,
+            -7049, Failure.CANCELLED,
+            -6010, Failure.CONNECTION_LOST,
+            -6612, Failure.ORDINARY,
+            -2007, Failure.ORDINARY);
+
+    codes.forEach(
+        (code, failure) ->
+            assertThat(
+                    List.of(
+                        thrown(() -> DBError.throwException("错误", code)),
+                        thrown(
+                            () ->
+                                DBError.throwBatchUpdateException("错误", "22000", code, new int[0])),
+                        new DMException("mapped to another code", "22000", 60, code, null)))
+                .as("%d", code)
+                .map(dialect::classify)
+                .containsOnly(failure));
+    assertThat(
+            List.<SQLException>of(
+                DBError.ECJDBC_COMMUNITION_ERROR.createException(),
+                DBError.ECJDBC_CONNECTION_CLOSED.createException(),
+                DBError.ECJDBC_CONNECTION_SWITCHED.createException()))
+        .map(dialect::classify)
+        .containsOnly(Failure.CONNECTION_LOST);
+  }
+
+  @DatabaseTest(H2)
+  void readsFactsFromTheMetadataAndTheViews(Database db) throws SQLException {
+    db.run(VIEWS);
+    db.run(
+        "CREATE SCHEMA sa",
+        "CREATE TABLE sa.a_b (code VARCHAR(9), id BIGINT, n INT, PRIMARY KEY (id, code))",
+        "CREATE TABLE sa.axb (other INT PRIMARY KEY, mail VARCHAR(9) UNIQUE)",
+        "CREATE TABLE theirs (id INT PRIMARY KEY)",
+        "CREATE VIEW seen AS SELECT * FROM theirs");
+    Session session = dameng(db);
+
+    assertThat(session.key("sa.a_b")).containsExactly("id", "code");
+    assertThat(session.facts("sa.a_b").columns()).hasSize(3);
+    assertThat(session.facts("sa.a_b").column("code").type())
+        .returns(Family.CASELESS_TEXT, ColumnType::family)
+        .returns(null, ColumnType::rankSql);
+    assertThat(session.marks("sa.a_b")).isEmpty();
+    assertThat(session.undo("sa.a_b")).isEqualTo(Undo.PLAIN);
+    assertThat(session.marks("sa.axb")).containsExactly(SECOND_UNIQUE, SELF_REFERENCE, CASCADES);
+    assertThat(session.marks("theirs")).containsExactly(TRIGGERS);
+    assertThat(session.marks("seen")).containsExactly(VIEW);
+    assertThat(session.undo("seen")).isEqualTo(Undo.INDIRECT);
+    assertThat(session.resolve("sa.\"a_b\"")).isNull();
+
+    db.run(
+        "INSERT INTO ALL_TRIGGERS VALUES ('SA', 'A_B')",
+        "INSERT INTO ALL_INDEXES VALUES ('SA', 'A_B', 'UNIQUE', 'FUNCTION-BASED NORMAL')");
+
+    assertThat(session.marks("sa.a_b")).containsExactly(TRIGGERS, SECOND_UNIQUE);
+    assertThat(session.columns("sa.a_b", UNIQUE)).containsExactly("code", "id", "n");
+    assertThat(session.undo("sa.a_b")).isEqualTo(Undo.INDIRECT);
+  }
+
+  @DatabaseTest(H2)
+  void aFailedQueryLeavesTheFactsUnknown(Database db) throws SQLException {
+    db.run("CREATE TABLE item (id INT PRIMARY KEY)");
+    Session session = dameng(db);
+
+    assertThat(session.resolve("item")).isNotNull();
+    assertThat(session.facts("item")).isNull();
+    assertThat(session.undo("item")).isEqualTo(Undo.INCOMPLETE);
+  }
+
+  private static SQLException thrown(ThrowingCallable call) {
+    return catchThrowableOfType(SQLException.class, call);
+  }
+
+  private static Session dameng(Database db) throws SQLException {
+    return named(db, Map.of("getDatabaseProductName", "DM DBMS"));
+  }
+
+  private static Session named(Database db, Map<String, Object> names) throws SQLException {
+    return Session.posing(db.vendor(), names);
+  }
+}

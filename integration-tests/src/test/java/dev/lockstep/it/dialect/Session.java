@@ -1,0 +1,104 @@
+package dev.lockstep.it.dialect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.ColumnType;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.catalog.TableId;
+import dev.lockstep.catalog.Undo;
+import dev.lockstep.dialect.AdvisoryLocks;
+import dev.lockstep.dialect.Dialect;
+import dev.lockstep.dialect.Dialects;
+import dev.lockstep.it.support.Sql;
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Parameter;
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.TableName;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.StreamSupport;
+
+/** A vendor's connection with its dialect, and short ways to ask it. */
+record Session(Connection connection, OwnSql own, Dialect dialect) {
+  static Session on(Connection connection) throws SQLException {
+    OwnSql own = new OwnSql(connection);
+    return new Session(connection, own, Dialects.of(own));
+  }
+
+  /** Makes MariaDB pass for MySQL 8, to run the paths that MariaDB's own SQL also serves. */
+  static Session posingAsMySql(Connection connection) throws SQLException {
+    return posing(
+        connection,
+        Map.of("getDatabaseProductName", "MySQL", "getDatabaseProductVersion", "8.4.0"));
+  }
+
+  /** Gives the connection's metadata these answers. */
+  static Session posing(Connection connection, Map<String, Object> answers) throws SQLException {
+    DatabaseMetaData metaData =
+        Disguise.of(DatabaseMetaData.class, connection.getMetaData(), answers);
+    return on(Disguise.of(Connection.class, connection, Map.of("getMetaData", metaData)));
+  }
+
+  void run(String... statements) throws SQLException {
+    Sql.run(connection, statements);
+  }
+
+  SQLException failureOf(String statement) {
+    return catchThrowableOfType(SQLException.class, () -> run(statement));
+  }
+
+  TableId resolve(String table) throws SQLException {
+    return dialect.catalog().resolve(TableName.parse(table, dialect.syntax(table)));
+  }
+
+  TableFacts facts(String table) throws SQLException {
+    return dialect.catalog().describe(resolve(table));
+  }
+
+  Undo undo(String table) throws SQLException {
+    return dialect.catalog().undo(resolve(table));
+  }
+
+  List<String> key(String table) throws SQLException {
+    return facts(table).key().stream().map(Column::name).toList();
+  }
+
+  ColumnType keyType(String table) throws SQLException {
+    return facts(table).key().get(0).type();
+  }
+
+  List<TableFacts.Mark> marks(String table) throws SQLException {
+    return Arrays.stream(TableFacts.Mark.values()).filter(facts(table)::is).toList();
+  }
+
+  List<String> columns(String table, Column.Mark mark) throws SQLException {
+    return StreamSupport.stream(facts(table).columns().spliterator(), false)
+        .filter(column -> column.is(mark))
+        .map(Column::name)
+        .toList();
+  }
+
+  /** Ranks values as keys of the table. */
+  int[] rank(String table, Object... values) throws SQLException {
+    String[] around = keyType(table).rankSql().split(ColumnType.VALUE, -1);
+    assertThat(around).hasSize(2);
+    List<Consumer<Query>> terms = new ArrayList<>();
+    for (Object value : values) {
+      Parameter parameter = (statement, index) -> statement.setObject(index, value);
+      terms.add(query -> query.append(around[0]).append(parameter).append(around[1]));
+    }
+    return dialect.rank(terms);
+  }
+
+  AdvisoryLocks locks() {
+    return dialect.advisoryLocks();
+  }
+}
