@@ -1,0 +1,5 @@
+package dev.lockstep.it.frameworks;
+
+import com.baomidou.mybatisplus.core.mapper.BaseMapper;
+
+public interface ProductMapper extends BaseMapper<Product> {}
