@@ -12,20 +12,25 @@ import java.util.concurrent.atomic.AtomicInteger;
  * that costs one deadlock; opening at once would cost one for nearly every thread.
  */
 final class Closure {
+  /** How long after a storm's last deadlock the holder lets transactions from before it finish. */
+  static final long DRAIN = TimeUnit.SECONDS.toNanos(2);
+
   private static final int TRIAL_TRANSACTIONS = 64;
   private static final long TRIAL_TIME = TimeUnit.SECONDS.toNanos(5);
 
   final List<Traffic> tables;
   final long duration;
   final long until;
-  final long lastDeadlock;
+  private final long lastDeadlock;
   private final AtomicInteger tried = new AtomicInteger();
+  private volatile long lastUsed;
 
   Closure(List<Traffic> tables, long duration, long until, long now) {
     this.tables = tables;
     this.duration = duration;
     this.until = until;
     lastDeadlock = now;
+    lastUsed = until;
   }
 
   boolean onTrial(long now) {
@@ -33,21 +38,31 @@ final class Closure {
   }
 
   /** Counts a transaction that has come through the trial. */
-  void passed() {
+  void passed(long now) {
+    lastUsed = now;
     tried.incrementAndGet();
   }
 
+  /** Time alone opens only a gate with nobody at it: long transactions have yet to be tried. */
   boolean isOver(long now) {
-    return onTrial(now) && (tried.get() >= TRIAL_TRANSACTIONS || now - until >= TRIAL_TIME);
+    return onTrial(now)
+        && (tried.get() >= TRIAL_TRANSACTIONS
+            || (now - until >= TRIAL_TIME
+                && tables.stream().allMatch(table -> table.gated.get() == 0)));
   }
 
   /** Whether a storm now counts as this one come straight back. */
   boolean isRecent(long now) {
-    return now - until < duration + 2 * TRIAL_TIME;
+    return now - lastUsed < duration + 2 * TRIAL_TIME;
   }
 
-  /** Whether transactions that got in without a turn may still hold locks on the tables. */
+  /** Whether transactions from before it closed may still hold locks on the tables. */
   boolean hasStragglers() {
     return tables.stream().anyMatch(table -> table.ungated.get() > 0);
+  }
+
+  /** Whether those are worth waiting for. */
+  boolean isDraining(long now) {
+    return now - lastDeadlock < DRAIN && hasStragglers();
   }
 }

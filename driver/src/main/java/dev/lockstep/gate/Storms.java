@@ -3,7 +3,6 @@ package dev.lockstep.gate;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.lockstep.event.Observer;
-import dev.lockstep.log.Log;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -13,18 +12,17 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Closes and opens the automatic gates of one database. Time passes only when it is asked. */
 final class Storms {
-  private static final Log log = Log.of("gate");
   private static final int MAX_DATABASES = 1_000;
   private static final int MAX_TABLES = 4_000;
 
   /** Each table of a closure costs its transactions one advisory lock. */
   private static final int MAX_TABLES_PER_CLOSURE = 16;
 
+  private static final int TRIAL_WIDTH = 2;
   private static final long FIRST_DURATION = TimeUnit.SECONDS.toNanos(5);
   private static final long MAX_DURATION = TimeUnit.MINUTES.toNanos(10);
 
@@ -70,6 +68,34 @@ final class Storms {
     }
   }
 
+  /** How many transactions may hold the table's turn at once. */
+  int width(Traffic table) {
+    Closure closure = table.closure;
+    if (!table.isAuto()) {
+      return 1;
+    } else if (closure == null) {
+      return Integer.MAX_VALUE;
+    }
+    return closure.onTrial(clock.getAsLong()) ? TRIAL_WIDTH : 1;
+  }
+
+  /** The table's closure if it is on trial, and otherwise null. */
+  @Nullable Closure trial(Traffic table) {
+    Closure closure = table.closure;
+    return closure != null && closure.onTrial(clock.getAsLong()) ? closure : null;
+  }
+
+  /** Notes a transaction that has come through the trial with no deadlock. */
+  void passed(Closure trial) {
+    trial.passed(clock.getAsLong());
+  }
+
+  /** Whether the holder of the table's turn should let earlier transactions finish first. */
+  boolean isDraining(Traffic table) {
+    Closure closure = table.closure;
+    return closure != null && closure.isDraining(clock.getAsLong());
+  }
+
   /** Notes a deadlock, lost by a transaction that had locked these tables or wanted to. */
   void deadlocked(Collection<Traffic> victim, Observer observer) {
     lock.lock();
@@ -105,8 +131,9 @@ final class Storms {
       Closure last = table.closure != null ? table.closure : table.previous;
       if (last != null && !last.onTrial(now)) {
         duration = Math.max(duration, last.duration);
-        left = Math.max(left, last.until - now);
-      } else if (last != null && last.isRecent(now)) {
+        // PostgreSQL undoes a tangle at one deadlock a second, and no trial may start in it.
+        left = Math.max(left, Math.max(last.until - now, last.hasStragglers() ? Closure.DRAIN : 0));
+      } else if (last != null && (table.closure != null || last.isRecent(now))) {
         duration = Math.max(duration, Math.min(MAX_DURATION, 2 * last.duration));
       }
     }
@@ -122,11 +149,7 @@ final class Storms {
       table.closure = closure;
     }
     if (grew) {
-      log.warn(
-          "A deadlock storm has closed the gate of "
-              + names(closure)
-              + ": transactions that lock them now take turns. To keep it closed, so that no storm is needed, set:"
-              + lines(closure));
+      Advice.closed(closure.tables);
     }
   }
 
@@ -139,22 +162,6 @@ final class Storms {
         observer.gateChanged(table.table, false);
       }
     }
-    log.info(
-        "The deadlock storm has passed, and the gate of "
-            + names(closure)
-            + " is open again. To keep it closed for good, set:"
-            + lines(closure));
-  }
-
-  private static String names(Closure closure) {
-    return closure.tables.stream().map(table -> table.table).collect(Collectors.joining(", "));
-  }
-
-  private static String lines(Closure closure) {
-    return closure.tables.stream()
-        .map(
-            table ->
-                "\n  " + Gate.settingLine(table.table, Gate.nameFor(closure.tables.get(0).table)))
-        .collect(Collectors.joining());
+    Advice.opened(closure.tables);
   }
 }

@@ -11,24 +11,27 @@ import org.jspecify.annotations.Nullable;
 final class Traffic {
   /**
    * A storm is so many deadlocks within so many transactions. A fierce one shows within a few, and
-   * a mild one needs more; one deadlock in a thousand meets none of these but once in some 500.
+   * a mild one needs more; one deadlock in a thousand meets none of these but once in some 3,000.
    */
-  private static final int[][] STORM = {{3, 60}, {5, 250}, {8, 1_000}};
+  private static final int[][] STORM = {{3, 20}, {4, 60}, {5, 200}, {8, 800}};
 
   /** With no calm behind it, and a crowd on the table, a second deadlock this soon is a storm. */
   private static final int EARLY = 40;
 
   private static final int CROWD = 3;
   private static final int REMEMBERED = 8;
-  private static final long RECENT = TimeUnit.MINUTES.toNanos(1);
+  private static final long RECENT = TimeUnit.MINUTES.toNanos(10);
 
   final String table;
 
   /** The transactions that have locked the table. */
   final AtomicLong transactions = new AtomicLong();
 
-  /** Those of them that are still open and did not pass a gate. */
+  /** Those of them that have not ended, and found the gate open. */
   final AtomicInteger ungated = new AtomicInteger();
+
+  /** Those that have not ended, and found it shut. */
+  final AtomicInteger gated = new AtomicInteger();
 
   /** The table's named gate; null if it has the automatic one. */
   final @Nullable String gate;

@@ -1,0 +1,84 @@
+package dev.lockstep.gate;
+
+import dev.lockstep.log.Log;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** What the Gate says in the log, and the lines of settings that it suggests there. */
+final class Advice {
+  private static final Log log = Log.of("gate");
+  private static final String SUFFIX = "_writers";
+
+  /** What the suffix leaves of the 64 characters that a gate's name may have. */
+  private static final int MAX_STEM = 64 - SUFFIX.length();
+
+  private Advice() {}
+
+  static void closed(List<Traffic> tables) {
+    log.warn(
+        "A deadlock storm has closed the gate of "
+            + names(tables)
+            + ": transactions that lock them now take turns. To keep it closed, so that no storm"
+            + " is needed, set:"
+            + lines(tables));
+  }
+
+  static void opened(List<Traffic> tables) {
+    log.info(
+        "The deadlock storm has passed, and the gate of "
+            + names(tables)
+            + " is open again. To keep it closed for good, set:"
+            + lines(tables));
+  }
+
+  static void waitedInVain(String server, String table) {
+    if (log.once(List.of(server, table))) {
+      log.warn(
+          "A transaction waited all of lockstep.gate-wait at the gate of "
+              + table
+              + " and went on without its turn. Raise the setting if transactions are meant to"
+              + " queue that long.");
+    }
+  }
+
+  static void cameHoldingLocks(
+      String server, String first, String table, Collection<Traffic> gates) {
+    if (log.once(List.of(server, first, table))) {
+      log.warn(
+          "A transaction came to the gate of "
+              + table
+              + " holding locks on "
+              + first
+              + ", so it could not wait for its turn. For it to wait from the start, set:"
+              + line(first, gateFor(gates))
+              + (gates.size() == 1 && !gates.iterator().next().isAuto() ? "" : lines(gates)));
+    }
+  }
+
+  /** The lines of a settings file that put the tables behind one named gate. */
+  static String lines(Collection<Traffic> tables) {
+    String gate = gateFor(tables);
+    return tables.stream().map(table -> line(table.table, gate)).collect(Collectors.joining());
+  }
+
+  private static String line(String table, String gate) {
+    return "\n  lockstep.table." + table.replaceAll("[\\\\ =:]", "\\\\$0") + ".gate=" + gate;
+  }
+
+  /** A gate that one of the tables has already, as others may share it; or else a new name. */
+  private static String gateFor(Collection<Traffic> tables) {
+    for (Traffic table : tables) {
+      if (table.gate != null) {
+        return table.gate;
+      }
+    }
+    String stem = tables.iterator().next().table.replaceAll("[^\\p{L}\\p{N}_]", "_");
+    int length = Math.min(MAX_STEM, stem.codePointCount(0, stem.length()));
+    return stem.substring(0, stem.offsetByCodePoints(0, length)) + SUFFIX;
+  }
+
+  private static String names(List<Traffic> tables) {
+    return tables.stream().map(table -> table.table).collect(Collectors.joining(", "));
+  }
+}

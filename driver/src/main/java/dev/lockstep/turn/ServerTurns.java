@@ -1,0 +1,103 @@
+package dev.lockstep.turn;
+
+import dev.lockstep.context.Context;
+import dev.lockstep.dialect.AdvisoryLocks;
+import dev.lockstep.dialect.Failure;
+import dev.lockstep.dialect.Trait;
+import dev.lockstep.log.Log;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+
+/** The half of a turn that hosts share: the server's advisory lock, where it can be had. */
+final class ServerTurns {
+  /** What came of asking for a lock. */
+  enum Answer {
+    /** It is now held; in autocommit, it was free. */
+    GOT,
+    BUSY,
+    /** The server will not say, so the turn covers this process only. */
+    NONE
+  }
+
+  private static final Log log = Log.of("gate");
+  private static final String ABORTED = "25P02";
+
+  /** How long a server that refused advisory locks is not asked again. */
+  private static final long REFUSAL_LASTS = TimeUnit.MINUTES.toNanos(1);
+
+  private final Context context;
+  private boolean asked;
+  private long refusedUntil = System.nanoTime();
+
+  ServerTurns(Context context) {
+    this.context = context;
+  }
+
+  /**
+   * Asks for a lock, and waits this long at most.
+   *
+   * @param spareSnapshot whether to do without the lock sooner than take the transaction's snapshot
+   */
+  Answer ask(String name, long nanos, boolean spareSnapshot) throws SQLException {
+    AdvisoryLocks locks = context.dialect().advisoryLocks();
+    try {
+      if (locks == null
+          || System.nanoTime() - refusedUntil < 0
+          || (spareSnapshot && !locks.usable())) {
+        return Answer.NONE;
+      }
+      asked = true;
+      return take(locks, name, nanos) ? Answer.GOT : Answer.BUSY;
+    } catch (SQLException e) {
+      refused(e);
+      return Answer.NONE;
+    }
+  }
+
+  void release() {
+    try {
+      AdvisoryLocks locks = asked ? context.dialect().advisoryLocks() : null;
+      if (locks != null) {
+        locks.releaseAll();
+        asked = false;
+      }
+    } catch (SQLException e) {
+      // A dead connection has lost its locks; a live one is asked again at its next release.
+      log.debug("Advisory locks could not be released: SQLState " + e.getSQLState());
+    }
+  }
+
+  private boolean take(AdvisoryLocks locks, String name, long nanos) throws SQLException {
+    if (context.transaction().autoCommit()) {
+      // Releasing a lock after the statement would clear its warnings and its ROW_COUNT().
+      long start = System.nanoTime();
+      locks.waitUntilFree(name, nanos);
+      return System.nanoTime() - start < nanos;
+    }
+    boolean taken =
+        Boolean.TRUE.equals(context.transaction().shielded(() -> locks.take(name, nanos)));
+    if (taken && context.has(Trait.FAILURE_ABORTS)) {
+      context.transaction().touch();
+    }
+    return taken;
+  }
+
+  private void refused(SQLException e) throws SQLException {
+    if (context.classify(e) != Failure.ORDINARY) {
+      throw e;
+    } else if (ABORTED.equals(e.getSQLState())) {
+      return;
+    }
+    refusedUntil = System.nanoTime() + REFUSAL_LASTS;
+    if (log.once(context.dialect().server())) {
+      log.warn(
+          "The server refused an advisory lock (SQLState "
+              + e.getSQLState()
+              + ", code "
+              + e.getErrorCode()
+              + "), so gates cover this process only. For hosts to share them, let the user call"
+              + " GET_LOCK, or on PostgreSQL pg_try_advisory_xact_lock, pg_try_advisory_lock and"
+              + " pg_advisory_unlock.");
+    }
+  }
+}
