@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +23,14 @@ final class ParentLocks {
   /** PostgreSQL's advisory locks share one small table among all sessions. */
   private static final int MAX_TURNS = 256;
 
-  /** How long a transaction that holds locks waits where the server cannot see a deadlock. */
-  private static final long UNSEEN_WAIT = TimeUnit.SECONDS.toNanos(1);
+  /**
+   * The server cannot see a cycle that runs through a turn. So a transaction that holds locks waits
+   * only this long before it waits for the row instead.
+   */
+  private static final long BEFORE_ROW_WAIT = TimeUnit.SECONDS.toNanos(1);
+
+  /** With no row to wait for, it goes on without the turn after this long. */
+  private static final long MISSING_ROW_WAIT = TimeUnit.SECONDS.toNanos(5);
 
   private final Context context;
   private final Turns turns;
@@ -58,28 +65,58 @@ final class ParentLocks {
    * transaction takes the turn, and the row as well if it is seen to exist.
    */
   private void lockWithoutGaps() throws SQLException {
+    List<BitSet> stillHeld = new ArrayList<>();
     for (ParentRows rows : parents) {
-      BitSet existing = context.transaction().holdsLocks() ? existing(rows) : null;
-      List<Key> keys = rows.keys();
-      long brief = Math.min(deadline - System.nanoTime(), UNSEEN_WAIT) + System.nanoTime();
-      for (int i = 0; i < keys.size(); i++) {
-        takeTurn(rows, keys.get(i), existing != null && existing.get(i) ? brief : deadline);
-      }
+      stillHeld.add(takeTurns(rows));
     }
-    List<List<Key>> present = new ArrayList<>();
-    for (ParentRows rows : parents) {
-      BitSet existing = existing(rows);
-      List<Key> keys = rows.keys();
-      List<Key> found = new ArrayList<>();
-      if (existing != null) {
-        existing.stream().forEach(i -> found.add(keys.get(i)));
+    List<BitSet> toLock = new ArrayList<>();
+    for (int i = 0; i < parents.size(); i++) {
+      BitSet existing = existing(parents.get(i));
+      if (existing == null) {
+        skipped(parents.get(i), "only a turn was taken, since " + Recipes.SNAPSHOT);
       }
-      present.add(found);
+      // If a turn did not come, a wait for the row is one in which the server can see a deadlock.
+      toLock.add(existing != null ? existing : stillHeld.get(i));
     }
     reads.finish();
     for (int i = 0; i < parents.size(); i++) {
-      lockRows(parents.get(i), present.get(i), false);
+      ParentRows rows = parents.get(i);
+      List<Key> keys = rows.keys();
+      lockRows(
+          rows, toLock.get(i).stream().mapToObj(keys::get).collect(Collectors.toList()), false);
+      long until = within(BEFORE_ROW_WAIT);
+      for (int late : stillHeld.get(i).stream().filter(toLock.get(i)::get).toArray()) {
+        takeTurn(rows, keys.get(late), until);
+      }
     }
+  }
+
+  /** Returns the keys whose turns did not come. */
+  private BitSet takeTurns(ParentRows rows) throws SQLException {
+    boolean holdsLocks = context.transaction().holdsLocks();
+    BitSet existing = holdsLocks ? existing(rows) : null;
+    List<Key> keys = rows.keys();
+    long forRow = holdsLocks ? within(BEFORE_ROW_WAIT) : deadline;
+    long forMissing = missingRowDeadline();
+    BitSet stillHeld = new BitSet();
+    for (int i = 0; i < keys.size(); i++) {
+      boolean missing = existing != null && !existing.get(i);
+      stillHeld.set(i, !takeTurn(rows, keys.get(i), missing ? forMissing : forRow));
+    }
+    return stillHeld;
+  }
+
+  private long missingRowDeadline() {
+    return context.transaction().holdsLocks() ? within(MISSING_ROW_WAIT) : deadline;
+  }
+
+  private long within(long nanos) {
+    long now = System.nanoTime();
+    return now + Math.min(deadline - now, nanos);
+  }
+
+  private void skipped(ParentRows rows, String reason) {
+    context.observer().recipeSkipped(rows.table.name, ParentKeys.RECIPE, reason);
   }
 
   /**
@@ -126,7 +163,7 @@ final class ParentLocks {
       to = existing == null ? from + 1 : Math.max(from + 1, existing.nextClearBit(from));
       List<Key> some = keys.subList(from, to);
       if (lockRows(rows, some, false) == 0 && some.size() == 1) {
-        takeTurn(rows, some.get(0), deadline);
+        takeTurn(rows, some.get(0), missingRowDeadline());
         // Whoever had the turn may have inserted the row.
         lockRows(rows, some, false);
       }
@@ -154,12 +191,7 @@ final class ParentLocks {
     KeyOrder order = locks.order(context);
     Integer found = context.transaction().quietly(() -> locks.lock(context, order, noWait));
     if (found == null) {
-      context
-          .observer()
-          .recipeSkipped(
-              rows.table.name,
-              ParentKeys.RECIPE,
-              "the server would not lock the row, so only a turn was taken");
+      skipped(rows, "only a turn was taken, since the server would not lock the row");
       return 0;
     } else if (found > 0) {
       context.transaction().tookLocks();

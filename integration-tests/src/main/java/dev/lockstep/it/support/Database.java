@@ -175,6 +175,11 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  /** Whether the server shows this connection waiting for a row lock now. */
+  public boolean isBlocked(Connection connection) throws SQLException {
+    return ask(scratch.admin::blockedSessions).contains(sessionId(connection));
+  }
+
   /** Returns once at least this many sessions of this database wait for row locks. */
   public void awaitBlocked(int sessions) throws SQLException {
     try (Connection admin = scratch.address.connect()) {
