@@ -8,8 +8,8 @@ import java.sql.SQLException;
 interface Cleanup {
   void run() throws SQLException;
 
-  static boolean after(Work<Boolean> work, Cleanup cleanup) throws SQLException {
-    boolean result;
+  static <T> T after(Work<T> work, Cleanup cleanup) throws SQLException {
+    T result;
     try {
       result = work.run();
     } catch (SQLException | RuntimeException e) {

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's database and driver. A dialect sets no savepoints: its callers shield the
+ * One connection's database and driver. A dialect leaves no savepoints, and its callers shield the
  * transaction from queries that fail.
  */
 public interface Dialect {

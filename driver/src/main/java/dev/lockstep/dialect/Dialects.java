@@ -3,6 +3,7 @@ package dev.lockstep.dialect;
 import dev.lockstep.own.OwnSql;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the database behind a connection. */
@@ -11,12 +12,24 @@ public final class Dialects {
 
   /** Returns the connection's dialect, or null for an unknown database. Sends no query. */
   public static @Nullable Dialect of(OwnSql sql) throws SQLException {
+    return of(sql, () -> false);
+  }
+
+  /**
+   * The same, for a caller that follows the connection's transactions.
+   *
+   * @param snapshotHarmless whether the open transaction surely has its snapshot already, or will
+   *     be rolled back before the application's next statement. Only then can MySQL 8 be asked
+   *     about triggers in the midst of REPEATABLE READ; otherwise the catalog assumes the worst.
+   */
+  public static @Nullable Dialect of(OwnSql sql, BooleanSupplier snapshotHarmless)
+      throws SQLException {
     DatabaseMetaData metaData = sql.connection().getMetaData();
     String product = String.valueOf(metaData.getDatabaseProductName());
     switch (product) {
       case "MySQL":
       case "MariaDB":
-        return new MySqlDialect(sql, metaData);
+        return new MySqlDialect(sql, metaData, snapshotHarmless);
       case "PostgreSQL":
         return new PostgresDialect(sql, metaData);
       case "H2":

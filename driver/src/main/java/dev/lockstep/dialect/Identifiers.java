@@ -8,6 +8,15 @@ final class Identifiers {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
 
+  /** Undoes either kind of quoting; a bare name stays as it is. */
+  static String unquote(String name) {
+    if (!name.startsWith("`") && !name.startsWith("\"")) {
+      return name;
+    }
+    String quote = name.substring(0, 1);
+    return name.substring(1, name.length() - 1).replace(quote + quote, quote);
+  }
+
   static String backquote(String name) {
     return '`' + name.replace("`", "``") + '`';
   }

@@ -9,41 +9,34 @@ import dev.lockstep.own.OwnSql;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.Name;
 import dev.lockstep.sql.TableName;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The catalog of MySQL and MariaDB. Queries give the schema and the table as constants, so that the
- * server opens that table alone. Those that return many rows have a LIMIT, which overrides the
- * session's {@code sql_select_limit}.
- */
+/** The catalog of MySQL and MariaDB. What the user or the moment hides counts as being there. */
 final class MySqlCatalog implements CatalogSource {
   private static final int ACCESS_DENIED = 1142;
 
   /** No access to the database; no such database; bad names; no such table; a broken view. */
   private static final Set<Integer> NOT_FOUND = Set.of(1044, 1049, 1102, 1103, 1146, 1356, 1932);
 
-  private static final String OF_TABLE = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
-  private static final String ALL_ROWS = " LIMIT 1000000";
-  private static final Pattern NEXT_ID = Pattern.compile(" AUTO_INCREMENT=\\d+");
-  private static final Pattern TEMPORARY = Pattern.compile("CREATE (GLOBAL )?TEMPORARY ");
+  /** On MariaDB, keeps the session's modes from leaving parts of the definition out. */
+  private static final String SHOW_CREATE =
+      "/*M! SET STATEMENT sql_mode=0, sql_quote_show_create=1 FOR */ SHOW CREATE TABLE ";
 
   private final OwnSql sql;
   private final MySqlVersion version;
   private final MySqlSession session;
+  private final MySqlDictionary dictionary;
 
-  MySqlCatalog(OwnSql sql, MySqlVersion version, MySqlSession session) {
+  MySqlCatalog(OwnSql sql, MySqlVersion version, MySqlSession session, MySqlDictionary dictionary) {
     this.sql = sql;
     this.version = version;
     this.session = session;
+    this.dictionary = dictionary;
   }
 
   @Override
@@ -59,248 +52,120 @@ final class MySqlCatalog implements CatalogSource {
       schema = schema.toLowerCase(Locale.ROOT);
       table = table.toLowerCase(Locale.ROOT);
     }
-    String definition;
     try {
-      definition = definition(schema, table);
+      MySqlDefinition definition = definition(schema, table);
+      // With the definition in the id, another client's ALTER TABLE makes cached facts miss.
+      return definition == null
+          ? new TableId(state.viewer, schema, table, false) // A temporary table is never hidden.
+          : new TableId(
+              state.viewer + " " + definition.fingerprint(),
+              schema,
+              table,
+              definition.isTemporary());
     } catch (SQLException e) {
       if (NOT_FOUND.contains(e.getErrorCode())) {
         return null;
       }
       throw e;
     }
-    if (definition == null) {
-      // Not a temporary table, then: those need no privilege.
-      TableId id = new TableId(state.viewer, schema, table, false);
-      return kind(id) == null ? null : id;
-    }
-    // With the definition in the id, another client's ALTER TABLE makes cached facts miss.
-    String viewer = state.viewer + " " + NEXT_ID.matcher(definition).replaceFirst("").hashCode();
-    return new TableId(viewer, schema, table, TEMPORARY.matcher(definition).lookingAt());
   }
 
   @Override
   public @Nullable TableFacts describe(TableId table) throws SQLException {
-    if (table.temporary()) {
-      return TableDraft.only(TableFacts.Mark.NOT_TRANSACTIONAL);
-    }
-    Kind kind = kind(table);
-    if (kind == null) {
-      return null;
-    }
-    if (kind.view) {
+    MySqlGrants grants = session.freshGrants();
+    MySqlDefinition definition = definition(table.schema(), table.name());
+    if (definition == null ? isHiddenView(table) : definition.isView()) {
       return TableDraft.only(TableFacts.Mark.VIEW);
     }
-    String definition = definition(table.schema(), table.name());
-    if (definition == null) {
-      return null; // The user has privileges on some columns only, and is not shown the others.
-    }
-    MySqlGrants grants = session.freshGrants();
     TableDraft draft = new TableDraft();
-    draft.markIf(!kind.transactional, TableFacts.Mark.NOT_TRANSACTIONAL);
-    draft.markIf(kind.versioned, TableFacts.Mark.HISTORY);
-    draft.markIf(mayHaveTriggers(table, kind), TableFacts.Mark.TRIGGERS);
-    // Rows with different keys can collide on a period.
-    draft.markIf(definition.contains(" WITHOUT OVERLAPS"), TableFacts.Mark.SECOND_UNIQUE);
-    Set<String> unreadable = readColumns(table, draft);
-    Set<String> indexed = readIndexes(table, draft);
+    Set<String> indexed = definition == null ? null : definition.describe(table, draft);
+    if (indexed == null) {
+      return null;
+    }
+    if (table.temporary()) {
+      return draft.finish();
+    }
     draft.markIf(
-        !Collections.disjoint(unreadable, draft.key())
+        !grants.onTable(table.schema(), table.name(), "SELECT")
             || !(version.isMariaDb()
                 || grants.onTable(table.schema(), table.name(), "UPDATE", "DELETE", "LOCK TABLES")),
         TableFacts.Mark.CANNOT_LOCK);
-    draft.markIf(refersToItself(table), TableFacts.Mark.SELF_REFERENCE);
-    if (!grants.writesEverywhere() || !readIncomingKeys(table, draft)) {
-      // Foreign keys from unseen tables are hidden, and InnoDB lets them refer to any index.
+    Set<TableFacts.Mark> unknown = EnumSet.of(TableFacts.Mark.TRIGGERS, TableFacts.Mark.CASCADES);
+    if (seesTriggers(table) || grants.writesEverywhere()) {
+      unknown = dictionary.ask(() -> readDependents(table, grants, draft), unknown);
+    }
+    unknown.forEach(draft::mark);
+    if (unknown.contains(TableFacts.Mark.CASCADES)) {
+      // InnoDB lets a foreign key refer to any index.
       indexed.forEach(column -> draft.mark(column, Column.Mark.REFERENCED));
-      draft.mark(TableFacts.Mark.CASCADES);
     }
     return draft.finish();
   }
 
   @Override
   public Undo undo(TableId table) throws SQLException {
-    Kind kind = table.temporary() ? null : kind(table);
-    if (kind == null || !(kind.view || kind.transactional)) {
+    MySqlDefinition definition = definition(table.schema(), table.name());
+    if (definition == null ? !isHiddenView(table) : keepsWrites(definition)) {
       return Undo.INCOMPLETE;
     }
-    if (!kind.view && !mayHaveTriggers(table, kind)) {
+    boolean view = definition == null || definition.isView();
+    return dictionary.ask(() -> undoInReach(table, view), Undo.INCOMPLETE);
+  }
+
+  private static boolean keepsWrites(MySqlDefinition definition) {
+    return !definition.isView() && !definition.isTransactional();
+  }
+
+  private Undo undoInReach(TableId table, boolean view) throws SQLException {
+    if (!view && !mayHaveTriggers(table)) {
       return Undo.PLAIN;
     }
     // Triggers and views act as their definer, so they reach tables that the user is not shown.
-    if (!session.grants().onSchema(table.schema(), "SELECT", "INSERT", "UPDATE", "DELETE")) {
-      return Undo.INCOMPLETE;
-    }
-    Query keepsWrites =
-        new Query(
-            "SELECT 1 FROM information_schema.TABLES"
-                + " WHERE TABLE_SCHEMA = ? AND ENGINE <> 'InnoDB' LIMIT 1",
-            table.schema());
-    return sql.query(keepsWrites, row -> true).isEmpty() ? Undo.INDIRECT : Undo.INCOMPLETE;
+    return session.grants().onSchema(table.schema(), "SELECT", "INSERT", "UPDATE", "DELETE")
+            && !dictionary.hasNonTransactionalTables(table.schema())
+        ? Undo.INDIRECT
+        : Undo.INCOMPLETE;
   }
 
-  /** Returns the CREATE statement, or null if the user may not see it. */
-  private @Nullable String definition(String schema, String table) throws SQLException {
+  /** Reads triggers and incoming foreign keys, and returns the marks that cannot be ruled out. */
+  private Set<TableFacts.Mark> readDependents(TableId table, MySqlGrants grants, TableDraft draft)
+      throws SQLException {
+    Set<TableFacts.Mark> unknown = EnumSet.noneOf(TableFacts.Mark.class);
+    if (mayHaveTriggers(table)) {
+      unknown.add(TableFacts.Mark.TRIGGERS);
+    }
+    // A foreign key is hidden from a user who has no grant on the table that it comes from.
+    if (!grants.writesEverywhere() || !dictionary.readIncomingKeys(table, draft)) {
+      unknown.add(TableFacts.Mark.CASCADES);
+    }
+    return unknown;
+  }
+
+  private boolean mayHaveTriggers(TableId table) throws SQLException {
+    return !seesTriggers(table) || dictionary.hasTriggers(table);
+  }
+
+  private boolean seesTriggers(TableId table) throws SQLException {
+    return version.showsTriggersToWriters()
+        || session.grants().onTable(table.schema(), table.name(), "TRIGGER");
+  }
+
+  /** Tells a view, whose definition needs SHOW VIEW, from a table with column privileges only. */
+  private boolean isHiddenView(TableId table) throws SQLException {
+    sql.execute("DO 0"); // The refusal left the driver without the server's status.
+    return dictionary.ask(() -> dictionary.isView(table), false);
+  }
+
+  /** Returns null if the user may not see the definition. */
+  private @Nullable MySqlDefinition definition(String schema, String table) throws SQLException {
     String name = Identifiers.backquote(schema) + "." + Identifiers.backquote(table);
     try {
-      return sql.first(new Query("SHOW CREATE TABLE " + name), row -> row.getString(2));
+      return sql.first(new Query(SHOW_CREATE + name), row -> new MySqlDefinition(row.getString(2)));
     } catch (SQLException e) {
       if (e.getErrorCode() == ACCESS_DENIED) {
         return null;
       }
       throw e;
-    }
-  }
-
-  private @Nullable Kind kind(TableId table) throws SQLException {
-    return sql.first(
-        new Query(
-            "SELECT TABLE_TYPE, ENGINE, (SELECT COUNT(*) FROM information_schema.TRIGGERS"
-                + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?)"
-                + " FROM information_schema.TABLES"
-                + OF_TABLE
-                + " LIMIT 1",
-            table.schema(),
-            table.name(),
-            table.schema(),
-            table.name()),
-        Kind::new);
-  }
-
-  private boolean mayHaveTriggers(TableId table, Kind kind) throws SQLException {
-    return kind.triggers
-        || !(version.showsTriggersToWriters()
-            || session.grants().onTable(table.schema(), table.name(), "TRIGGER"));
-  }
-
-  /** Returns the columns that the user may not read. */
-  private Set<String> readColumns(TableId table, TableDraft draft) throws SQLException {
-    Set<String> unreadable = new HashSet<>();
-    Rows.each(
-        sql,
-        about(table, "SELECT * FROM information_schema.COLUMNS", " ORDER BY ORDINAL_POSITION"),
-        row -> {
-          String name = row.getString("COLUMN_NAME");
-          String extra = String.valueOf(row.getString("EXTRA")).toLowerCase(Locale.ROOT);
-          boolean counts = extra.contains("auto_increment");
-          // MariaDB prints every default as SQL; MySQL only those that it flags.
-          boolean computed = version.isMariaDb() || extra.contains("default_generated");
-          draft.add(name, Identifiers.backquote(name), MySqlTypes.of(row));
-          draft.markIf(counts, name, Column.Mark.DRAWS_ON_ZERO);
-          draft.markIf(
-              counts || (computed && Expressions.drawsValue(row.getString("COLUMN_DEFAULT"))),
-              name,
-              Column.Mark.DRAWS_VALUE);
-          draft.markIf(extra.contains("on update"), name, Column.Mark.ON_UPDATE);
-          draft.markIf(extra.contains("invisible"), name, Column.Mark.INVISIBLE);
-          if (extra.contains(" generated")) {
-            draft.generated(name, row.getString("GENERATION_EXPRESSION"));
-          }
-          if (!String.valueOf(row.getString("PRIVILEGES")).contains("select")) {
-            unreadable.add(name);
-          }
-        });
-    return unreadable;
-  }
-
-  /** Returns the columns that are in any index. */
-  private Set<String> readIndexes(TableId table, TableDraft draft) throws SQLException {
-    Set<String> indexed = new HashSet<>();
-    List<String> key = new ArrayList<>();
-    Rows.each(
-        sql,
-        about(table, "SELECT * FROM information_schema.STATISTICS", " ORDER BY SEQ_IN_INDEX"),
-        row -> {
-          String column = row.getString("COLUMN_NAME");
-          boolean unique = row.getInt("NON_UNIQUE") == 0;
-          boolean primary = row.getString("INDEX_NAME").equals("PRIMARY");
-          draft.markIf(unique && !primary, TableFacts.Mark.SECOND_UNIQUE);
-          if (column == null) {
-            if (unique) {
-              draft.markInputs(row.getString("EXPRESSION"), Column.Mark.UNIQUE);
-            }
-            return;
-          }
-          indexed.add(column);
-          draft.markIf(unique, column, Column.Mark.UNIQUE);
-          if (primary) {
-            key.add(column);
-            if (row.getInt("SUB_PART") > 0) {
-              draft.incomparable(column);
-            }
-          }
-        });
-    draft.key(key);
-    return indexed;
-  }
-
-  private boolean refersToItself(TableId table) throws SQLException {
-    Query query =
-        about(
-            table,
-            "SELECT 1 FROM information_schema.KEY_COLUMN_USAGE",
-            " AND REFERENCED_TABLE_SCHEMA = TABLE_SCHEMA AND REFERENCED_TABLE_NAME = TABLE_NAME");
-    return !sql.query(query, row -> true).isEmpty();
-  }
-
-  /**
-   * Looks through every schema for foreign keys to the table.
-   *
-   * @return false if the server skipped a table, as it does during DDL
-   */
-  private boolean readIncomingKeys(TableId table, TableDraft draft) throws SQLException {
-    List<String> referenced =
-        sql.query(
-            new Query(
-                "SELECT REFERENCED_COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE"
-                    + " WHERE REFERENCED_TABLE_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?"
-                    + ALL_ROWS,
-                table.schema(),
-                table.name()),
-            row -> row.getString(1));
-    if (warned()) {
-      return false;
-    }
-    if (referenced.isEmpty()) {
-      return true;
-    }
-    // A foreign key keeps the letter case in which it was written.
-    for (String column : draft.columns()) {
-      draft.markIf(
-          referenced.stream().anyMatch(column::equalsIgnoreCase), column, Column.Mark.REFERENCED);
-    }
-    Query actions =
-        new Query(
-            "SELECT 1 FROM information_schema.REFERENTIAL_CONSTRAINTS"
-                + " WHERE UNIQUE_CONSTRAINT_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?"
-                + " AND DELETE_RULE NOT IN ('RESTRICT', 'NO ACTION') LIMIT 1",
-            table.schema(),
-            table.name());
-    draft.markIf(!sql.query(actions, row -> true).isEmpty(), TableFacts.Mark.CASCADES);
-    return !warned();
-  }
-
-  private boolean warned() throws SQLException {
-    return sql.query(new Query("SELECT @@warning_count LIMIT 1"), row -> row.getInt(1)).get(0) > 0;
-  }
-
-  private static Query about(TableId table, String select, String rest) {
-    return new Query(select + OF_TABLE + rest + ALL_ROWS, table.schema(), table.name());
-  }
-
-  /** What sort of table it is. */
-  private static final class Kind {
-    final boolean view;
-    final boolean versioned;
-    final boolean transactional;
-    final boolean triggers;
-
-    Kind(ResultSet row) throws SQLException {
-      String type = row.getString(1);
-      view = type.endsWith("VIEW");
-      versioned = type.equals("SYSTEM VERSIONED");
-      // Other engines that claim transactions keep their rows elsewhere, or lock differently.
-      transactional = "InnoDB".equalsIgnoreCase(row.getString(2)) && !type.equals("SEQUENCE");
-      triggers = row.getInt(3) > 0;
     }
   }
 }

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -51,14 +52,20 @@ final class MySqlDialect implements Dialect {
   private final MySqlLocks locks;
   private @Nullable MySqlDriver driver;
 
-  MySqlDialect(OwnSql sql, DatabaseMetaData metaData) throws SQLException {
+  MySqlDialect(OwnSql sql, DatabaseMetaData metaData, BooleanSupplier snapshotHarmless)
+      throws SQLException {
     this.sql = sql;
     url = metaData.getURL();
     driverName = metaData.getDriverName();
     version =
         new MySqlVersion(metaData.getDatabaseProductName(), metaData.getDatabaseProductVersion());
     session = new MySqlSession(sql, version);
-    catalog = new MySqlCatalog(sql, version, session);
+    catalog =
+        new MySqlCatalog(
+            sql,
+            version,
+            session,
+            new MySqlDictionary(sql, version, this::driver, snapshotHarmless));
     locks = new MySqlLocks(sql, version, session);
   }
 

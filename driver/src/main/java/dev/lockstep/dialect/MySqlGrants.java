@@ -6,12 +6,13 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,10 @@ final class MySqlGrants {
     try {
       return new MySqlGrants(sql.query(new Query("SHOW GRANTS"), row -> row.getString(1)));
     } catch (SQLException e) {
-      if (e.getErrorCode() == NO_SUCH_GRANT || e.getErrorCode() == GRANT_TABLES_SKIPPED) {
+      if (e.getErrorCode() == GRANT_TABLES_SKIPPED) {
+        return new MySqlGrants(List.of("GRANT ALL PRIVILEGES ON *.* TO anyone"));
+      }
+      if (e.getErrorCode() == NO_SUCH_GRANT) {
         return new MySqlGrants(List.of());
       }
       throw e;
@@ -53,12 +57,12 @@ final class MySqlGrants {
       List<String> privileges =
           List.of(ON_COLUMNS.matcher(parts.group(2)).replaceAll("").split(", ?"));
       if (parts.group(1).equals("REVOKE")) {
-        revokedSchemas.add(unquote(parts.group(3)));
+        revokedSchemas.add(Identifiers.unquote(parts.group(3)));
       } else if (parts.group(3).equals("*")) {
         global.addAll(privileges);
       } else {
-        String table = parts.group(4).equals("*") ? null : unquote(parts.group(4));
-        scoped.add(new Grant(unquote(parts.group(3)), table, privileges));
+        String table = parts.group(4).equals("*") ? null : Identifiers.unquote(parts.group(4));
+        scoped.add(new Grant(Identifiers.unquote(parts.group(3)), table, privileges));
       }
     }
   }
@@ -73,13 +77,14 @@ final class MySqlGrants {
     if (!revokedSchemas.contains(schema) && includes(global, wanted)) {
       return true;
     }
-    // Of several patterns that match, the server applies only one.
-    List<Grant> matching =
-        scoped.stream()
-            .filter(grant -> grant.table == null && like(grant.schema).matcher(schema).matches())
-            .collect(Collectors.toList());
-    return !matching.isEmpty()
-        && matching.stream().allMatch(grant -> includes(grant.privileges, wanted));
+    // Of several patterns that match, the server applies only one. Roles may repeat a pattern.
+    Map<String, Boolean> byPattern = new HashMap<>();
+    for (Grant grant : scoped) {
+      if (grant.table == null && like(grant.schema).matcher(schema).matches()) {
+        byPattern.merge(grant.schema, includes(grant.privileges, wanted), Boolean::logicalOr);
+      }
+    }
+    return !byPattern.isEmpty() && !byPattern.containsValue(false);
   }
 
   /** Whether the user has one of these privileges on the whole table. */
@@ -107,13 +112,6 @@ final class MySqlGrants {
       }
     }
     return Pattern.compile(regex.toString());
-  }
-
-  private static String unquote(String name) {
-    String quote = name.substring(0, 1);
-    return quote.equals("`") || quote.equals("\"")
-        ? name.substring(1, name.length() - 1).replace(quote + quote, quote)
-        : name;
   }
 
   /** A grant on one table, or with no table, on the schemas that match a pattern. */

@@ -4,58 +4,57 @@ import static dev.lockstep.catalog.ColumnType.VALUE;
 
 import dev.lockstep.catalog.ColumnType;
 import dev.lockstep.catalog.ColumnType.Family;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * Turns a row of information_schema.COLUMNS into a column type. Every rank expression has a length
- * of its own, since MariaDB sizes a prepared VALUES list before it has seen the parameters.
+ * Turns a column's definition into a column type. Every rank expression has a length of its own,
+ * since MariaDB sizes a prepared VALUES list before it has seen the parameters.
  */
 final class MySqlTypes {
   private static final Map<String, Integer> INTEGER_BITS =
       Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
+  private static final Pattern SIZES = Pattern.compile("\\((\\d+)(?:,(\\d+))?\\)");
+
   private MySqlTypes() {}
 
-  static ColumnType of(ResultSet column) throws SQLException {
-    String type = column.getString("DATA_TYPE").toLowerCase(Locale.ROOT);
-    boolean signed = !column.getString("COLUMN_TYPE").contains("unsigned");
-    long length = column.getLong("CHARACTER_MAXIMUM_LENGTH");
-    int fraction = column.getInt("DATETIME_PRECISION");
+  static ColumnType of(Clause column, Clause table) {
+    String type = column.get(1);
     Integer bits = INTEGER_BITS.get(type);
+    boolean signed = !column.has("unsigned");
+    int length = size(column, 0);
     if (bits != null) {
       return signed ? Numbers.signed(bits) : Numbers.unsigned(bits);
     }
     switch (type) {
       case "decimal":
-        return Numbers.decimal(
-            column.getInt("NUMERIC_PRECISION"), column.getInt("NUMERIC_SCALE"), signed);
+        return Numbers.decimal(length, size(column, 1), signed);
       case "char":
       case "varchar":
-        return text(column, length, type.equals("char"));
+        return text(column, table, length, type.equals("char"));
       case "tinytext":
       case "text":
       case "mediumtext":
       case "longtext":
-        return ColumnType.sized(Family.COLLATED_TEXT, length, false, null);
+        return ColumnType.sized(Family.COLLATED_TEXT, Integer.MAX_VALUE, false, null);
       case "binary":
         return ColumnType.sized(Family.BINARY, length, true, cast("BINARY(" + length + ")"));
       case "varbinary":
         // A cast to BINARY(n) would pad. Hexadecimal digits sort as their bytes do.
-        String hex = chars("HEX(" + cast("BINARY") + ")", 2 * length, "ascii");
+        String hex = chars("HEX(" + cast("BINARY") + ")", 2L * length, "ascii");
         return ColumnType.sized(Family.BINARY, length, false, hex);
       case "date":
         return ColumnType.of(Family.DATE, 0, cast("DATE"));
       case "datetime":
-        return ColumnType.of(Family.TIMESTAMP, fraction, cast("DATETIME(" + fraction + ")"));
+        return ColumnType.of(Family.TIMESTAMP, length, cast("DATETIME(" + length + ")"));
       case "timestamp":
         // All the local times that a clock change skips are stored as one instant.
         return ColumnType.of(
-            Family.OTHER, fraction, "UNIX_TIMESTAMP(" + cast("DATETIME(" + fraction + ")") + ")");
+            Family.OTHER, length, "UNIX_TIMESTAMP(" + cast("DATETIME(" + length + ")") + ")");
       case "time":
-        return ColumnType.of(Family.OTHER, fraction, cast("TIME(" + fraction + ")"));
+        return ColumnType.of(Family.OTHER, length, cast("TIME(" + length + ")"));
       case "uuid":
       case "inet4":
       case "inet6":
@@ -65,13 +64,24 @@ final class MySqlTypes {
     }
   }
 
+  /** One of the numbers in parentheses after the type's name; zero if it is not there. */
+  private static int size(Clause column, int place) {
+    Matcher sizes = SIZES.matcher(column.get(2));
+    String digits = sizes.matches() ? sizes.group(place + 1) : null;
+    return digits == null ? 0 : Integer.parseInt(digits);
+  }
+
   /** Storing may cut text to the column's length, and CHAR drops its trailing spaces. */
-  private static ColumnType text(ResultSet column, long length, boolean fixed) throws SQLException {
-    String stored = chars(VALUE, length, column.getString("CHARACTER_SET_NAME"));
+  private static ColumnType text(Clause column, Clause table, int length, boolean fixed) {
+    boolean ownSet = column.has("CHARACTER", "SET");
+    String characterSet =
+        (ownSet ? column.after("CHARACTER", "SET") : table.after("CHARSET")).get(0);
+    // With no collation printed, it is the character set's default, which the cast gives too.
+    String collation = ((ownSet || column.has("COLLATE")) ? column : table).after("COLLATE").get(0);
+    String stored = chars(VALUE, length, characterSet);
     String rankSql =
         (fixed ? "RTRIM(" + stored + ")" : stored)
-            + " COLLATE "
-            + column.getString("COLLATION_NAME");
+            + (collation.isEmpty() ? "" : " COLLATE " + collation);
     return ColumnType.sized(Family.COLLATED_TEXT, length, fixed, rankSql);
   }
 

@@ -30,6 +30,10 @@ final class MySqlVersion {
     return mariaDb || number >= 8_00_00;
   }
 
+  boolean keepsDictionaryInInnoDb() {
+    return !mariaDb && (number >= 8_00_00 || number == 0);
+  }
+
   /** Whether it has window functions and VALUES as a table. */
   boolean ranks() {
     return number >= (mariaDb ? 10_03_03 : 8_00_19);

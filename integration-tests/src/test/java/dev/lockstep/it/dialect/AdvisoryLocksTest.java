@@ -18,9 +18,6 @@ import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
 import dev.lockstep.it.support.Target;
 import dev.lockstep.own.Patience;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -151,7 +148,8 @@ class AdvisoryLocksTest {
           hosts.get(i).locks().releaseAll();
         });
 
-    assertThat(taken).hasValue(1);
+    // The server may break the cycle at both ends.
+    assertThat(taken).hasValueLessThan(2);
     assertThat(db.numbers("SELECT id FROM item ORDER BY id")).containsExactly(0L, 1L);
     assertThat(db.advisoryLocks()).isEmpty();
   }
@@ -240,25 +238,17 @@ class AdvisoryLocksTest {
 
   /** Runs each query for a lock and then fails it, as a cancel that arrives late does. */
   private static Connection losingAdvisoryAnswers(Connection real, Target target) {
-    InvocationHandler handler =
-        (proxy, method, arguments) -> {
-          if (method.getName().equals("prepareStatement")
-              && arguments[0].toString().matches(".*(GET_LOCK|advisory).*")) {
-            Sql.run(real, arguments[0].toString());
+    return Disguise.beforePreparing(
+        real,
+        sql -> {
+          if (sql.matches(".*(GET_LOCK|advisory).*")) {
+            Sql.run(real, sql);
             if (target == POSTGRESQL) {
               Sql.run(real, "SELECT 1 / 0");
             }
             throw new SQLException("Cancelled", "57014");
           }
-          try {
-            return method.invoke(real, arguments);
-          } catch (InvocationTargetException e) {
-            throw e.getCause();
-          }
-        };
-    return (Connection)
-        Proxy.newProxyInstance(
-            Session.class.getClassLoader(), new Class<?>[] {Connection.class}, handler);
+        });
   }
 
   private static Session host(Database db) throws SQLException {

@@ -231,10 +231,37 @@ class TableFactsTest {
   void sessionSettingsDoNotChangeTheFacts(Database db) throws SQLException {
     db.run("CREATE TABLE t (a INT, b INT, c INT UNIQUE, PRIMARY KEY (a, b))");
     Session odd = Session.on(db.withOptions("useServerPrepStmts=true").vendor());
-    odd.run("SET sql_select_limit = 1, sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES'");
+    odd.run("SET sql_select_limit = 1, sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES'");
 
     assertThat(odd.columns("\"t\"", UNIQUE)).containsExactly("a", "b", "c");
     assertThat(odd.marks("t")).containsExactly(SECOND_UNIQUE);
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ})
+  void mariaDbsModesDoNotHidePartsOfTheDefinition(Database db) throws SQLException {
+    db.run("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY)");
+    session.run("SET sql_mode = 'ORACLE', sql_quote_show_create = 0");
+
+    assertThat(session.columns("t", DRAWS_VALUE)).containsExactly("id");
+    assertThat(session.undo("t")).isEqualTo(Undo.PLAIN);
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void wordsInStringsAndNamesAreNotOptions(Database db) throws SQLException {
+    db.run(
+        """
+        CREATE TABLE t (id INT PRIMARY KEY COMMENT 'AUTO_INCREMENT), \\\\',
+          `ON UPDATE (` ENUM('a''),', 'INVISIBLE') DEFAULT 'INVISIBLE', `AS` INT,
+          KEY `UNIQUE (` (`AS`), CHECK (`AS` <> ')\\'')) COMMENT 'ENGINE=MyISAM'
+        """);
+
+    assertThat(session.facts("t").columns())
+        .map(Column::name)
+        .containsExactly("id", "on update (", "as");
+    assertThat(session.marks("t")).isEmpty();
+    for (Column.Mark mark : Column.Mark.values()) {
+      assertThat(session.columns("t", mark)).isEqualTo(mark == UNIQUE ? List.of("id") : List.of());
+    }
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ})
@@ -249,6 +276,8 @@ class TableFactsTest {
     assertThat(session.marks("versioned")).containsExactly(HISTORY);
     assertThat(session.key("versioned")).containsExactly("id");
     assertThat(session.marks("booked")).containsExactly(SECOND_UNIQUE);
+    assertThat(session.key("booked")).isEmpty();
+    assertThat(session.columns("booked", UNIQUE)).containsExactly("id", "s", "e");
     assertThat(session.columns("hashed", UNIQUE)).containsExactly("id", "body");
     assertThat(session.undo("numbers")).isEqualTo(Undo.INCOMPLETE);
   }

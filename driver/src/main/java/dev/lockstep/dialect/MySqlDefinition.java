@@ -1,0 +1,136 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.catalog.TableId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as SHOW CREATE TABLE prints it. That is the only account which sees temporary tables, and
+ * the only one which MySQL 8 gives without starting the transaction's snapshot.
+ */
+final class MySqlDefinition {
+  private static final Pattern TABLE = Pattern.compile("CREATE ((?:GLOBAL )?TEMPORARY )?TABLE ");
+  private static final Pattern NEXT_ID = Pattern.compile(" AUTO_INCREMENT=\\d+");
+  private static final Set<String> INDEXES =
+      Set.of("PRIMARY", "UNIQUE", "KEY", "FULLTEXT", "SPATIAL", "VECTOR");
+
+  private final String text;
+  private final boolean view;
+  private final boolean temporary;
+
+  MySqlDefinition(String text) {
+    this.text = text;
+    Matcher table = TABLE.matcher(text);
+    view = !table.lookingAt();
+    temporary = !view && table.group(1) != null;
+  }
+
+  boolean isView() {
+    return view;
+  }
+
+  boolean isTemporary() {
+    return temporary;
+  }
+
+  /** Other engines that claim transactions keep their rows elsewhere, or lock differently. */
+  boolean isTransactional() {
+    Clause table = Clause.of(text);
+    return !temporary
+        && table.after("ENGINE").get(0).equalsIgnoreCase("InnoDB")
+        && !table.has("SEQUENCE");
+  }
+
+  /** Changes with the definition, and not with the rows. */
+  int fingerprint() {
+    return NEXT_ID.matcher(text).replaceAll("").hashCode();
+  }
+
+  /**
+   * Adds all that the definition shows to the draft.
+   *
+   * @return the columns that are in any index, or null if the text was not wholly understood
+   */
+  @Nullable Set<String> describe(TableId id, TableDraft draft) {
+    Clause table = Clause.of(text);
+    if (!table.has("ENGINE")) {
+      return null; // MySQL's ANSI mode, which leaves out columns' options too.
+    }
+    draft.markIf(!isTransactional(), TableFacts.Mark.NOT_TRANSACTIONAL);
+    draft.markIf(table.has("WITH", "SYSTEM", "VERSIONING"), TableFacts.Mark.HISTORY);
+    Set<String> indexed = new HashSet<>();
+    for (Clause item : table.items()) {
+      String first = item.get(0);
+      if (Clause.isName(first)) {
+        addColumn(item, table, draft);
+      } else if (INDEXES.contains(first)) {
+        addIndex(item, draft, indexed);
+      } else if (first.equals("CONSTRAINT")) {
+        draft.markIf(names(item.after("REFERENCES"), id), TableFacts.Mark.SELF_REFERENCE);
+      } else if (!first.equals("PERIOD")) {
+        return null;
+      }
+    }
+    return indexed;
+  }
+
+  private static void addColumn(Clause column, Clause table, TableDraft draft) {
+    String name = Identifiers.unquote(column.get(0));
+    boolean counts = column.has("AUTO_INCREMENT");
+    Clause value = column.after("DEFAULT");
+    draft.add(name, Identifiers.backquote(name), MySqlTypes.of(column, table));
+    draft.markIf(counts, name, Column.Mark.DRAWS_ON_ZERO);
+    draft.markIf(
+        counts
+            || Expressions.drawsValue(
+                value.get(0) + (Clause.isGroup(value.get(1)) ? value.get(1) : "")),
+        name,
+        Column.Mark.DRAWS_VALUE);
+    draft.markIf(column.has("ON", "UPDATE"), name, Column.Mark.ON_UPDATE);
+    draft.markIf(column.has("INVISIBLE"), name, Column.Mark.INVISIBLE);
+    if (column.has("AS")) {
+      draft.generated(name, column.after("AS").get(0));
+    }
+  }
+
+  private static void addIndex(Clause index, TableDraft draft, Set<String> indexed) {
+    boolean primary = index.get(0).equals("PRIMARY");
+    boolean unique = primary || index.get(0).equals("UNIQUE");
+    List<String> columns = new ArrayList<>();
+    for (Clause part : index.items()) {
+      if (part.has("WITHOUT", "OVERLAPS")) {
+        // Rows collide on a period, so equal values do not name one row.
+        primary = false;
+        draft.markInputs(null, Column.Mark.UNIQUE);
+        indexed.addAll(draft.columns());
+      } else if (!Clause.isGroup(part.get(0))) {
+        String column = Identifiers.unquote(part.get(0));
+        columns.add(column);
+        draft.markIf(unique, column, Column.Mark.UNIQUE);
+        if (primary && Clause.isGroup(part.get(1))) {
+          draft.incomparable(column); // Only a prefix is in the key.
+        }
+      } else if (unique) {
+        draft.markInputs(part.get(0), Column.Mark.UNIQUE);
+      }
+    }
+    indexed.addAll(columns);
+    draft.markIf(unique && !primary, TableFacts.Mark.SECOND_UNIQUE);
+    if (primary) {
+      draft.key(columns);
+    }
+  }
+
+  private static boolean names(Clause target, TableId id) {
+    boolean qualified = target.get(1).equals(".");
+    return (!qualified || Identifiers.unquote(target.get(0)).equalsIgnoreCase(id.schema()))
+        && Identifiers.unquote(target.get(qualified ? 2 : 0)).equalsIgnoreCase(id.name());
+  }
+}
