@@ -19,8 +19,12 @@ public interface AdvisoryLocks {
    */
   boolean take(String name, long waitNanos) throws SQLException;
 
-  /** In autocommit, waits like {@link #take} until the lock is free, and holds nothing after. */
-  void waitUntilFree(String name, long waitNanos) throws SQLException;
+  /**
+   * In autocommit, waits like {@link #take} until the lock is free, and holds nothing after.
+   *
+   * @return whether it was found free
+   */
+  boolean waitUntilFree(String name, long waitNanos) throws SQLException;
 
   /** Releases whatever the end of the transaction did not. Sends nothing if nothing is held. */
   void releaseAll() throws SQLException;

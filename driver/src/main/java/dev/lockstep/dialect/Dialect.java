@@ -23,6 +23,11 @@ public interface Dialect {
 
   boolean has(Trait trait);
 
+  /** The most entries that the driver merges into one INSERT; see {@link Trait#MERGES_UPSERTS}. */
+  default int mergedRows(int parametersPerEntry) {
+    return 1;
+  }
+
   /** Classifies an exception, through its causes and next exceptions. */
   Failure classify(SQLException exception);
 

@@ -91,7 +91,7 @@ final class MySqlCatalog implements CatalogSource {
                 || grants.onTable(table.schema(), table.name(), "UPDATE", "DELETE", "LOCK TABLES")),
         TableFacts.Mark.CANNOT_LOCK);
     Set<TableFacts.Mark> unknown = EnumSet.of(TableFacts.Mark.TRIGGERS, TableFacts.Mark.CASCADES);
-    if (seesTriggers(table) || grants.writesEverywhere()) {
+    if (seesTriggers(table) || grants.seesEveryForeignKey()) {
       unknown = dictionary.ask(() -> readDependents(table, grants, draft), unknown);
     }
     unknown.forEach(draft::mark);
@@ -135,7 +135,7 @@ final class MySqlCatalog implements CatalogSource {
       unknown.add(TableFacts.Mark.TRIGGERS);
     }
     // A foreign key is hidden from a user who has no grant on the table that it comes from.
-    if (!grants.writesEverywhere() || !dictionary.readIncomingKeys(table, draft)) {
+    if (!grants.seesEveryForeignKey() || !dictionary.readIncomingKeys(table, draft)) {
       unknown.add(TableFacts.Mark.CASCADES);
     }
     return unknown;

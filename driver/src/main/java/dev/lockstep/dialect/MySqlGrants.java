@@ -67,9 +67,9 @@ final class MySqlGrants {
     }
   }
 
-  /** Whether the user may write to every table of the server, and so sees every foreign key. */
-  boolean writesEverywhere() {
-    return revokedSchemas.isEmpty() && includes(global, "INSERT", "UPDATE");
+  /** Whether the user has a grant on every table of the server that shows its foreign keys. */
+  boolean seesEveryForeignKey() {
+    return revokedSchemas.isEmpty() && includes(global, "INSERT", "UPDATE", "REFERENCES");
   }
 
   /** Whether the user has one of these privileges on every table of the schema. */

@@ -61,11 +61,9 @@ final class MySqlLocks implements AdvisoryLocks {
   }
 
   @Override
-  public void waitUntilFree(String name, long waitNanos) throws SQLException {
+  public boolean waitUntilFree(String name, long waitNanos) throws SQLException {
     String lock = lockName(name);
-    if (!held.contains(lock)) {
-      thenRelease(lock, () -> take(name, waitNanos));
-    }
+    return held.contains(lock) || thenRelease(lock, () -> take(name, waitNanos));
   }
 
   @Override

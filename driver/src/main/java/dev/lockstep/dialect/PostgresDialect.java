@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL through pgjdbc. */
 final class PostgresDialect implements Dialect {
+  private static final int MAX_MERGED_ROWS = 32_768;
+  private static final int MAX_PARAMETERS = 65_535;
+
   private final OwnSql sql;
   private final @Nullable String url;
   private final PostgresCatalog catalog;
@@ -55,6 +58,16 @@ final class PostgresDialect implements Dialect {
       default:
         return false;
     }
+  }
+
+  @Override
+  public int mergedRows(int parametersPerEntry) {
+    // Versions of pgjdbc that have no setting for the size merge 128 rows at most.
+    int setting = driver.call("getQueryExecutor").call("getReWriteBatchedInsertsSize").orElse(128);
+    int rows = setting > 0 ? Math.min(setting, MAX_MERGED_ROWS) : MAX_MERGED_ROWS;
+    boolean inlined = driver.call("getPreferQueryMode").orElse("").equals("SIMPLE");
+    int fitting = inlined ? rows : MAX_PARAMETERS / Math.max(1, parametersPerEntry);
+    return Integer.highestOneBit(Math.max(1, Math.min(rows, fitting)));
   }
 
   @Override

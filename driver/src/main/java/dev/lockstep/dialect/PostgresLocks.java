@@ -64,7 +64,7 @@ final class PostgresLocks implements AdvisoryLocks {
   }
 
   @Override
-  public void waitUntilFree(String name, long waitNanos) throws SQLException {
+  public boolean waitUntilFree(String name, long waitNanos) throws SQLException {
     // No turnstile: a pooler may give each statement of an autocommit connection its own session.
     long lock = LockNames.number("lock", name);
     LockWait wait = new LockWait(sql.patience(), waitNanos);
@@ -72,6 +72,7 @@ final class PostgresLocks implements AdvisoryLocks {
     while (!free && wait.pause()) {
       free = tryOnce(lock);
     }
+    return free;
   }
 
   @Override

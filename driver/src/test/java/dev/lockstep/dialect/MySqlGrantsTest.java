@@ -10,9 +10,9 @@ class MySqlGrantsTest {
   void aGlobalWriterSeesEverything() {
     MySqlGrants grants = of("GRANT SELECT, UPDATE, TRIGGER ON *.* TO `app`@`%` WITH GRANT OPTION");
 
-    assertThat(grants.writesEverywhere()).isTrue();
+    assertThat(grants.seesEveryForeignKey()).isTrue();
     assertThat(grants.onTable("shop", "item", "TRIGGER")).isTrue();
-    assertThat(of("GRANT SELECT, PROCESS ON *.* TO `app`@`%`").writesEverywhere()).isFalse();
+    assertThat(of("GRANT SELECT, PROCESS ON *.* TO `app`@`%`").seesEveryForeignKey()).isFalse();
   }
 
   @Test
@@ -20,7 +20,7 @@ class MySqlGrantsTest {
     MySqlGrants grants =
         of("GRANT ALL PRIVILEGES ON *.* TO `app`@`%`", "REVOKE TRIGGER ON `shop`.* FROM `app`@`%`");
 
-    assertThat(grants.writesEverywhere()).isFalse();
+    assertThat(grants.seesEveryForeignKey()).isFalse();
     assertThat(grants.onSchema("shop", "TRIGGER")).isFalse();
     assertThat(grants.onSchema("other", "TRIGGER")).isTrue();
   }

@@ -115,7 +115,7 @@ class AdvisoryLocksTest {
     Session holder = host(db);
     Session waiter = Session.on(db.vendor());
     holder.locks().take("gate", 0);
-    waiter.locks().waitUntilFree("gate", SHORT);
+    assertThat(waiter.locks().waitUntilFree("gate", SHORT)).isFalse();
     assertThat(db.advisoryLocks()).hasSize(1);
 
     Background<Boolean> waiting = Background.run(() -> waiter.locks().waitUntilFree("gate", LONG));

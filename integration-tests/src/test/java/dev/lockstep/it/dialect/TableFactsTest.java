@@ -192,6 +192,23 @@ class TableFactsTest {
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void aGlobalReferencesGrantShowsEveryForeignKey(Database db) throws SQLException {
+    db.run("CREATE TABLE t (id INT PRIMARY KEY, used INT, indexed INT, KEY (used), KEY (indexed))");
+    Database app = db.withNewUser("SELECT, UPDATE", "t", "item");
+    db.run("GRANT REFERENCES ON *.* TO " + app.user());
+    try (Database other = Database.create(db.target())) {
+      other.run(
+          "CREATE TABLE line (id INT, FOREIGN KEY (id) REFERENCES %s.t (used) ON DELETE CASCADE)"
+              .formatted(db.name()));
+      Session user = Session.on(app.vendor());
+
+      assertThat(user.columns("t", REFERENCED)).containsExactly("used");
+      assertThat(user.marks("t")).contains(CASCADES);
+      assertThat(user.marks("item")).doesNotContain(CASCADES);
+    }
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void seesAForeignKeyFromAnotherDatabase(Database db) throws SQLException {
     try (Database other = Database.create(db.target())) {
       other.run(
