@@ -195,5 +195,27 @@
         <defaultGoal>package</defaultGoal>
       </build>
     </profile>
+
+    <!-- mvn -q -Pbench -Dquick -->
+    <profile>
+      <id>bench</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+
+    <!-- mvn -q -Psoak -Dquick -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
   </profiles>
 </project>

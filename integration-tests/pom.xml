@@ -17,6 +17,7 @@
     <maven.install.skip>true</maven.install.skip>
 
     <flyway.version>11.7.2</flyway.version>
+    <jmh.version>1.37</jmh.version>
     <spring-boot.version>3.5.16</spring-boot.version>
   </properties>
 
@@ -89,6 +90,18 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <version>1.5.38</version>
+    </dependency>
+
+    <!-- The benchmarks. -->
+    <dependency>
+      <groupId>p6spy</groupId>
+      <artifactId>p6spy</artifactId>
+      <version>3.9.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
     </dependency>
 
     <!-- The frameworks, in the versions of this Spring Boot. Its BOM would change the drivers too. -->
@@ -200,6 +213,105 @@
                   <mainClass>dev.lockstep.it.demo.Demo</mainClass>
                   <!-- The vendors' drivers keep daemon threads, which Maven would wait for. -->
                   <cleanupDaemonThreads>false</cleanupDaemonThreads>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>bench</id>
+      <properties>
+        <it.only></it.only>
+        <bench.only></bench.only>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- JMH's generated code is not ours to lint, so it gets a compilation of its own. -->
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>jmh</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>compile</goal>
+                </goals>
+                <configuration combine.self="override">
+                  <annotationProcessorPaths>
+                    <path>
+                      <groupId>org.openjdk.jmh</groupId>
+                      <artifactId>jmh-generator-annprocess</artifactId>
+                      <version>${jmh.version}</version>
+                    </path>
+                  </annotationProcessorPaths>
+                  <generatedSourcesDirectory>${project.build.directory}/jmh-sources</generatedSourcesDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>bench</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-Xms3g</argument>
+                    <argument>-Xmx3g</argument>
+                    <argument>-Dfile.encoding=UTF-8</argument>
+                    <argument>-Dit.only=${it.only}</argument>
+                    <argument>-Dbench.only=${bench.only}</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.lockstep.it.bench.Benchmarks</argument>
+                    <argument>${project.build.directory}/bench</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>soak</id>
+      <properties>
+        <it.only></it.only>
+        <soak.seconds>120</soak.seconds>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>soak</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-Dfile.encoding=UTF-8</argument>
+                    <argument>-Dit.only=${it.only}</argument>
+                    <argument>-Dsoak.seconds=${soak.seconds}</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.lockstep.it.soak.Soak</argument>
+                    <argument>${project.build.directory}/soak</argument>
+                  </arguments>
                 </configuration>
               </execution>
             </executions>

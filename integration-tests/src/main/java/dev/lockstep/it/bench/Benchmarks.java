@@ -1,0 +1,295 @@
+package dev.lockstep.it.bench;
+
+import static dev.lockstep.it.bench.Contender.HAND_SORTED;
+import static dev.lockstep.it.bench.Contender.LOCKSTEP;
+import static dev.lockstep.it.bench.Contender.LOCKSTEP_NO_GATE;
+import static dev.lockstep.it.bench.Contender.P6SPY;
+import static dev.lockstep.it.bench.Contender.VENDOR;
+import static dev.lockstep.it.bench.Contender.VENDOR_RETRY;
+
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Target;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** Runs the benchmarks, prints their tables, and writes them and the chart to a directory. */
+public final class Benchmarks {
+  private static final List<String> PARTS =
+      List.of("shuffled", "repeats", "lock-ahead", "single", "read", "large", "gate", "calls");
+  private static final int THREADS = 8;
+  private static final int NUMBERS_PER_ROUND = 100_000;
+
+  private final Report report = new Report();
+  private final Chart chart = new Chart();
+
+  private Benchmarks() {}
+
+  /** Takes the output directory. The property {@code bench.only} names the parts to run. */
+  public static void main(String[] arguments) throws Exception {
+    String only = System.getProperty("bench.only", "");
+    List<String> parts = only.isBlank() ? PARTS : List.of(only.split(","));
+    if (!PARTS.containsAll(parts)) {
+      throw new IllegalArgumentException("bench.only is '" + only + "'; expected some of " + PARTS);
+    }
+    Contender.silenceP6spy();
+    Benchmarks benchmarks = new Benchmarks();
+    for (Target target : List.of(Target.MARIADB_CJ, Target.MARIADB, Target.POSTGRESQL)) {
+      for (String part : target.isAvailable() ? parts : List.<String>of()) {
+        try (Database db = Database.create(target)) {
+          db.useServerDeadlockTimeout();
+          benchmarks.run(part, db);
+        }
+      }
+    }
+    if (parts.contains("calls")) {
+      benchmarks.calls();
+    }
+    System.out.println(benchmarks.report);
+    Path directory = Files.createDirectories(Path.of(arguments[0]));
+    Files.writeString(directory.resolve("benchmark.md"), benchmarks.report.toString());
+    if (!benchmarks.chart.isEmpty()) {
+      Files.writeString(directory.resolve("benchmark.svg"), benchmarks.chart.svg());
+    }
+    System.out.println("Medians, with quartiles in brackets. Written to " + directory);
+  }
+
+  private void run(String part, Database db) throws Exception {
+    List<Contender> wrappers = List.of(HAND_SORTED, P6SPY, LOCKSTEP);
+    Duration brief = Duration.ofMillis(600);
+    switch (part) {
+      case "shuffled" -> {
+        String title = "100 of 2,000 rows in random order";
+        // Each deadlock stalls PostgreSQL for a second, so these get few rounds and longer ones.
+        Rounds<Sample> slow =
+            load(
+                title,
+                db,
+                Batches.SHUFFLED,
+                List.of(VENDOR, VENDOR_RETRY, HAND_SORTED),
+                THREADS,
+                0,
+                3,
+                Duration.ofSeconds(2));
+        Rounds<Sample> fast = load(title, db, Batches.SHUFFLED, wrappers, THREADS, 4, 15, brief);
+        table(title, db, slow, List.of(VENDOR, VENDOR_RETRY), HAND_SORTED, true);
+        table(title, db, fast, wrappers, HAND_SORTED, true);
+      }
+      case "repeats" ->
+          compare(
+              "The same, with half the entries repeats",
+              db,
+              Batches.REPEATS,
+              List.of(HAND_SORTED, LOCKSTEP),
+              THREADS,
+              3,
+              9,
+              brief);
+      case "lock-ahead" ->
+          compare(
+              "The same, where Lock ahead is needed",
+              db,
+              Batches.UNIQUE_COLUMN,
+              List.of(HAND_SORTED, LOCKSTEP),
+              THREADS,
+              3,
+              9,
+              brief);
+      case "single" ->
+          compare(
+              "One thread: a read, a one-row write, commit",
+              db,
+              new ReadAndWrite(),
+              List.of(VENDOR, P6SPY, LOCKSTEP),
+              1,
+              10,
+              31,
+              Duration.ofMillis(250));
+      case "gate" ->
+          compare(
+              "Separate rows, 5 ms of think time, one deadlock in 1,000",
+              db,
+              new RareDeadlocks(),
+              List.of(LOCKSTEP_NO_GATE, LOCKSTEP),
+              THREADS,
+              1,
+              5,
+              Duration.ofSeconds(3));
+      case "read" -> read(db);
+      case "large" ->
+          large(
+              db.target().usesConnectorJ() ? db.withOptions("rewriteBatchedStatements=true") : db);
+      default -> {}
+    }
+  }
+
+  /** The first contender is the baseline. */
+  private void compare(
+      String title,
+      Database db,
+      Work work,
+      List<Contender> contenders,
+      int threads,
+      int warmUps,
+      int rounds,
+      Duration time)
+      throws Exception {
+    table(
+        title,
+        db,
+        load(title, db, work, contenders, threads, warmUps, rounds, time),
+        contenders,
+        contenders.get(0),
+        false);
+  }
+
+  private static Rounds<Sample> load(
+      String title,
+      Database db,
+      Work work,
+      List<Contender> contenders,
+      int threads,
+      int warmUps,
+      int rounds,
+      Duration time)
+      throws Exception {
+    return new Rounds<>(
+        title,
+        db,
+        contenders,
+        threads,
+        warmUps,
+        rounds,
+        (contender, pool, round) ->
+            new Load(contender, pool, work, round * NUMBERS_PER_ROUND).run(db, threads, time));
+  }
+
+  private void table(
+      String title,
+      Database db,
+      Rounds<Sample> rounds,
+      List<Contender> shown,
+      Contender baseline,
+      boolean charted) {
+    List<String> header =
+        List.of(
+            "Database", "Through", "Commits/s", "Failed", "p99 ms", "Ratio to " + baseline.title());
+    for (Contender contender : shown) {
+      List<Sample> samples = rounds.of(contender);
+      Spread speed = Spread.of(samples, Sample::commitsPerSecond);
+      int failed = samples.stream().mapToInt(Sample::failed).sum();
+      int all = failed + samples.stream().mapToInt(Sample::committed).sum();
+      report.row(
+          title,
+          header,
+          Report.name(db.target()),
+          contender.title(),
+          speed.format(speed.median() < 10 ? 1 : 0),
+          String.format(Locale.ROOT, "%,d of %,d", failed, all),
+          Spread.of(samples, Sample::p99Millis).medianOnly(1),
+          contender == baseline
+              ? ""
+              : rounds.ratio(contender, baseline, Sample::commitsPerSecond).format(2));
+      if (charted) {
+        chart.add(Report.name(db.target()), contender, speed.median(), (double) failed / all);
+      }
+    }
+  }
+
+  private void read(Database db) throws Exception {
+    Table.create(db, LargeRead.ROWS, false);
+    for (boolean autoCommit : List.of(true, false)) {
+      String mode = autoCommit ? "autocommit" : "transaction";
+      Rounds<Double> rounds =
+          new Rounds<>(
+              "reading in " + mode,
+              db,
+              List.of(VENDOR, P6SPY, LOCKSTEP),
+              1,
+              4,
+              21,
+              (contender, pool, round) -> LargeRead.rowsPerSecond(pool, autoCommit));
+      report.row(
+          "Reading 100,000 rows",
+          List.of("Database", "In", "Vendor, rows/ms", "p6spy, ratio", "Lockstep, ratio"),
+          Report.name(db.target()),
+          mode,
+          Spread.of(rounds.of(VENDOR), rows -> rows / 1e3).format(0),
+          rounds.ratio(P6SPY, VENDOR, rows -> rows).format(2),
+          rounds.ratio(LOCKSTEP, VENDOR, rows -> rows).format(2));
+    }
+  }
+
+  private void large(Database db) throws Exception {
+    List<Contender> pair = List.of(VENDOR, LOCKSTEP);
+    double smallest = 0;
+    for (int entries : List.of(10_000, 100_000, 1_000_000)) {
+      String size = String.format(Locale.ROOT, "%,d", entries);
+      int rounds = entries == 10_000 ? 9 : entries == 100_000 ? 3 : 2;
+      Rounds<Double> time =
+          new Rounds<>(
+              "time of a batch of " + size,
+              db,
+              pair,
+              1,
+              entries == 10_000 ? 4 : 0,
+              rounds,
+              (contender, pool, round) -> LargeBatch.microsPerEntry(db, pool, entries));
+      Rounds<Double> heap =
+          new Rounds<>(
+              "heap of a batch of " + size,
+              db,
+              pair,
+              1,
+              0,
+              1,
+              (contender, pool, round) -> LargeBatch.bytesPerEntry(db, pool, entries));
+      Spread micros = Spread.of(time.of(LOCKSTEP), value -> value);
+      smallest = smallest == 0 ? micros.median() : smallest;
+      report.row(
+          "One large batch",
+          List.of(
+              "Database",
+              "Entries",
+              "Vendor, µs/entry",
+              "Lockstep, µs/entry",
+              "Ratio to the smallest",
+              "Vendor, bytes/entry",
+              "Heap ratio"),
+          Report.name(db.target()),
+          size,
+          Spread.of(time.of(VENDOR), value -> value).format(1),
+          micros.format(1),
+          String.format(Locale.ROOT, "%.2f", micros.median() / smallest),
+          Spread.of(heap.of(VENDOR), value -> value).medianOnly(0),
+          heap.ratio(LOCKSTEP, VENDOR, value -> value).medianOnly(2));
+    }
+  }
+
+  private void calls() throws Exception {
+    System.out.println("H2: single calls, with JMH");
+    for (RunResult result :
+        new Runner(
+                new OptionsBuilder()
+                    .include(CallCosts.class.getName())
+                    .verbosity(VerboseMode.SILENT)
+                    .shouldFailOnError(true)
+                    .build())
+            .run()) {
+      var score = result.getPrimaryResult();
+      report.row(
+          "Single calls on in-memory H2",
+          List.of("Call", "URL prefix", "ns", "99.9% interval"),
+          score.getLabel(),
+          "`" + result.getParams().getParam("prefix") + "`",
+          String.format(Locale.ROOT, "%,.0f", score.getScore()),
+          String.format(Locale.ROOT, "± %,.0f", score.getScoreError()));
+    }
+  }
+}

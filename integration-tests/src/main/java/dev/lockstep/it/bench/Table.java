@@ -1,0 +1,47 @@
+package dev.lockstep.it.bench;
+
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Target;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.IntFunction;
+
+/** The table that every benchmark uses: ids from 0, a counter, and a code equal to the id. */
+final class Table {
+  private Table() {}
+
+  static void create(Database db, int rows, boolean uniqueCode) throws SQLException {
+    boolean postgres = db.target() == Target.POSTGRESQL;
+    db.run(
+        "DROP TABLE IF EXISTS item",
+        "CREATE TABLE item (id INT PRIMARY KEY, n BIGINT NOT NULL, code INT NOT NULL%s, name VARCHAR(40), price DECIMAL(10, 2))"
+            .formatted(uniqueCode ? " UNIQUE" : ""),
+        "INSERT INTO item SELECT seq, 0, seq, CONCAT('item number ', seq), seq / 100.0 FROM "
+            + (postgres ? "generate_series(0, %d) seq" : "seq_0_to_%d").formatted(rows - 1),
+        postgres ? "VACUUM ANALYZE item" : "ANALYZE TABLE item");
+  }
+
+  static long[] counters(Database db) throws SQLException {
+    return db.numbers("SELECT n FROM item ORDER BY id").stream()
+        .mapToLong(Long::longValue)
+        .toArray();
+  }
+
+  /** Checks that each committed transaction added one to each of its rows, and no other did. */
+  static void checkIncrements(Database db, BitSet committed, IntFunction<int[]> rowsOf)
+      throws SQLException {
+    long[] actual = counters(db);
+    long[] expected = new long[actual.length];
+    committed.stream()
+        .flatMap(number -> Arrays.stream(rowsOf.apply(number)))
+        .forEach(id -> expected[id]++);
+    require(Arrays.equals(actual, expected));
+  }
+
+  static void require(boolean rowsAreRight) {
+    if (!rowsAreRight) {
+      throw new AssertionError("The final rows are wrong");
+    }
+  }
+}
