@@ -105,7 +105,6 @@
                   <includes>
                     <include>net/**</include>
                     <include>com/**</include>
-                    <include>META-INF/LICENSE*</include>
                   </includes>
                 </filter>
                 <filter>

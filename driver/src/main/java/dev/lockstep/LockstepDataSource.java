@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
  * not replay it. A connection that is Lockstep's already is left as it is, with its own settings.
  */
 public final class LockstepDataSource implements DataSource, AutoCloseable {
+  static {
+    // Deregistering the driver is what cleans up, even in an application that never used its URL.
+    LockstepDriver.ensureRegistered();
+  }
+
   private final DataSource delegate;
   private final ConnectionProperties properties;
   private final boolean exclusive;

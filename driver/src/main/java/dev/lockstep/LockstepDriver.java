@@ -3,6 +3,7 @@ package dev.lockstep;
 import dev.lockstep.config.Setting;
 import dev.lockstep.config.Settings;
 import dev.lockstep.jdbc.Connections;
+import dev.lockstep.report.Monitoring;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -27,7 +28,8 @@ public final class LockstepDriver implements Driver {
 
   static {
     try {
-      DriverManager.registerDriver(REGISTERED);
+      // Containers deregister an application's drivers when they undeploy it.
+      DriverManager.registerDriver(REGISTERED, Monitoring::shutdown);
     } catch (SQLException e) {
       throw new IllegalStateException("Lockstep could not register its driver", e);
     }
@@ -43,6 +45,9 @@ public final class LockstepDriver implements Driver {
   public static void deregister() throws SQLException {
     DriverManager.deregisterDriver(REGISTERED);
   }
+
+  /** Does nothing itself: the first call initialises this class, which registers the driver. */
+  static void ensureRegistered() {}
 
   @Override
   public boolean acceptsURL(@Nullable String url) throws SQLException {
