@@ -31,6 +31,11 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <dependency>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-autoconfigure</artifactId>
+        <version>${spring-boot.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -137,7 +142,7 @@
       <exclusions>
         <exclusion>
           <groupId>com.baomidou</groupId>
-          <artifactId>*</artifactId>
+          <artifactId>mybatis-plus-extension</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
@@ -187,6 +192,9 @@
           <systemPropertyVariables>
             <!-- H2's TCP server would otherwise listen on every interface. -->
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
+            <!-- FatJarTest builds an application with the same Maven. -->
+            <maven.home>${maven.home}</maven.home>
+            <maven.repo.local>${settings.localRepository}</maven.repo.local>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -4,18 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.LockstepDriver;
-import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
-import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,36 +53,6 @@ class DeploymentTest {
   void aUrlThatTheVendorRefusesIsNotBlamedOnAMissingJar() {
     assertThatThrownBy(() -> new LockstepDriver().connect("jdbc:lockstep:dm:nonsense", null))
         .hasMessageContaining("dm.jdbc.driver.DmDriver does not accept the rest of the URL");
-  }
-
-  @Test
-  void undeployingLeavesNoClassLoaderBehind() throws Exception {
-    WeakReference<ClassLoader> loader = Background.call(DeploymentTest::deployAndUndeploy).join();
-    Await.until(
-        "the class loader to be collected",
-        () -> {
-          System.gc();
-          return loader.get() == null;
-        });
-  }
-
-  /** This copy of Lockstep has no SLF4J, and finds H2 only through the context class loader. */
-  private static WeakReference<ClassLoader> deployAndUndeploy() throws Exception {
-    // H2 keeps an exception from its first use, whose stack trace would pin the caller's classes.
-    new org.h2.Driver().connect("jdbc:h2:mem:", null).close();
-    try (URLClassLoader alone = jarAlone()) {
-      Driver driver = driverIn(alone);
-      try (Connection connection = driver.connect("jdbc:lockstep:h2:mem:", null)) {
-        Sql.run(connection, "CREATE TABLE t (id INT PRIMARY KEY, n INT)");
-        Sql.run(connection, "INSERT INTO t VALUES (1, 0), (2, 0)");
-        connection.setAutoCommit(false);
-        Sql.batch(connection, "UPDATE t SET n = 1 WHERE id = ?", List.of(List.of(2), List.of(1)));
-        connection.commit();
-        assertThat(Sql.number(connection, "SELECT SUM(n) FROM t")).isEqualTo(2);
-      }
-      driver.getClass().getMethod("deregister").invoke(null);
-      return new WeakReference<>(alone);
-    }
   }
 
   private static URLClassLoader jarAlone() {

@@ -58,9 +58,12 @@ public final class MyBatisPlusApp implements AutoCloseable {
     SqlSessionFactory sessions(DataSource dataSource) throws Exception {
       GlobalConfig global = GlobalConfigUtils.defaults();
       global.setBanner(false);
+      MybatisConfiguration configuration = new MybatisConfiguration();
+      // MyBatis names loggers after mappers, which would put its lines among Lockstep's.
+      configuration.setLogPrefix("mybatis.");
       MybatisSqlSessionFactoryBean factory = new MybatisSqlSessionFactoryBean();
       factory.setDataSource(dataSource);
-      factory.setConfiguration(new MybatisConfiguration());
+      factory.setConfiguration(configuration);
       factory.setGlobalConfig(global);
       return factory.getObject();
     }

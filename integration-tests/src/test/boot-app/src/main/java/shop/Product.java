@@ -1,0 +1,6 @@
+package shop;
+
+public class Product {
+  Long id;
+  Integer stock;
+}

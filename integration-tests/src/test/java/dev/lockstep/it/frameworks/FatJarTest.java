@@ -1,0 +1,120 @@
+package dev.lockstep.it.frameworks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.lockstep.LockstepDriver;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Target;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Builds {@code src/test/boot-app}, which uses JPA, and runs it with {@code java -jar}. */
+@EnabledIfSystemProperty(named = "maven.home", matches = ".+", disabledReason = "It needs Maven")
+class FatJarTest {
+  private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
+  @TempDir Path directory;
+
+  @ParameterizedTest(name = "Spring Boot {0}")
+  @CsvSource({
+    "2.7.18, druid-spring-boot-starter,   spring.boot,  MARIADB",
+    "3.5.16, druid-spring-boot-3-starter, spring.boot3, POSTGRESQL",
+    "4.2.0,  druid-spring-boot-4-starter, spring.boot4, MARIADB"
+  })
+  @Timeout(value = 15, unit = TimeUnit.MINUTES) // The first run downloads Spring Boot.
+  void startsWithOnlyThePrefixChanged(
+      String boot, String druidStarter, String druidPackage, Target server) throws Exception {
+    assumeTrue(server.isAvailable(), "No server for " + server);
+    Path jar = build(boot, druidStarter);
+    try (Database db = Database.create(server)) {
+      Product.createTable(db, 2);
+      Map.Entry<String, String> vendorDriver =
+          Map.entry(
+              "spring.datasource.driver-class-name",
+              DriverManager.getDriver(db.vendorUrl()).getClass().getName());
+      Map.Entry<String, String> noDruid =
+          Map.entry(
+              "spring.autoconfigure.exclude",
+              "com.alibaba.druid." + druidPackage + ".autoconfigure.DruidDataSourceAutoConfigure");
+      Map.Entry<String, String> druidFilters =
+          Map.entry("spring.datasource.druid.filters", "stat,wall");
+      Path plain = configure("plain", db, Map.ofEntries(noDruid));
+      Path leftover = configure("leftover", db, Map.ofEntries(noDruid, vendorDriver));
+      Path druid = configure("druid", db, Map.ofEntries(druidFilters, vendorDriver));
+
+      Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+      String log = run(java, QUICK_START, "-jar", jar, plain, leftover, druid);
+
+      assertThat(Path.of(plain + ".out")).hasContent("HikariDataSource on Lockstep");
+      assertThat(Path.of(leftover + ".out")).hasContent("HikariDataSource on Lockstep");
+      assertThat(Path.of(druid + ".out")).hasContent("DruidDataSourceWrapper on Lockstep");
+      assertThat(log).containsPattern("dev.lockstep.order.*sort").doesNotContain("ERROR");
+      assertThat(db.numbers("SELECT stock FROM product")).containsExactly(3L, 3L);
+    }
+  }
+
+  private Path build(String boot, String druidStarter) throws Exception {
+    Path lockstep =
+        Path.of(LockstepDriver.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    run(
+        Path.of(
+            System.getProperty("maven.home"), "bin", OS.WINDOWS.isCurrentOs() ? "mvn.cmd" : "mvn"),
+        "--batch-mode",
+        "--quiet",
+        "--file=src/test/boot-app/pom.xml",
+        "-Dmaven.repo.local=" + System.getProperty("maven.repo.local"),
+        "-Dboot.version=" + boot,
+        "-Ddruid.starter=" + druidStarter,
+        "-Dlockstep.jar=" + lockstep,
+        "-Doutput=" + directory,
+        "package",
+        "spring-boot:repackage");
+    return directory.resolve("shop.jar");
+  }
+
+  private Path configure(String name, Database db, Map<String, String> more) throws IOException {
+    Properties properties = new Properties();
+    properties.setProperty("spring.datasource.url", db.lockstepUrl());
+    properties.setProperty("spring.datasource.username", db.user());
+    properties.setProperty("spring.datasource.password", db.password());
+    properties.putAll(more);
+    Path file = directory.resolve(name + ".properties");
+    try (OutputStream out = Files.newOutputStream(file)) {
+      properties.store(out, null);
+    }
+    return file;
+  }
+
+  /** Returns what the command printed. */
+  private String run(Object... command) throws Exception {
+    Path log = Files.createTempFile(directory, "run", ".log");
+    ProcessBuilder builder =
+        new ProcessBuilder(Stream.of(command).map(Object::toString).toList())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile());
+    builder.environment().merge("MAVEN_OPTS", QUICK_START, (given, more) -> given + " " + more);
+    Process process = builder.start();
+    try {
+      int status = process.waitFor();
+      String printed = Files.readString(log);
+      assertThat(status).as("%s", printed).isZero();
+      return printed;
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}

@@ -1,0 +1,3 @@
+COPY product (id, name, stock) FROM stdin;
+4	copied	0
+\.
