@@ -16,11 +16,10 @@ public final class Batch {
   private boolean known = true;
   private boolean repeatable = true;
   private boolean outgrown;
-  private boolean lockedAhead;
+  private int lockedAhead;
 
   public void add(Entry entry) {
     count++;
-    lockedAhead = false;
     for (Piece piece : entry.pieces()) {
       shapes.add(piece.shape());
     }
@@ -71,11 +70,16 @@ public final class Batch {
   }
 
   boolean lockedAhead() {
-    return lockedAhead;
+    return lockedAhead == count;
+  }
+
+  /** The entries whose rows no run has locked yet. */
+  public List<Entry> notLockedAhead() {
+    return entries.subList(Math.min(lockedAhead, entries.size()), entries.size());
   }
 
   /** Notes whether the transaction has already locked these rows, for a run of batches. */
   public void lockedAhead(boolean locked) {
-    lockedAhead = locked;
+    lockedAhead = locked ? count : 0;
   }
 }

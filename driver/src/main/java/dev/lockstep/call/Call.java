@@ -185,12 +185,13 @@ public final class Call {
       for (Entry entry : some) {
         entry.addTo(statement);
       }
+      return (long[]) invocation.on(statement);
     } finally {
-      if (bindings != null) {
+      // Afterwards, since some drivers leave the values of the entry that ran last.
+      if (bindings != null && !statement.isClosed()) {
         bindings.bind(statement);
       }
     }
-    return (long[]) invocation.on(statement);
   }
 
   /** The exception for a failure after which nothing of this call stands. */

@@ -56,8 +56,13 @@ public final class Step {
     return value == null ? UNKNOWN : value.object();
   }
 
-  public boolean isParameter(int index) {
-    return piece.slot(index).parameter() != 0;
+  /** How many of the slots from this one on are parameters. */
+  public int parametersFrom(int first) {
+    int count = 0;
+    for (int index = first; index < piece.slotCount(); index++) {
+      count += piece.slot(index).parameter() == 0 ? 0 : 1;
+    }
+    return count;
   }
 
   /** Whether the server gets the slot's object with no conversion that could alter it. */

@@ -219,7 +219,7 @@ final class Positions {
         : null;
   }
 
-  private static boolean isWhole(Object value) {
+  static boolean isWhole(Object value) {
     return value instanceof Long
         || value instanceof Integer
         || value instanceof Short

@@ -53,14 +53,15 @@ public final class RowLocks {
   public int lock(Context context, KeyOrder order, boolean noWait) throws SQLException {
     int[] rows = order.rows();
     int found = 0;
+    boolean listable = columns.size() == 1 && (!context.has(Trait.GAP_LOCKS) || ofOneType());
     for (int from = 0; from < rows.length; ) {
-      Target target = target(rows[from]);
+      Target target = firstTarget(rows, from);
       String qualifier = target == null ? table.sql() : target.qualifier();
       Dialect dialect = context.dialect();
       Query query =
           new Query("SELECT 1 FROM ").append(target == null ? table.sql() : target.fromSql());
       query.append(" ").append(dialect.primaryKeyHint()).append(" WHERE ");
-      boolean list = target == null && columns.size() == 1;
+      boolean list = target == null && listable;
       int most =
           !context.has(Trait.LOCKS_IN_QUERY_ORDER)
               ? 1
@@ -73,7 +74,7 @@ public final class RowLocks {
       } while (to < rows.length
           && to - from < most
           && query.parameterCount() < PARAMETERS_PER_QUERY
-          && sameFrom(target, target(rows[to])));
+          && fits(target(rows[to]), target));
       query.append(")");
       for (int part = 0; part < columns.size() && to - from > 1; part++) {
         Column column = columns.get(part);
@@ -96,6 +97,23 @@ public final class RowLocks {
     return keys.size();
   }
 
+  /** For an IN list of mixed types, as in (1, '2') or (1, 2.0), MariaDB locks the whole table. */
+  private boolean ofOneType() {
+    Class<?> first = keys.isEmpty() ? null : sentAs(keys.get(0));
+    return first != null && keys.stream().allMatch(key -> first.equals(sentAs(key)));
+  }
+
+  /** Null where the type that the server sees is not certain. */
+  private static @Nullable Class<?> sentAs(Key key) {
+    Object value = key.object(0);
+    if (value == null || !key.plain(0) || key.castType(0) != null) {
+      return null;
+    } else if (Positions.isWhole(value)) {
+      return Long.class;
+    }
+    return value instanceof String || value instanceof byte[] ? value.getClass() : null;
+  }
+
   private void appendRow(int row, boolean list, Query query) {
     Step filter = filters.get(row);
     if (filter != null) {
@@ -114,7 +132,18 @@ public final class RowLocks {
     return filter == null ? null : filter.target();
   }
 
-  private static boolean sameFrom(@Nullable Target a, @Nullable Target b) {
-    return (a == null || b == null) ? (a == null && b == null) : a.fromSql().equals(b.fromSql());
+  /** The first filter's target among the rows that one query could hold; null if none has one. */
+  private @Nullable Target firstTarget(int[] rows, int from) {
+    for (int i = from; i < Math.min(rows.length, from + CONDITIONS_PER_QUERY); i++) {
+      if (filters.get(rows[i]) != null) {
+        return target(rows[i]);
+      }
+    }
+    return null;
+  }
+
+  /** A bare key can be tested under any FROM, and a filter only under its own. */
+  private static boolean fits(@Nullable Target filter, @Nullable Target query) {
+    return filter == null || (query != null && filter.fromSql().equals(query.fromSql()));
   }
 }

@@ -21,10 +21,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dispatch {
   private final Context context;
+  private final Subtransactions subtransactions;
   private final Call call;
   private final Statement statement;
 
-  Dispatch(Context context, Call call, Statement statement) {
+  Dispatch(Context context, Subtransactions subtransactions, Call call, Statement statement) {
+    this.subtransactions = subtransactions;
     this.context = context;
     this.call = call;
     this.statement = statement;
@@ -50,13 +52,11 @@ final class Dispatch {
 
   /** Sends the batch as arranged; with {@code isolate}, entries fail one by one. */
   Object arranged(Arrangement arrangement, boolean isolate, boolean loaded) throws SQLException {
-    // PostgreSQL fails the whole batch anyway, and each savepoint there costs a transaction id.
+    boolean first = context.transaction().untouched() && !isolate;
+    // PostgreSQL fails the whole batch anyway: its savepoint only makes the exception the vendor's.
     boolean abortSuffices =
-        context.has(Trait.FAILURE_ABORTS) && !context.has(Trait.AUTOSAVE) && !isolate;
-    UndoPoint undo =
-        context.transaction().untouched() && !isolate
-            ? UndoPoint.start(context)
-            : abortSuffices ? null : witness();
+        !first && !isolate && !context.has(Trait.AUTOSAVE) && !subtransactions.take();
+    UndoPoint undo = first ? UndoPoint.start(context) : abortSuffices ? null : witness();
     if (undo == null && !abortSuffices) {
       return call.send(statement, loaded);
     }
@@ -75,7 +75,12 @@ final class Dispatch {
       return asGiven(false);
     }
     if (undo != null) {
-      undo.release();
+      try {
+        undo.release();
+      } catch (SQLException e) {
+        // Only PostgreSQL is sent anything, and there this failure has aborted the transaction.
+        throw call.nothingApplied(e);
+      }
     }
     isolation.throwIfAnyFailed();
     arrangement.complete(counts);
@@ -104,8 +109,8 @@ final class Dispatch {
     Failure failure = context.classify(e);
     boolean staysAborted =
         context.has(Trait.FAILURE_ABORTS)
-            && !context.has(Trait.AUTOSAVE)
-            && (undo == null || failure != Failure.ORDINARY);
+            && (undo == null || failure != Failure.ORDINARY)
+            && (!context.has(Trait.AUTOSAVE) || isAborted());
     if (staysAborted && inPieces) {
       // The failure may not be the server's, and earlier pieces must not stand.
       context.transaction().abort();
@@ -130,6 +135,16 @@ final class Dispatch {
     }
     if (failure != Failure.ORDINARY) {
       throw call.nothingApplied(e);
+    }
+  }
+
+  /** With {@code autosave=conservative}, pgjdbc recovers from few failures. */
+  private boolean isAborted() {
+    try {
+      context.sql().execute("SELECT 1");
+      return false;
+    } catch (SQLException aborted) {
+      return true;
     }
   }
 

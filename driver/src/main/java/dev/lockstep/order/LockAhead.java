@@ -3,18 +3,25 @@ package dev.lockstep.order;
 import dev.lockstep.call.Step;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Failure;
 import dev.lockstep.key.Key;
+import dev.lockstep.key.KeyOrder;
 import dev.lockstep.key.RowLocks;
+import dev.lockstep.own.Lookup;
 import dev.lockstep.sql.Condition;
+import dev.lockstep.sql.Shape;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a run of keyed writes will lock, table by table in the order they are named. */
 final class LockAhead {
   private final Map<TableFacts, RowLocks> tables = new LinkedHashMap<>();
+  private final Set<TableFacts> updated = new HashSet<>();
   private int rows;
   private @Nullable String ended;
 
@@ -35,12 +42,43 @@ final class LockAhead {
   }
 
   /** If the server rejects a query, the writes just take their own locks. */
-  void lock(Context context) throws SQLException {
-    for (RowLocks locks : tables.values()) {
-      var order = locks.order(context);
-      context.transaction().quietly(() -> locks.lock(context, order, false));
+  void lock(Context context, Subtransactions subtransactions) throws SQLException {
+    for (Map.Entry<TableFacts, RowLocks> table : tables.entrySet()) {
+      RowLocks locks = table.getValue();
+      // Whether an UPDATE changes a unique column depends on its values. On PostgreSQL the stronger
+      // lock would wait for every transaction that has inserted a child of the row.
+      if (!updated.contains(table.getKey())) {
+        locks.keyChanges();
+      }
+      KeyOrder order = locks.order(context);
+      Lookup<Integer> lock = () -> locks.lock(context, order, false);
+      if (context.transaction().untouched() || subtransactions.take()) {
+        context.transaction().quietly(lock);
+      } else if (rehearse(context, lock)) {
+        lock.run();
+      }
       context.transaction().tookLocks();
     }
+  }
+
+  /** Tries the queries under a savepoint that is rolled back, which PostgreSQL then forgets. */
+  private static boolean rehearse(Context context, Lookup<Integer> lock) throws SQLException {
+    UndoPoint point = UndoPoint.trySet(context, "rehearsal");
+    if (point == null) {
+      return false;
+    }
+    SQLException failure = null;
+    try {
+      lock.run();
+    } catch (SQLException e) {
+      if (context.classify(e) != Failure.ORDINARY) {
+        throw e;
+      }
+      failure = e;
+    }
+    point.rollBack(failure);
+    point.release();
+    return failure == null;
   }
 
   private @Nullable String add(Step step, Writes writes) throws SQLException {
@@ -60,12 +98,12 @@ final class LockAhead {
     if (!canBind) {
       return "a value in its WHERE is missing or cannot be copied";
     }
-    RowLocks locks =
-        tables.computeIfAbsent(
-            writes.facts(step.shape()), facts -> new RowLocks(step.target().table(), facts.key()));
-    locks.add(key, verdict.locksByWhere ? step : null);
-    if (verdict.keyChanges) {
-      locks.keyChanges();
+    TableFacts facts = writes.facts(step.shape());
+    tables
+        .computeIfAbsent(facts, unused -> new RowLocks(step.target().table(), facts.key()))
+        .add(key, verdict.locksByWhere ? step : null);
+    if (step.shape().kind() != Shape.Kind.DELETE) {
+      updated.add(facts);
     }
     rows++;
     return null;

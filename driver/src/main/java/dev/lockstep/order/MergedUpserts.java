@@ -3,6 +3,7 @@ package dev.lockstep.order;
 import dev.lockstep.key.KeyOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,25 +12,22 @@ import org.jspecify.annotations.Nullable;
  * neighbours.
  */
 final class MergedUpserts {
-  /** Every version of pgjdbc merges aligned blocks of at least this many, parameters allowing. */
-  private static final int BLOCK = 128;
-
   private MergedUpserts() {}
 
   /**
    * Sends each key's first entry in one piece, which takes every lock in order, its second in the
    * next, and so on. Returns null if the caller's own order puts a key twice in one statement: then
    * the caller must see what the vendor's driver makes of it.
+   *
+   * @param block the most entries that the driver merges
+   * @param takesRepeats whether one statement may hold a key twice, as with DO NOTHING
    */
-  static @Nullable Arrangement of(KeyOrder order, int parametersPerEntry) {
+  static @Nullable Arrangement of(KeyOrder order, int block, boolean takesRepeats) {
     int[] sorted = order.rows();
-    int block =
-        Integer.highestOneBit(
-            Math.min(BLOCK, Math.max(1, Short.MAX_VALUE / Math.max(1, parametersPerEntry))));
     List<List<Integer>> waves = new ArrayList<>();
     int wave = 0;
     for (int i = 0; i < sorted.length; i++) {
-      wave = i > 0 && order.tie(sorted[i - 1], sorted[i]) ? wave + 1 : 0;
+      wave = i > 0 && !takesRepeats && order.tie(sorted[i - 1], sorted[i]) ? wave + 1 : 0;
       if (wave > 0
           && blockOf(sorted[i - 1], sorted.length, block)
               == blockOf(sorted[i], sorted.length, block)) {
@@ -40,9 +38,27 @@ final class MergedUpserts {
       }
       waves.get(wave).add(sorted[i]);
     }
+    // The last of an odd number is merged with nothing, so the caller is told its true count.
+    int lone = sorted.length % 2 == 1 ? sorted.length - 1 : -1;
     List<int[]> pieces = new ArrayList<>();
-    waves.forEach(rows -> pieces.add(rows.stream().mapToInt(Integer::intValue).toArray()));
-    return new Arrangement(pieces, Arrangement.allSent(sorted.length));
+    for (List<Integer> entries : waves) {
+      int at = entries.indexOf(lone);
+      if (at >= 0) {
+        add(entries.subList(0, at), pieces);
+        add(List.of(lone), pieces);
+      }
+      add(entries.subList(at + 1, entries.size()), pieces);
+    }
+    Arrangement arrangement = new Arrangement(pieces, Arrangement.allSent(sorted.length));
+    boolean inOrder =
+        waves.size() == 1 && IntStream.range(0, sorted.length).allMatch(i -> sorted[i] == i);
+    return inOrder ? Arrangement.asGiven(sorted.length) : arrangement;
+  }
+
+  private static void add(List<Integer> entries, List<int[]> pieces) {
+    if (!entries.isEmpty()) {
+      pieces.add(entries.stream().mapToInt(Integer::intValue).toArray());
+    }
   }
 
   /** The first entry of this one's statement: full blocks, then falling powers of two. */

@@ -23,10 +23,12 @@ public final class Orderer implements Stage {
 
   private final Context context;
   private final PendingBatches pending;
+  private final Subtransactions subtransactions;
 
   public Orderer(Context context, PendingBatches pending) {
     this.context = context;
     this.pending = pending;
+    subtransactions = new Subtransactions(context);
   }
 
   /** Whether Order could use a batch that holds this entry, so that it is worth its memory. */
@@ -44,7 +46,7 @@ public final class Orderer implements Stage {
     if ((!call.isBatch() && call.isSingleStatement()) || call.count() == 0) {
       return call.send(statement, loaded);
     }
-    Dispatch dispatch = new Dispatch(context, call, statement);
+    Dispatch dispatch = new Dispatch(context, subtransactions, call, statement);
     Shape first = call.shapes().get(0);
     if (first.written().isEmpty()) {
       explain(
@@ -92,7 +94,7 @@ public final class Orderer implements Stage {
       throws SQLException {
     if (plan.locks != null) {
       try {
-        plan.locks.lock(context);
+        plan.locks.lock(context, subtransactions);
       } catch (SQLException e) {
         throw call.nothingApplied(e);
       }

@@ -30,7 +30,11 @@ public final class OwnTransaction {
   }
 
   public Object run(Work<Object> work) throws SQLException {
-    context.transaction().beginOwn();
+    try {
+      context.transaction().beginOwn();
+    } catch (SQLException e) {
+      throw call.nothingApplied(e);
+    }
     SQLException failure;
     try {
       return runAndCommit(work);

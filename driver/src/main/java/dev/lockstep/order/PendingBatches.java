@@ -42,8 +42,9 @@ public final class PendingBatches {
   }
 
   /**
-   * Takes the batches that form one run with the call, and returns their entries. Returns none if
-   * no table is written twice, since sorting each batch then gives the same order for less.
+   * Takes the batches that form one run with the call, and returns their entries that no run has
+   * locked yet. Returns none if no table is written twice, since sorting each batch then gives the
+   * same order for less.
    */
   List<Entry> takeFollowers(Call call, Writes writes) throws SQLException {
     Set<TableFacts> seen = new HashSet<>();
@@ -64,16 +65,15 @@ public final class PendingBatches {
     }
     List<Entry> followers = new ArrayList<>();
     for (Batch batch : repeated ? run : List.<Batch>of()) {
+      followers.addAll(batch.notLockedAhead());
       batch.lockedAhead(true);
-      followers.addAll(batch.entries());
     }
     return followers;
   }
 
-  /** Upserts are left to sorting, which orders the rows that do not exist yet as well. */
   private static boolean allLockable(Collection<Shape> shapes, Writes writes) throws SQLException {
     for (Shape shape : shapes) {
-      if (shape.kind() == Shape.Kind.UPSERT || writes.verdict(shape).unlockable != null) {
+      if (writes.verdict(shape).unlockable != null) {
         return false;
       }
     }

@@ -26,6 +26,11 @@ final class Plan {
     return new Plan(Tactic.SORT, "its entries commute", arrangement, null);
   }
 
+  /** Returns this plan with the entries arranged as the other has them. */
+  Plan arrangedAs(Plan other) {
+    return new Plan(tactic, reason, other.arrangement, locks);
+  }
+
   /** With no locks, an earlier call has taken them. */
   static Plan lockAhead(String reason, @Nullable LockAhead locks) {
     return new Plan(Tactic.LOCK_AHEAD, reason, null, locks);

@@ -8,11 +8,10 @@ import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.config.TableSettings;
 import dev.lockstep.context.Context;
 import dev.lockstep.dialect.Trait;
+import dev.lockstep.event.Tactic;
 import dev.lockstep.key.Key;
 import dev.lockstep.key.KeyOrder;
-import dev.lockstep.sql.Assignment;
 import dev.lockstep.sql.Shape;
-import dev.lockstep.sql.Target;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -43,24 +42,44 @@ final class Planner {
       return Plan.pass("order is switched off for the table");
     } else if (call.is(Call.Flag.OPAQUE) || call.entries().isEmpty()) {
       return Plan.pass("Lockstep cannot be sure what the vendor's driver will send");
-    } else if (call.lockedAhead()) {
-      return Plan.lockAhead("an earlier batch of the same run locked its rows", null);
     } else if (context.transaction().autoCommit() && !vendorHoldsManyLocks()) {
       return Plan.pass("in autocommit the vendor's driver commits each entry by itself");
+    }
+    Plan run = withPending(pending);
+    if (run == null || run.tactic == Tactic.PASS) {
+      return alone();
+    }
+    // Only sorting orders the rows that do not exist yet.
+    return upserts() ? run.arrangedAs(alone()) : run;
+  }
+
+  /** Null if the call is not part of a run of batches. */
+  private @Nullable Plan withPending(PendingBatches pending) throws SQLException {
+    if (call.lockedAhead()) {
+      return Plan.lockAhead("an earlier batch of the same run locked its rows", null);
     }
     if (call.isBatch() && call.followers().isEmpty()) {
       call.followers(pending.takeFollowers(call, writes));
     }
-    if (!call.followers().isEmpty()) {
-      List<Entry> run = new ArrayList<>(call.entries());
-      run.addAll(call.followers());
-      return lockAhead(Step.of(run), "more batches for the table are pending on the connection");
-    } else if (call.isSingleStatement()) {
+    if (call.followers().isEmpty()) {
+      return null;
+    }
+    List<Entry> run = new ArrayList<>(call.entries());
+    run.addAll(call.followers());
+    return lockAhead(Step.of(run), "more batches for the table are pending on the connection");
+  }
+
+  private Plan alone() throws SQLException {
+    if (call.isSingleStatement()) {
       return Plan.pass("it has a lone entry");
     }
     List<Step> steps = Step.of(call.entries());
     String unsortable = unsortable(steps);
     return unsortable == null ? sort(steps) : lockAhead(steps, unsortable);
+  }
+
+  private boolean upserts() {
+    return call.shapes().stream().anyMatch(shape -> shape.kind() == Shape.Kind.UPSERT);
   }
 
   private boolean vendorHoldsManyLocks() {
@@ -85,8 +104,19 @@ final class Planner {
     }
     if (call.is(Call.Flag.KEYS)) {
       return "generated keys were asked for";
+    } else if (reportsKeysUnasked()) {
+      return "the vendor's driver keeps the generated keys of a plain statement's batch";
     }
     return call.repeatable() ? null : "a value cannot be copied";
+  }
+
+  /** MySQL's drivers do, and its server reports even an AUTO_INCREMENT value that it was given. */
+  private boolean reportsKeysUnasked() {
+    return context.has(Trait.GAP_LOCKS)
+        && !call.isPreparedBatch()
+        && upserts()
+        && writes.facts(call.shapes().get(0)).key().stream()
+            .anyMatch(column -> column.is(Column.Mark.DRAWS_ON_ZERO));
   }
 
   private Plan sort(List<Step> steps) throws SQLException {
@@ -105,12 +135,17 @@ final class Planner {
     if (!order.exact()) {
       return lockAhead(steps, "Lockstep cannot tell which of its keys the database holds equal");
     }
+    Step first = steps.get(0);
+    if (!isMerged(first)) {
+      return Plan.sort(collapse(steps, order));
+    }
     Arrangement arrangement =
-        isMerged(steps.get(0))
-            ? MergedUpserts.of(order, call.entries().get(0).pieces().get(0).slotCount())
-            : collapse(steps, order);
+        MergedUpserts.of(
+            order,
+            context.dialect().mergedRows(Math.max(1, first.parametersFrom(0))),
+            first.target().assignments().isEmpty());
     return arrangement == null
-        ? Plan.pass("the vendor's driver merges entries that repeat a key")
+        ? lockAhead(steps, "the vendor's driver merges entries that repeat a key")
         : Plan.sort(arrangement);
   }
 
@@ -125,20 +160,13 @@ final class Planner {
     return false;
   }
 
-  /** DO NOTHING takes a repeated key, and a parameter after the VALUES stops the merging. */
+  /** A parameter after the VALUES stops the merging. */
   private boolean isMerged(Step step) {
-    Target target = step.target();
-    if (!context.has(Trait.MERGES_UPSERTS)
-        || !call.isPreparedBatch()
-        || step.shape().kind() != Shape.Kind.UPSERT) {
-      return false;
-    }
-    for (Assignment assignment : target.assignments().values()) {
-      if (assignment.operand() != null && step.isParameter(assignment.operand().slot())) {
-        return false;
-      }
-    }
-    return !target.assignments().isEmpty();
+    int afterRows = step.target().firstSlotAfterRows();
+    return afterRows >= 0
+        && call.isPreparedBatch()
+        && step.parametersFrom(afterRows) == 0
+        && context.has(Trait.MERGES_UPSERTS);
   }
 
   private Arrangement collapse(List<Step> steps, KeyOrder order) throws SQLException {

@@ -85,7 +85,6 @@ final class Rules {
         unsortable,
         unlockable,
         !onlyKey && canRepeatWhere,
-        delete || assignsUnique(),
         unsortable == null && collapsible(where));
   }
 
@@ -107,10 +106,11 @@ final class Rules {
     if (traits.test(Trait.GAP_LOCKS)) {
       unlockable = "locking ahead of an upsert would take gap locks";
     } else if (target.assignments().isEmpty()
+        || target.limited()
         || (conflict.isEmpty() && facts.is(Mark.SECOND_UNIQUE))) {
       unlockable = "it may not lock the row with its primary key";
     }
-    return new Verdict(key, unsortable, unlockable, false, assignsUnique(), false);
+    return new Verdict(key, unsortable, unlockable, false, false);
   }
 
   private @Nullable String orderMatters() {
@@ -138,7 +138,7 @@ final class Rules {
 
   private @Nullable String deleteReachesOtherRows() {
     return facts.is(Mark.SELF_REFERENCE) || facts.is(Mark.CASCADES)
-        ? "foreign keys may lead from a deleted row to others"
+        ? "foreign keys may lead from a deleted row to others" + grantHint()
         : null;
   }
 
@@ -148,17 +148,28 @@ final class Rules {
       if (column == null) {
         return "it assigns a column that the catalog does not list";
       } else if (isShared(column) && !keepsKey(assignment)) {
-        return "it assigns " + column.name() + ", which is unique or may be referenced";
+        return "it assigns "
+            + column.name()
+            + (column.is(Column.Mark.UNIQUE)
+                ? ", which is unique"
+                : ", to which foreign keys may refer" + grantHint());
+      } else if (column.is(Column.Mark.DRAWS_ON_ZERO) && !keepsKey(assignment)) {
+        return "it may draw a generated value for " + column.name();
       }
     }
     return null;
+  }
+
+  /** MySQL hides the foreign keys of tables on which the user has no grant. */
+  private String grantHint() {
+    return traits.test(Trait.GAP_LOCKS) ? " (only a global REFERENCES grant shows them all)" : "";
   }
 
   private @Nullable String upsertReachesOtherRows(Map<String, Assignment> row) {
     if (facts.is(Mark.SECOND_UNIQUE)) {
       return "it can hit a second unique index";
     } else if (facts.is(Mark.SELF_REFERENCE) || (target.replaces() && facts.is(Mark.CASCADES))) {
-      return "foreign keys may lead from one of its rows to others";
+      return "foreign keys may lead from one of its rows to others" + grantHint();
     }
     for (Column column : facts.columns()) {
       Assignment value = row.get(column.name());
@@ -169,16 +180,6 @@ final class Rules {
       }
     }
     return assignsSharedColumn();
-  }
-
-  private boolean assignsUnique() {
-    for (Map.Entry<String, Assignment> assignment : target.assignments().entrySet()) {
-      Column column = facts.column(assignment.getKey());
-      if (column != null && column.is(Column.Mark.UNIQUE) && !keepsKey(assignment)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Sinks write {@code id = VALUES(id)}, which gives the row the key that it has. */

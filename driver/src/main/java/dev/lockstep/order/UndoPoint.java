@@ -48,7 +48,7 @@ final class UndoPoint {
   }
 
   /** Undoes what followed this point. Throws if the failure hid a rollback of the transaction. */
-  void rollBack(SQLException failure) throws SQLException {
+  void rollBack(@Nullable SQLException failure) throws SQLException {
     if (savepoint == null) {
       context.transaction().rollBack();
     } else {
@@ -70,7 +70,7 @@ final class UndoPoint {
     }
   }
 
-  private void reach(String sql, SQLException failure) throws SQLException {
+  private void reach(String sql, @Nullable SQLException failure) throws SQLException {
     try {
       context.sql().execute(sql);
     } catch (SQLException vanished) {
@@ -80,7 +80,9 @@ final class UndoPoint {
       // The driver may have run the rest of the batch in a new transaction.
       context.transaction().rollBack();
       boolean hidDeadlock =
-          context.has(Trait.HIDES_ROLLBACK) && context.classify(failure) == Failure.ORDINARY;
+          failure != null
+              && context.has(Trait.HIDES_ROLLBACK)
+              && context.classify(failure) == Failure.ORDINARY;
       throw new SQLTransactionRollbackException(
           "The server rolled the whole transaction back during this batch, and the vendor's driver"
               + " reported another error. Nothing of the transaction stands: run it again.",

@@ -18,9 +18,6 @@ final class Verdict {
   /** Whether a lock must repeat the whole WHERE, so as to lock no row that the write would not. */
   final boolean locksByWhere;
 
-  /** Whether it deletes its row or changes a unique column. */
-  final boolean keyChanges;
-
   final boolean collapsible;
 
   Verdict(
@@ -28,17 +25,15 @@ final class Verdict {
       @Nullable String unsortable,
       @Nullable String unlockable,
       boolean locksByWhere,
-      boolean keyChanges,
       boolean collapsible) {
     this.key = key;
     this.unsortable = unsortable;
     this.unlockable = unlockable;
     this.locksByWhere = locksByWhere;
-    this.keyChanges = keyChanges;
     this.collapsible = collapsible;
   }
 
   static Verdict notKeyed(String reason) {
-    return new Verdict(List.of(), reason, reason, false, false, false);
+    return new Verdict(List.of(), reason, reason, false, false);
   }
 }

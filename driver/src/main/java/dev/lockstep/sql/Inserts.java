@@ -46,6 +46,9 @@ final class Inserts {
     }
     cursor.accept("OVERRIDING", "SYSTEM", "VALUE");
     rows();
+    if (!merges) {
+      target.firstSlotAfterRows = cursor.rest().firstSlot();
+    }
     if (merges || target.replaces) {
       target.insertColumns.forEach(
           column -> target.assignments.put(column, Assignment.INSERTED_VALUE));

@@ -118,6 +118,7 @@ final class Merges {
     Cursor insert = new Cursor(action.from(action.find("THEN", "INSERT")));
     if (update.accept("THEN", "UPDATE", "SET")) {
       setLists.add(update.takeClause());
+      target.limited |= action.has(0, "MATCHED", "AND") || !update.atEnd();
     } else if (insert.accept("THEN", "INSERT")) {
       List<String> columns = SetLists.columns(insert.group(), table);
       insert.expect("VALUES");

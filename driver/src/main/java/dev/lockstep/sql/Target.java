@@ -18,6 +18,7 @@ public final class Target {
     boolean limited;
     boolean ignoresErrors;
     boolean replaces;
+    int firstSlotAfterRows = -1;
     final Map<String, Assignment> assignments = new LinkedHashMap<>();
     List<String> insertColumns = List.of();
     final List<List<Assignment>> insertRows = new ArrayList<>();
@@ -55,7 +56,7 @@ public final class Target {
     return facts.where;
   }
 
-  /** Returns whether it may stop short of the rows that its WHERE matches, or orders its writes. */
+  /** Returns whether it may stop short of the rows that it matches, or orders its writes. */
   public boolean limited() {
     return facts.limited;
   }
@@ -78,6 +79,11 @@ public final class Target {
   /** Returns the values of each inserted row. */
   public List<List<Assignment>> insertRows() {
     return Collections.unmodifiableList(facts.insertRows);
+  }
+
+  /** Returns how many slots come before the end of an INSERT's rows; -1 for another statement. */
+  public int firstSlotAfterRows() {
+    return facts.firstSlotAfterRows;
   }
 
   /** Returns the columns by which an upsert says that it finds its row, if it names any. */

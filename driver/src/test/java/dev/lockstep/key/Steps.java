@@ -1,0 +1,69 @@
+package dev.lockstep.key;
+
+import dev.lockstep.call.Entry;
+import dev.lockstep.call.Step;
+import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.ColumnType;
+import dev.lockstep.sql.Script;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.Syntax;
+import dev.lockstep.sql.Syntax.Flavor;
+import dev.lockstep.value.Value;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/** Makes the steps and keys of a batch with no database. */
+public final class Steps {
+  private Steps() {}
+
+  public static Shape shape(String sql, Flavor flavor) {
+    return script(sql, flavor).pieces().get(0).shape();
+  }
+
+  /** One step for each list of parameters. */
+  public static List<Step> of(String sql, List<? extends List<?>> entries) {
+    Script script = script(sql, Flavor.POSTGRESQL);
+    List<Entry> batch = new ArrayList<>();
+    for (List<?> entry : entries) {
+      Value[] values =
+          entry.stream()
+              .map(
+                  value ->
+                      Value.of(
+                          value, (statement, index, object) -> statement.setObject(index, object)))
+              .toArray(Value[]::new);
+      batch.add(new Entry(sql, script, values));
+    }
+    return Step.of(batch);
+  }
+
+  /** The key that a WHERE on {@code id} gives, such as {@code ?::int}. */
+  public static Key key(String operand, Object value) {
+    Step step =
+        of("DELETE FROM t WHERE id = " + operand, List.of(Collections.singletonList(value))).get(0);
+    return Key.of(step, List.of(step.target().where().equalities().get("id")));
+  }
+
+  public static Column column(String name, ColumnType type, Column.Mark... marks) {
+    return new Column(name, name, type, Set.of(marks));
+  }
+
+  public static ColumnType integer() {
+    return ColumnType.number(
+        BigDecimal.valueOf(Long.MIN_VALUE), BigDecimal.valueOf(Long.MAX_VALUE), 0);
+  }
+
+  public static KeyOrder order(int... ids) throws SQLException {
+    List<Key> keys = Arrays.stream(ids).mapToObj(id -> Key.found(List.of(id))).toList();
+    return KeyOrder.of(keys, List.of(column("id", integer())), values -> null);
+  }
+
+  private static Script script(String sql, Flavor flavor) {
+    return Script.of(sql, Syntax.of(flavor, false, false));
+  }
+}

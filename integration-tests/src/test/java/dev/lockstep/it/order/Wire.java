@@ -1,0 +1,158 @@
+package dev.lockstep.it.order;
+
+import dev.lockstep.it.support.Database;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+
+/** A Lockstep connection with Order alone, and a record of what it hands the vendor's driver. */
+final class Wire {
+  private static final AtomicInteger URLS = new AtomicInteger();
+
+  final Connection connection;
+  private final List<String> texts = new CopyOnWriteArrayList<>();
+  private volatile UnaryOperator<String> rewrite = UnaryOperator.identity();
+  private final Connection vendor;
+  private boolean rearranged;
+  private boolean shortened;
+
+  Wire(Database db, boolean autoCommit, String... settings) throws SQLException {
+    String url = "jdbc:wire:" + URLS.incrementAndGet();
+    vendor = db.vendor();
+    Driver driver =
+        proxy(
+            Driver.class,
+            (self, method, args) ->
+                switch (method.getName()) {
+                  case "acceptsURL" -> url.equals(args[0]);
+                  case "connect" ->
+                      url.equals(args[0]) ? proxy(Connection.class, this::onConnection) : null;
+                  default -> method.invoke(this, args);
+                });
+    Properties properties = new Properties();
+    properties.putAll(Map.of("lockstep.retry", "false", "lockstep.gate", "off"));
+    for (String setting : settings) {
+      String[] parts = setting.split("=", 2);
+      properties.put("lockstep." + parts[0], parts[1]);
+    }
+    DriverManager.registerDriver(driver);
+    try {
+      connection = DriverManager.getConnection(url.replace("jdbc:", "jdbc:lockstep:"), properties);
+    } finally {
+      DriverManager.deregisterDriver(driver);
+    }
+    connection.setAutoCommit(autoCommit);
+  }
+
+  /** The connection that {@link Database} knows, for watching its session. */
+  Connection vendor() {
+    return vendor;
+  }
+
+  /** Alters every text on its way to the vendor's driver. */
+  void rewrite(UnaryOperator<String> rewrite) {
+    this.rewrite = rewrite;
+  }
+
+  void clear() {
+    texts.clear();
+    rearranged = false;
+    shortened = false;
+  }
+
+  /** The texts prepared or executed since {@link #clear}. */
+  List<String> texts() {
+    return texts;
+  }
+
+  List<String> locks() {
+    return texts.stream().filter(Wire::isLock).toList();
+  }
+
+  static boolean isLock(String sql) {
+    return sql.startsWith("SELECT 1 FROM") && sql.matches("(?s).* FOR (NO KEY )?UPDATE");
+  }
+
+  /**
+   * Whether the vendor's driver ran other entries, or in another order, than it was first given.
+   */
+  boolean sorted() {
+    return rearranged;
+  }
+
+  /** Whether it ran fewer. */
+  boolean shortened() {
+    return shortened;
+  }
+
+  private Object onConnection(Object self, Method method, Object[] args) throws Throwable {
+    boolean prepares = method.getName().equals("prepareStatement");
+    Object result = forward(vendor, method, args, prepares);
+    if (prepares || method.getName().equals("createStatement")) {
+      return proxy(method.getReturnType(), new Batches(result));
+    }
+    return result;
+  }
+
+  private Object forward(Object target, Method method, Object[] args, boolean takesSql)
+      throws Throwable {
+    if (takesSql) {
+      texts.add((String) args[0]);
+      args[0] = rewrite.apply((String) args[0]);
+    }
+    try {
+      return method.invoke(target, args);
+    } catch (InvocationTargetException e) {
+      throw e.getCause();
+    }
+  }
+
+  private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+    return type.cast(
+        Proxy.newProxyInstance(Wire.class.getClassLoader(), new Class<?>[] {type}, handler));
+  }
+
+  private final class Batches implements InvocationHandler {
+    private final Object statement;
+    private final Map<Object, Object> values = new TreeMap<>();
+    private List<String> pending = new ArrayList<>();
+    private List<String> given = List.of();
+
+    Batches(Object statement) {
+      this.statement = statement;
+    }
+
+    @Override
+    public Object invoke(Object self, Method method, Object[] args) throws Throwable {
+      String name = method.getName();
+      if (name.startsWith("set") && args.length > 1) {
+        values.put(args[0], args[1] instanceof byte[] bytes ? Arrays.toString(bytes) : args[1]);
+      } else if (name.equals("addBatch")) {
+        pending.add(args == null ? values.toString() : (String) args[0]);
+      } else if (name.equals("clearBatch")) {
+        given = pending;
+        pending = new ArrayList<>();
+      } else if (name.matches("execute(Large)?Batch")) {
+        rearranged |= !given.isEmpty() && !pending.equals(given);
+        shortened |= pending.size() < given.size();
+        given = List.of();
+        pending = new ArrayList<>();
+      }
+      return forward(statement, method, args, name.startsWith("execute") && args != null);
+    }
+  }
+}
