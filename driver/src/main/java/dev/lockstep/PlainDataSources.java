@@ -12,9 +12,11 @@ final class PlainDataSources {
   private static final Set<String> CLASS_NAMES =
       Set.of(
           "com.zaxxer.hikari.HikariDataSource",
+          "com.zaxxer.hikari.util.DriverDataSource",
           "com.alibaba.druid.pool.DruidDataSource",
           "com.alibaba.druid.spring.boot.autoconfigure.DruidDataSourceWrapper",
           "com.alibaba.druid.spring.boot3.autoconfigure.DruidDataSourceWrapper",
+          "com.alibaba.druid.spring.boot4.autoconfigure.DruidDataSourceWrapper",
           "org.apache.commons.dbcp2.BasicDataSource",
           "org.apache.tomcat.dbcp.dbcp2.BasicDataSource",
           "org.springframework.jdbc.datasource.DriverManagerDataSource",

@@ -18,7 +18,11 @@ public final class DriverInitializer
   @Override
   public void initialize(ConfigurableApplicationContext context) {
     // By then @PropertySource, config servers and test properties have all had their say.
-    context.addBeanFactoryPostProcessor(beans -> addProperties(context.getEnvironment()));
+    context.addBeanFactoryPostProcessor(
+        beans -> {
+          addProperties(context.getEnvironment());
+          MisplacedSettings.warn(context.getEnvironment());
+        });
   }
 
   private static void addProperties(ConfigurableEnvironment environment) {

@@ -44,6 +44,7 @@ final class PoolProperties {
   Map<String, Object> derive() {
     String mainUrl = read(MAIN + ".url");
     nameDriver(MAIN, mainUrl);
+    nameDriver("spring.flyway", read("spring.flyway.url"));
     nameDriver("spring.liquibase", read("spring.liquibase.url"));
     for (String key : POOL_URLS) {
       nameDriver(key.substring(0, key.lastIndexOf('.')), readOr(key, mainUrl));

@@ -4,9 +4,11 @@ import static dev.lockstep.it.frameworks.JdbcTemplateTest.increment;
 import static dev.lockstep.it.frameworks.JdbcTemplateTest.transactions;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.LockstepDataSource;
 import dev.lockstep.it.support.Database;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Properties;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 
@@ -16,6 +18,16 @@ final class Mechanisms {
   static final String GATE = "table.product.gate=shop";
 
   private Mechanisms() {}
+
+  static LockstepDataSource wrap(DataSource dataSource) {
+    return LockstepDataSource.wrap(dataSource, gateProperties());
+  }
+
+  static Properties gateProperties() {
+    Properties settings = new Properties();
+    settings.setProperty("lockstep.table.product.gate", "shop");
+    return settings;
+  }
 
   static void assertEveryMechanismWorks(Database db, DataSource pool) throws Exception {
     JdbcTemplate jdbc = new JdbcTemplate(pool);

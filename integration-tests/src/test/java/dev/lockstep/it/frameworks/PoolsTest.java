@@ -6,14 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.alibaba.druid.pool.DruidDataSource;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.util.DriverDataSource;
 import dev.lockstep.LockstepDriver;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Target;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Properties;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeAll;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.autoconfigure.flyway.FlywayAutoConfiguration;
@@ -68,6 +71,22 @@ class PoolsTest {
     }
   }
 
+  /** For ShardingSphere, which reads the URL from the pool's own properties. */
+  @DatabaseTest(except = {Target.H2, Target.DM8})
+  void wrappedBeneathHikari(Database db) throws Exception {
+    Product.createTable(db, 3);
+    DataSource vendor =
+        new DriverDataSource(db.vendorUrl(), null, new Properties(), db.user(), db.password());
+    try (HikariDataSource pool = new HikariDataSource()) {
+      pool.setJdbcUrl(db.vendorUrl());
+      pool.setUsername(db.user());
+      pool.setPassword(db.password());
+      pool.setMaximumPoolSize(1);
+      pool.setDataSource(Mechanisms.wrap(vendor));
+      assertEveryMechanismWorks(db, pool);
+    }
+  }
+
   @DatabaseTest(except = {Target.H2, Target.DM8})
   void afterFlyway(Database db) throws Exception {
     try (ConfigurableApplicationContext shop =
@@ -84,6 +103,29 @@ class PoolsTest {
     }
   }
 
+  @DatabaseTest(Target.MARIADB)
+  void migrationsMayRepeatTheApplicationsUrl(Database db) throws Exception {
+    migrate(
+            db,
+            WithFlyway.class,
+            "spring.flyway.locations=classpath:frameworks/flyway/all",
+            "spring.flyway.url=${spring.datasource.url}",
+            "spring.flyway.user=${spring.datasource.username}",
+            "spring.flyway.password=${spring.datasource.password}")
+        .close();
+    assertThat(db.number("SELECT COUNT(*) FROM product")).isEqualTo(3);
+
+    db.run("DROP TABLE product");
+    migrate(
+            db,
+            WithLiquibase.class,
+            "spring.liquibase.url=${spring.datasource.url}",
+            "spring.liquibase.user=${spring.datasource.username}",
+            "spring.liquibase.password=${spring.datasource.password}")
+        .close();
+    assertThat(db.number("SELECT COUNT(*) FROM product")).isEqualTo(3);
+  }
+
   /** For COPY, Flyway unwraps the vendor's connection. */
   @DatabaseTest(Target.POSTGRESQL)
   void flywayCanCopy(Database db) throws Exception {
@@ -97,14 +139,7 @@ class PoolsTest {
 
   @DatabaseTest(except = {Target.H2, Target.DM8})
   void afterLiquibase(Database db) throws Exception {
-    try (ConfigurableApplicationContext shop =
-        migrate(
-            db,
-            WithLiquibase.class,
-            "spring.liquibase.change-log=classpath:frameworks/liquibase.yaml",
-            "spring.liquibase.analytics-enabled=false",
-            "spring.liquibase.ui-service=logger",
-            "spring.liquibase.show-summary=off")) {
+    try (ConfigurableApplicationContext shop = migrate(db, WithLiquibase.class)) {
       onEachConnection(db, shop.getBean(HikariDataSource.class));
     }
   }
@@ -113,7 +148,12 @@ class PoolsTest {
       Database db, Class<?> tool, String... properties) {
     return BootShop.builder(db, db.withSettings(GATE).lockstepUrl())
         .sources(tool)
-        .properties("spring.datasource.hikari.maximum-pool-size=2")
+        .properties(
+            "spring.datasource.hikari.maximum-pool-size=2",
+            "spring.liquibase.change-log=classpath:frameworks/liquibase.yaml",
+            "spring.liquibase.analytics-enabled=false",
+            "spring.liquibase.ui-service=logger",
+            "spring.liquibase.show-summary=off")
         .properties(properties)
         .run();
   }

@@ -40,8 +40,6 @@ class UndeployTest {
 
   @DatabaseTest(Target.POSTGRESQL)
   void anApplicationThatWrappedTheContainersPool(Database db) throws Exception {
-    Properties settings = new Properties();
-    settings.setProperty("lockstep.table.product.gate", "shop");
     DataSource pool = db.vendorPool(1);
     assertCollected(
         db,
@@ -50,7 +48,7 @@ class UndeployTest {
                 loader
                     .loadClass(LockstepDataSource.class.getName())
                     .getMethod("wrap", DataSource.class, Properties.class)
-                    .invoke(null, pool, settings));
+                    .invoke(null, pool, Mechanisms.gateProperties()));
   }
 
   private static void assertCollected(Database db, Application application) throws Exception {

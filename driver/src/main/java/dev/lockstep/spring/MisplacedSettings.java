@@ -1,0 +1,37 @@
+package dev.lockstep.spring;
+
+import dev.lockstep.config.Settings;
+import dev.lockstep.log.Log;
+import java.util.Set;
+import java.util.TreeSet;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertySource;
+
+/**
+ * Boot's own files are the first place that a user puts a setting, and Lockstep never sees them.
+ */
+final class MisplacedSettings {
+  private static final Log log = Log.of("spring");
+
+  private MisplacedSettings() {}
+
+  static void warn(ConfigurableEnvironment environment) {
+    Set<String> keys = new TreeSet<>();
+    for (PropertySource<?> source : environment.getPropertySources()) {
+      if (source instanceof EnumerablePropertySource) {
+        for (String key : ((EnumerablePropertySource<?>) source).getPropertyNames()) {
+          if (Settings.isLockstepKey(key) && System.getProperty(key) == null) {
+            keys.add(key);
+          }
+        }
+      }
+    }
+    if (!keys.isEmpty()) {
+      log.warn(
+          "Lockstep does not read Spring's properties, so these have no effect there: "
+              + String.join(", ", keys)
+              + ". Put them in lockstep.properties on the class path, or in the URL.");
+    }
+  }
+}
