@@ -42,6 +42,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- The line that Boot 2.7 brings. -->
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.9.17</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <version>${h2.version}</version>

@@ -1,63 +1,34 @@
 package dev.lockstep.report;
 
-import dev.lockstep.call.Call;
 import dev.lockstep.config.Settings;
 import dev.lockstep.dialect.Dialect;
 import dev.lockstep.event.Observer;
-import dev.lockstep.event.Refusal;
-import dev.lockstep.event.Tactic;
-import dev.lockstep.log.Log;
 import dev.lockstep.own.OwnSql;
-import dev.lockstep.sql.TableName;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/** Makes the observer of each connection. */
+/** Makes the observer of each connection, and gives access to what they all count. */
 public final class Monitoring {
-  private static final Log log = Log.of("report");
+  private static final Ledger ledger = new Ledger();
 
   private Monitoring() {}
 
-  /** Unregisters the MBeans, so that the JVM holds nothing of this copy of Lockstep. */
-  public static void shutdown() {}
-
+  /** Returns the observer of one connection. Sends no query. */
   public static Observer observe(OwnSql sql, Dialect dialect, Settings settings) {
-    return new Observer() {
-      @Override
-      public void running(Call call) {}
+    Guard.run(ledger::publish);
+    return new Guard(new Watcher(sql, dialect, settings, ledger));
+  }
 
-      @Override
-      public void ended() {}
+  /** Gives the listener every series there is, and each new one. One may be given twice. */
+  public static void subscribe(Consumer<Series> listener) {
+    ledger.subscribe(listener);
+  }
 
-      @Override
-      public void ordered(TableName table, Tactic tactic, String reason, int collapsed) {}
+  public static void unsubscribe(Consumer<Series> listener) {
+    ledger.unsubscribe(listener);
+  }
 
-      @Override
-      public void recipeSkipped(TableName table, String recipe, String reason) {
-        log.debug(recipe + " was skipped for " + table + ": " + reason);
-      }
-
-      @Override
-      public void deadlocked(@Nullable Call call, SQLException exception) {}
-
-      @Override
-      public void healed(int attempts) {
-        log.debug("A deadlock was healed by " + attempts + " replay(s)");
-      }
-
-      @Override
-      public void surfaced(Refusal refusal) {
-        log.debug("A deadlock reached the application: " + refusal.reason());
-      }
-
-      @Override
-      public void lockTimedOut(@Nullable Call call, SQLException exception) {}
-
-      @Override
-      public void waited(TableName table, long nanos, boolean admitted) {}
-
-      @Override
-      public void gateChanged(String table, boolean closed) {}
-    };
+  /** Unregisters the MBeans for good, so that the JVM holds nothing of this copy of Lockstep. */
+  public static void shutdown() {
+    Guard.run(ledger::withdraw);
   }
 }

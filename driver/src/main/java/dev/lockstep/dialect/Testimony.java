@@ -1,0 +1,130 @@
+package dev.lockstep.dialect;
+
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Query;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the server and the vendor's driver can tell about a deadlock that a connection has lost. */
+public final class Testimony {
+  /** Stands for the id of a session that its driver does not tell. */
+  public static final long NO_SESSION = -1;
+
+  private static final Pattern PROCESS_GRANT =
+      Pattern.compile("GRANT [A-Z_ ,]*\\b(PROCESS|ALL PRIVILEGES)\\b[A-Z_ ,]* ON \\*\\.\\* ");
+
+  /** How far down a chain of exceptions the server's own is looked for. */
+  private static final int MAX_LINKS = 16;
+
+  private final OwnSql sql;
+  private final Dialect dialect;
+  private boolean unprivileged;
+
+  public Testimony(OwnSql sql, Dialect dialect) {
+    this.sql = sql;
+    this.dialect = dialect;
+  }
+
+  /** The id by which the server's account names this connection. Sends no query. */
+  public long sessionId() {
+    Vendor id = new Vendor(null);
+    if (dialect instanceof PostgresDialect) {
+      id = driver("org.postgresql.PGConnection").call("getBackendPID");
+    } else if (dialect instanceof MySqlDialect) {
+      id = driver("com.mysql.cj.jdbc.JdbcConnection").call("getSession").call("getThreadId");
+      id = id.isPresent() ? id : driver("org.mariadb.jdbc.Connection").call("getThreadId");
+      id =
+          id.isPresent()
+              ? id
+              : driver("org.mariadb.jdbc.MariaDbConnection").call("getServerThreadId");
+    }
+    return id.isPresent() ? Long.parseLong(id.orElse("")) : NO_SESSION;
+  }
+
+  /**
+   * InnoDB's status; null on another server or without the PROCESS privilege. The grants are read
+   * first, because a refusal would replace the failed statement's warnings. Neither query opens a
+   * table or starts a transaction.
+   */
+  public @Nullable String innoDbStatus() throws SQLException {
+    if (!(dialect instanceof MySqlDialect) || unprivileged) {
+      return null;
+    }
+    unprivileged =
+        show("SHOW GRANTS", 1).stream()
+            .noneMatch(grant -> PROCESS_GRANT.matcher(grant).lookingAt());
+    return unprivileged ? null : String.join("\n", show("SHOW ENGINE INNODB STATUS", 3));
+  }
+
+  /** Whether the user was found to lack the PROCESS privilege. It is not looked for again. */
+  public boolean unprivileged() {
+    return unprivileged;
+  }
+
+  /** The detail and then the context of PostgreSQL's deadlock error; null if there is none. */
+  public static @Nullable String postgresDetail(SQLException exception) {
+    Throwable link = exception;
+    for (int i = 0; link != null && i < MAX_LINKS; i++) {
+      Vendor error = new Vendor(link).call("getServerErrorMessage");
+      if (error.call("getSQLState").orElse("").equals("40P01")) {
+        return error.call("getDetail").orElse("") + "\n" + error.call("getWhere").orElse("");
+      }
+      link = link.getCause();
+    }
+    return null;
+  }
+
+  /**
+   * On MySQL and MariaDB, the child's columns that refer to the parent's primary key, in the key's
+   * order. Empty unless exactly one foreign key leads there.
+   */
+  public List<String> foreignKey(String schema, String child, String parent) throws SQLException {
+    String columns =
+        " FROM information_schema.KEY_COLUMN_USAGE WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND ";
+    String ordered = " ORDER BY ORDINAL_POSITION LIMIT 100";
+    List<String> key =
+        sql.query(
+            new Query(
+                "SELECT COLUMN_NAME" + columns + "CONSTRAINT_NAME = 'PRIMARY'" + ordered,
+                schema,
+                parent),
+            row -> row.getString(1));
+    List<Map.Entry<String, String>> references =
+        sql.query(
+            new Query(
+                "SELECT COLUMN_NAME, REFERENCED_COLUMN_NAME"
+                    + columns
+                    + "REFERENCED_TABLE_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?"
+                    + ordered,
+                schema,
+                child,
+                schema,
+                parent),
+            row -> Map.entry(row.getString(1), row.getString(2)));
+    return references.stream().map(Map.Entry::getValue).collect(Collectors.toList()).equals(key)
+        ? references.stream().map(Map.Entry::getKey).collect(Collectors.toList())
+        : List.of();
+  }
+
+  private Vendor driver(String className) {
+    return Vendor.unwrap(sql.connection(), className);
+  }
+
+  private List<String> show(String text, int column) throws SQLException {
+    List<String> rows = new ArrayList<>();
+    try (Statement statement = sql.connection().createStatement();
+        ResultSet result = statement.executeQuery(text)) {
+      while (result.next()) {
+        rows.add(result.getString(column));
+      }
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,19 @@
+package dev.lockstep.report;
+
+import java.util.List;
+
+/** The server's own account of a deadlock. */
+interface Account {
+  /** The sessions in the cycle, other than the victim's. */
+  List<Long> others();
+
+  /** The tables on which it shows a wait, in lower case. */
+  List<String> tables();
+
+  /** The longest that it shows a transaction to have been open. */
+  long seconds();
+
+  Cause cause(Evidence evidence);
+
+  List<String> describe(boolean showValues);
+}

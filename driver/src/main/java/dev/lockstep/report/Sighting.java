@@ -1,0 +1,92 @@
+package dev.lockstep.report;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lockstep.sql.Condition;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.TableName;
+import dev.lockstep.sql.Target;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a report needs of a statement that may lock, and the code that first ran it. Immutable. */
+final class Sighting {
+  private static final int MAX_STATEMENTS = 5_000;
+  private static final int MAX_NAMES = 16;
+
+  /** Weak keys, since a shape can be far larger than what is kept of it here. */
+  private static final Cache<Shape, Sighting> seen =
+      Caffeine.newBuilder().weakKeys().maximumSize(MAX_STATEMENTS).executor(Runnable::run).build();
+
+  final String text;
+  final Shape.Kind kind;
+
+  /** The tables that it locks, in lower case. Empty if Lockstep cannot tell. */
+  final List<String> tables;
+
+  /** The tables that it names, other than as the target of a write. */
+  final List<String> read;
+
+  /** The first table that it locks, in the letter case written; or nothing. */
+  final String spelling;
+
+  final List<String> whereColumns;
+  final boolean byEqualities;
+  final boolean limited;
+  final boolean neverWaits;
+  final String site;
+
+  Sighting(Shape shape, String site) {
+    Target target = shape.target();
+    Condition where = target == null ? null : target.where();
+    text = Masks.shorten(shape.text());
+    kind = shape.kind();
+    tables = names(shape.locked().stream().map(TableName::simpleName));
+    read =
+        names(
+            shape.tables().stream()
+                .filter(table -> !shape.written().contains(table))
+                .map(TableName::simpleName));
+    spelling = tables.isEmpty() ? "" : lastPart(shape.locked().get(0));
+    whereColumns = where == null ? List.of() : names(where.columns().stream().sorted());
+    byEqualities = where != null && where.onlyEqualities();
+    limited = target != null && target.limited();
+    neverWaits = shape.neverWaits();
+    this.site = site;
+  }
+
+  /** Walks the stack only for a statement that is new. */
+  static Sighting of(Shape shape) {
+    return seen.get(shape, unseen -> new Sighting(unseen, CallSite.here(2)));
+  }
+
+  static boolean mayLock(Shape shape) {
+    switch (shape.kind()) {
+      case SELECT:
+        return !shape.locked().isEmpty();
+      case SHOW:
+      case SESSION:
+      case USE:
+        return false;
+      default:
+        return true;
+    }
+  }
+
+  boolean isUpdateOrDelete() {
+    return kind == Shape.Kind.UPDATE || kind == Shape.Kind.DELETE;
+  }
+
+  boolean inserts() {
+    return kind == Shape.Kind.INSERT || kind == Shape.Kind.UPSERT;
+  }
+
+  private static List<String> names(Stream<String> names) {
+    return names.distinct().limit(MAX_NAMES).collect(Collectors.toUnmodifiableList());
+  }
+
+  private static String lastPart(TableName table) {
+    return table.parts().get(table.parts().size() - 1).text();
+  }
+}
