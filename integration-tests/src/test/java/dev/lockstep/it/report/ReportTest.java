@@ -1,0 +1,259 @@
+package dev.lockstep.it.report;
+
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
+import dev.lockstep.it.support.Await;
+import dev.lockstep.it.support.Background;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.Deadlocks;
+import dev.lockstep.it.support.LogCapture;
+import dev.lockstep.it.support.Sql;
+import dev.lockstep.report.FiguresMXBean;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import static dev.lockstep.it.report.Shop.item;
+import static dev.lockstep.it.report.Shop.order;
+import static dev.lockstep.it.support.Target.H2;
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** When a report is written, what it leaves out, and that writing it changes nothing. */
+class ReportTest {
+  private static final String SECRET_ONE = "UPDATE item SET n = 987654321 WHERE id = 10 AND code <> 'hunter2'";
+  private static final String SECRET_TWO = "UPDATE item SET n = 987654321 WHERE id = 20 AND code <> 'hunter2'";
+
+  private Database db;
+  private LogCapture log;
+
+  @BeforeEach
+  void createTables(Database database, LogCapture capture) throws SQLException {
+    db = database.withSettings("gate=off");
+    log = capture;
+    Shop.create(db);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL, H2})
+  void aHealedDeadlockIsInfoAndStillWarnsWhenItLaterSurfaces() throws Exception {
+    for (Database way : List.of(db, db.withSettings("retry=false"))) {
+      Connection victim = way.lockstepTransaction();
+      if (Shop.lose(db, victim, item(10), order(1)).isEmpty()) {
+        assertThat(Shop.reports(log.warnings())).isEmpty();
+      }
+      victim.rollback();
+    }
+
+    assertThat(Shop.onlyReport(log.info()))
+        .startsWith("Deadlock on orders was healed.")
+        .contains("replayed the transaction once", "Likely cause: table order", "ReportTest.java:")
+        .contains("not identified in this process", "The other side needs these settings too");
+    assertThat(Shop.onlyReport(log.warnings()))
+        .startsWith("Deadlock on orders reached the application.")
+        .contains("retry is switched off", "Likely cause: table order", "happened 2 times");
+  }
+
+  @DatabaseTest({MARIADB, MYSQL})
+  void repeatsAreCountedAndAskTheServerNothing() throws Exception {
+    Connection victim = db.withSettings("retry=false").lockstepTransaction();
+
+    for (int round = 0; round < 3; round++) {
+      assertThat(Shop.lose(db, victim, item(10), item(20))).isPresent();
+      victim.rollback();
+    }
+
+    assertThat(Shop.reports(log.all())).hasSize(1);
+    assertThat(status(victim, "Com_show_engine_status")).isEqualTo(1);
+    assertThat(FiguresTest.bean("type=Table,name=item").getLatestReports().get(0)).contains("(count 3) Deadlock on item");
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL, H2})
+  void valuesAreMasked() throws Exception {
+    Shop.lose(db, db.withSettings("retry=false").lockstepTransaction(), SECRET_ONE, SECRET_TWO);
+
+    assertThat(Shop.onlyReport(log.warnings())).contains("UPDATE item SET n = ?");
+    assertThat(String.join("\n", log.all())).doesNotContain("987654321", "hunter2", "80000014", "jdbc:");
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void logValuesShowsThem() throws Exception {
+    Shop.lose(db, db.withSettings("retry=false", "log-values=true").lockstepTransaction(), SECRET_ONE, SECRET_TWO);
+
+    assertThat(Shop.onlyReport(log.warnings()))
+        .contains(SECRET_TWO, db.target().isInnoDb() ? "hex 80000014" : "while updating tuple (0,")
+        .doesNotContain("jdbc:");
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void anAdvisoryLocksKeyIsMaskedAndNotTakenForARow() throws Exception {
+    Shop.lose(db, db.lockstepTransaction(), "SELECT pg_advisory_xact_lock(987654321)", item(10));
+
+    assertThat(Shop.onlyReport(log.warnings()))
+        .contains("Likely cause: unknown", "on advisory lock ?")
+        .doesNotContain("987654321");
+  }
+
+  @DatabaseTest({MARIADB, MYSQL})
+  void withoutThePrivilegeItDoesWithoutAndAsksOnce() throws Exception {
+    Connection victim =
+        db.withNewUser("SELECT, UPDATE", "item", "orders").withSettings("retry=false").lockstepTransaction();
+
+    Shop.lose(db, victim, item(10), item(20));
+    victim.rollback();
+    long asked = status(victim, "Com_show_grants");
+    Shop.lose(db, victim, item(10), order(1));
+
+    assertThat(Shop.reports(log.warnings()))
+        .hasSize(2)
+        .allSatisfy(report -> assertThat(report).contains("lacks the PROCESS privilege", "Likely cause: unknown"));
+    assertThat(status(victim, "Com_show_grants")).isEqualTo(asked);
+    assertThat(status(victim, "Com_show_engine_status")).isZero();
+  }
+
+  /** A deadlock over named locks has the same code, and leaves InnoDB's status as it was. */
+  @DatabaseTest(MARIADB)
+  void anEarlierDeadlocksAccountIsNotUsed() throws Exception {
+    Connection victim = db.withSettings("retry=false").lockstepTransaction();
+    for (int round = 0; round < 2; round++) {
+      Shop.lose(db, victim, item(10), item(20));
+      victim.rollback();
+    }
+    log.clear();
+    Connection other = db.vendor();
+    String lock = "SELECT GET_LOCK('" + db.name() + "%s', 60)";
+    Sql.run(victim, order(1), lock.formatted("a"));
+    Sql.run(other, lock.formatted("b"));
+    Background<Boolean> waiting = Background.run(() -> Sql.run(other, lock.formatted("a")));
+    String waits = "SELECT COUNT(*) FROM information_schema.processlist WHERE state = 'User lock' AND db = DATABASE()";
+    Await.until("a wait for the named lock", () -> db.number(waits) == 1);
+
+    assertThatThrownBy(() -> Sql.run(victim, lock.formatted("b"))).matches(Deadlocks::isDeadlock);
+    victim.close();
+    waiting.join();
+
+    assertThat(Shop.onlyReport(log.warnings()))
+        .contains("does not show this deadlock", "Likely cause: unknown")
+        .doesNotContain("index PRIMARY");
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ})
+  void askingTheServerLeavesTheSessionAsTheVendorsDriverDoes() throws Exception {
+    List<List<String>> sessions = new ArrayList<>();
+    for (Connection victim : List.of(db.vendorTransaction(), db.withSettings("retry=false").lockstepTransaction())) {
+      Sql.run(victim, "SELECT LAST_INSERT_ID(7)");
+      Shop.lose(db, victim, item(10), item(20));
+      List<String> seen = new ArrayList<>(Sql.strings(victim, "SHOW WARNINGS"));
+      seen.addAll(Sql.strings(victim, "SELECT LAST_INSERT_ID(), @@in_transaction"));
+      sessions.add(seen);
+    }
+
+    assertThat(Shop.onlyReport(log.warnings())).contains("The server's account");
+    assertThat(sessions.get(1)).isEqualTo(sessions.get(0)).anyMatch(line -> line.contains("1213"));
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL, H2})
+  void aLockWaitTimeoutIsReportedAsThat() throws Exception {
+    Connection holder = db.vendorTransaction();
+    Connection app = db.lockstep();
+    Sql.run(holder, item(10));
+    Sql.run(app, db.target().isInnoDb() ? "SET innodb_lock_wait_timeout = 1" : "SET lock_timeout = 50");
+    FiguresMXBean total = FiguresTest.bean("type=Total");
+    long timeouts = total.getLockTimeouts();
+    long deadlocks = total.getDeadlocks();
+
+    assertThatThrownBy(() -> Sql.run(app, "SELECT n FROM item WHERE id = 10 FOR UPDATE NOWAIT")).isInstanceOf(SQLException.class);
+    assertThat(log.warnings()).isEmpty();
+    assertThatThrownBy(() -> Sql.run(app, item(10))).isInstanceOf(SQLException.class);
+
+    assertThat(log.warnings()).singleElement().asString().startsWith("Lock wait timeout on item").contains("ReportTest.java:");
+    assertThat(total.getLockTimeouts()).isEqualTo(timeouts + 1);
+    assertThat(total.getDeadlocks()).isEqualTo(deadlocks);
+  }
+
+  @DatabaseTest(H2)
+  void aBrokenLogDoesNotReachTheApplication() throws Exception {
+    Logger logger = (Logger) LoggerFactory.getLogger("dev.lockstep.report");
+    AtomicInteger attempts = new AtomicInteger();
+    AppenderBase<ILoggingEvent> broken =
+        new AppenderBase<>() {
+          @Override
+          protected void append(ILoggingEvent event) {
+            attempts.incrementAndGet();
+            throw new NoClassDefFoundError("Logback catches mere exceptions");
+          }
+        };
+    broken.start();
+    logger.addAppender(broken);
+    try {
+      Connection victim = db.lockstepTransaction();
+      assertThat(Shop.lose(db, victim, item(10), item(20))).isEmpty();
+      victim.commit();
+    } finally {
+      logger.detachAppender(broken);
+    }
+
+    assertThat(attempts).hasPositiveValue();
+    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 2L, 0L);
+  }
+
+  @DatabaseTest(H2)
+  void oppositeOrdersAreToldOnceThoughTheyNeverMet() throws Exception {
+    Connection connection = db.lockstepTransaction();
+    JdbcTemplate jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
+    for (int round = 0; round < 3; round++) {
+      checkOut(jdbc);
+      connection.commit();
+      assertThat(earlyWarnings()).hasSize(Math.min(round, 1));
+      refund(jdbc);
+      connection.commit();
+    }
+
+    assertThat(earlyWarnings()).hasSize(1);
+    String warning = earlyWarnings().get(0);
+    assertThat(warning)
+        .contains("orders, then item at " + getClass().getName() + ".checkOut(ReportTest.java:")
+        .contains("item, then orders at " + getClass().getName() + ".refund(ReportTest.java:");
+    assertThat(Shop.settingsIn(warning))
+        .containsExactly("lockstep.table.item.gate=item_writers", "lockstep.table.orders.gate=item_writers");
+  }
+
+  @DatabaseTest(H2)
+  void ordersThatCannotDeadlockAreNotTold() throws Exception {
+    Sql.run(db.lockstep(), order(1), item(10), order(1), item(10));
+    Connection connection = db.lockstepTransaction();
+    Shop.finish(connection, "SELECT n FROM item", order(1), item(10), order(1));
+    Connection gated = db.withSettings("table.item.gate=shop", "table.orders.gate=shop").lockstepTransaction();
+    Shop.finish(gated, item(10), order(1));
+
+    assertThat(earlyWarnings()).isEmpty();
+  }
+
+  private static void checkOut(JdbcTemplate jdbc) {
+    jdbc.update(order(1));
+    jdbc.update(item(10));
+  }
+
+  private static void refund(JdbcTemplate jdbc) {
+    jdbc.update(item(10));
+    jdbc.update(order(1));
+  }
+
+  private List<String> earlyWarnings() {
+    return log.info().stream().filter(line -> line.contains("in opposite orders")).toList();
+  }
+
+  private static long status(Connection connection, String name) throws SQLException {
+    return Long.parseLong(Sql.rows(connection, "SHOW SESSION STATUS LIKE '" + name + "'").get(0).get(1).toString());
+  }
+}
