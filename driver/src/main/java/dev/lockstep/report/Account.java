@@ -13,6 +13,9 @@ interface Account {
   /** The longest that it shows a transaction to have been open. */
   long seconds();
 
+  /** Whether every wait was for a row, and none for a table or a named lock. */
+  boolean onlyRows();
+
   Cause cause(Evidence evidence);
 
   List<String> describe(boolean showValues);

@@ -148,6 +148,11 @@ final class InnoDbAccount implements Account {
   }
 
   @Override
+  public boolean onlyRows() {
+    return wanted().stream().noneMatch(lock -> lock.kind() == InnoDbLock.Kind.TABLE);
+  }
+
+  @Override
   public Cause cause(Evidence evidence) {
     return new InnoDbDiagnosis(this, evidence).cause();
   }

@@ -20,7 +20,7 @@ final class InnoDbDiagnosis {
   }
 
   Cause cause() {
-    if (wanted.size() < account.parties.size() || anyWants(InnoDbLock.Kind.TABLE)) {
+    if (wanted.size() < account.parties.size() || !account.onlyRows()) {
       return Cause.UNKNOWN;
     } else if (account.parties.stream().anyMatch(this::checksForeignKey)) {
       return Cause.FOREIGN_KEY;

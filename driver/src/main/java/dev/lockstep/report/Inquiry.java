@@ -111,6 +111,8 @@ final class Inquiry {
       return recipe;
     } else if (evidence.readsLock) {
       return Remedy.none("at SERIALIZABLE plain reads take locks, and they wait at no gate");
+    } else if (account == null ? evidence.loss.namesNoLock() : !account.onlyRows()) {
+      return Remedy.none("one side waited for something other than a row");
     }
     List<@Nullable String> gateways = new ArrayList<>();
     evidence.sides().forEach(side -> gateways.add(side.gateway()));

@@ -76,6 +76,11 @@ final class Loss {
         .orElse(null);
   }
 
+  /** Whether the call is a plain read or the like, which can only have waited for a named lock. */
+  boolean namesNoLock() {
+    return call != null && statements.isEmpty();
+  }
+
   boolean isSingleStatement() {
     return call != null && call.isSingleStatement();
   }

@@ -87,6 +87,11 @@ final class PostgresAccount implements Account {
   }
 
   @Override
+  public boolean onlyRows() {
+    return onlyRows;
+  }
+
+  @Override
   public Cause cause(Evidence evidence) {
     if (!onlyRows) {
       return Cause.UNKNOWN;

@@ -59,7 +59,12 @@ final class Trail {
   }
 
   private boolean addsNoTable(Sighting statement) {
-    return statement.tables.stream().allMatch(table -> lockedBefore(table, statement));
+    for (int i = 0; i < statement.tables.size(); i++) {
+ if (!lockedBefore(statement.tables.get(i), statement)) {
+ return false;
+}
+}
+ return true;
   }
 
   /** Whether a step before this statement's locked the table. */

@@ -29,7 +29,7 @@ class DiagnosisTest {
   private record Pair(List<String> first, List<String> second) {}
 
   private enum Wait {
-    AT_GATE,
+    FOR_TURN,
     FOR_ROW
   }
 
@@ -56,7 +56,7 @@ class DiagnosisTest {
       assertThat(report)
           .contains("(the victim) waits for ShareLock on transaction", "updating tuple in relation item");
     }
-    assertCured(pair, report, Wait.AT_GATE, "item.gate=item_writers");
+    assertCured(pair, report, Wait.FOR_TURN, "item.gate=item_writers");
     assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 2L, 0L);
   }
 
@@ -71,7 +71,7 @@ class DiagnosisTest {
     assertThat(report).contains("Likely cause: table order", "1. audit: INSERT", "2. orders: UPDATE", "3. item: UPDATE");
     assertThat(Shop.settingsIn(report))
         .contains("lockstep.table.audit.gate=audit_writers", "lockstep.table.item.gate=audit_writers");
-    assertCured(pair, report, Wait.AT_GATE);
+    assertCured(pair, report, Wait.FOR_TURN);
     assertThat(db.numbers("SELECT n FROM orders ORDER BY id")).containsExactly(2L, 0L);
   }
 
@@ -86,7 +86,7 @@ class DiagnosisTest {
 
     assertThat(report)
         .contains("Likely cause: gap lock", "holds X gap lock", "wants X insert intention lock", "READ COMMITTED");
-    assertCured(pair, report, Wait.AT_GATE, "item.gate=item_writers");
+    assertCured(pair, report, Wait.FOR_TURN, "item.gate=item_writers");
     assertThat(db.numbers("SELECT id FROM item ORDER BY id")).containsExactly(10L, 15L, 16L, 20L, 30L);
   }
 
@@ -106,6 +106,38 @@ class DiagnosisTest {
     assertThat(db.strings("SELECT owner, n FROM item WHERE id = 10")).containsExactly("5|1");
   }
 
+  /** Both wait on the primary key, which one of them walks in the order of another index. */
+  @DatabaseTest({MARIADB, MYSQL})
+  void secondaryIndexThatTheAccountDoesNotShow() throws Exception {
+    String byOwner = "UPDATE item FORCE INDEX (by_owner) SET n = n + 1 WHERE owner IN (1, 2, 3)";
+    String byId = "UPDATE item SET n = n + 1 WHERE id IN (10, 30)";
+    db.run("UPDATE item SET owner = 4 - owner");
+    assertThat(meetBehindAHolder(db.vendorTransaction(), byOwner, db.vendorTransaction(), byId)).isFalse();
+    assertThat(meetBehindAHolder(db.lockstepTransaction(), byOwner, db.lockstepTransaction(), byId)).isFalse();
+
+    String report = Shop.onlyReport(log.warnings());
+
+    assertThat(report).contains("Likely cause: secondary index").doesNotContain("index by_owner");
+    assertThat(Shop.settingsIn(report)).containsExactly("lockstep.table.item.resolve-keys=true");
+    Database cured = db.withSettings(Shop.settingsIn(report));
+    db.run("UPDATE item SET n = 0");
+    assertThat(meetBehindAHolder(cured.lockstepTransaction(), byOwner, cured.lockstepTransaction(), byId)).isTrue();
+    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 1L, 2L);
+  }
+
+  /** Stops the first at the middle row until the second waits too. Returns whether both commit. */
+  private boolean meetBehindAHolder(Connection first, String firstSql, Connection second, String secondSql) throws Exception {
+    Connection holder = db.vendorTransaction();
+    Sql.run(holder, item(20));
+    Background<Boolean> one = Background.call(() -> Shop.finish(first, firstSql));
+    db.awaitBlocked(first);
+    Background<Boolean> two = Background.call(() -> Shop.finish(second, secondSql));
+    db.awaitBlocked(second);
+    holder.rollback();
+    boolean secondCommitted = two.join();
+    return one.join() && secondCommitted;
+  }
+
   @DatabaseTest({MARIADB, MYSQL})
   void uniqueKey() throws Exception {
     Pair pair = oppositeInserts("INSERT IGNORE");
@@ -113,7 +145,7 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: unique key", "wants S next-key lock", "index code");
-    assertCured(pair, report, Wait.AT_GATE, "item.gate=item_writers");
+    assertCured(pair, report, Wait.FOR_TURN, "item.gate=item_writers");
     assertThat(db.numbers("SELECT id FROM item WHERE id < 10 ORDER BY id")).containsExactly(1L, 2L);
   }
 
@@ -132,7 +164,7 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: foreign key", "holds S record lock");
-    assertCured(pair, report, Wait.FOR_ROW, "line.parent=orders(order_id)");
+    assertCured(pair, report, Wait.FOR_TURN, "line.parent=orders(order_id)");
     assertThat(db.numbers("SELECT n FROM orders ORDER BY id")).containsExactly(2L, 0L);
   }
 
@@ -146,7 +178,7 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: foreign key");
-    assertCured(pair, report, Wait.AT_GATE, "line.gate=line_writers", "orders.gate=line_writers");
+    assertCured(pair, report, Wait.FOR_TURN, "line.gate=line_writers", "orders.gate=line_writers");
     assertThat(db.number("SELECT COUNT(*) FROM line")).isEqualTo(2);
   }
 
@@ -169,7 +201,7 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: unknown");
-    assertCured(pair, report, Wait.AT_GATE, "audit.gate=audit_writers", "orders.gate=audit_writers");
+    assertCured(pair, report, Wait.FOR_TURN, "audit.gate=audit_writers", "orders.gate=audit_writers");
   }
 
   @DatabaseTest({MARIADB, MYSQL})
@@ -243,8 +275,8 @@ class DiagnosisTest {
     Shop.refill(db);
     Sql.run(first, opening(pair.first));
     Background<Boolean> waiting = Background.call(() -> Shop.finish(second, pair.second.toArray(String[]::new)));
-    if (wait == Wait.AT_GATE) {
-      Await.until("a wait at the gate", waiting::isParked);
+    if (wait == Wait.FOR_TURN) {
+      Await.until("a wait for its turn", waiting::isParked);
     } else {
       db.awaitBlocked(second);
     }

@@ -100,7 +100,7 @@ class FiguresTest {
     create(db, "stormy");
     Connection victim = db.withSettings("retry=false").lockstepTransaction();
 
-    for (int round = 0; round < 30 && log.warnings().stream().noneMatch(line -> line.contains("storm")); round++) {
+    for (int round = 0; round < 30 && log.warnings().stream().noneMatch(line -> line.contains("deadlock storm")); round++) {
       deadlock(db, victim, "stormy");
     }
 

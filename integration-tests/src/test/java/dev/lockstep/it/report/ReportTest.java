@@ -97,10 +97,10 @@ class ReportTest {
 
   @DatabaseTest(POSTGRESQL)
   void anAdvisoryLocksKeyIsMaskedAndNotTakenForARow() throws Exception {
-    Shop.lose(db, db.lockstepTransaction(), "SELECT pg_advisory_xact_lock(987654321)", item(10));
+    Shop.lose(db, db.lockstepTransaction(), item(10), "SELECT pg_advisory_xact_lock(987654321)");
 
     assertThat(Shop.onlyReport(log.warnings()))
-        .contains("Likely cause: unknown", "on advisory lock ?")
+        .contains("Likely cause: unknown", "on advisory lock ?", "No setting would prevent it")
         .doesNotContain("987654321");
   }
 
