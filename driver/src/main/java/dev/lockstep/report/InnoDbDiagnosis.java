@@ -48,15 +48,21 @@ final class InnoDbDiagnosis {
   boolean resolvingKeysCures() {
     boolean anyWantsPrimary = wanted.stream().anyMatch(InnoDbLock::isPrimary);
     for (InnoDbParty party : account.parties) {
-      Side side = sideOf(party);
       boolean cameThroughIndex =
           !anyWantsPrimary || (party.wants != null && party.wants.isPrimary());
-      if (cameThroughIndex
-          && !(side == null ? party.startsWith("UPDATE", "DELETE") : side.isLoneWrite())) {
+      if (cameThroughIndex && !isResolvable(party)) {
         return false;
       }
     }
-    return !evidence.readsLock;
+    return !evidence.readsLock && wanted.stream().noneMatch(InnoDbLock::isOnHiddenKey);
+  }
+
+  private boolean isResolvable(InnoDbParty party) {
+    Side side = sideOf(party);
+    return side == null
+        ? party.startsWith("UPDATE", "DELETE")
+            && !party.says("JOIN", "SELECT", "LIMIT", "ORDER", "INDEX")
+        : side.isLoneWrite() && side.statements().allMatch(statement -> statement.resolvable);
   }
 
   /** The lock on the parent's row, if every side wants that one row for itself. */

@@ -107,7 +107,12 @@ final class InnoDbLock {
   }
 
   boolean isPrimary() {
-    return index.equals("PRIMARY") || index.equals("GEN_CLUST_INDEX");
+    return index.equals("PRIMARY") || isOnHiddenKey();
+  }
+
+  /** InnoDB makes such a key for a table that has none. */
+  boolean isOnHiddenKey() {
+    return index.equals("GEN_CLUST_INDEX");
   }
 
   /** Identifies the first record that it covers. */

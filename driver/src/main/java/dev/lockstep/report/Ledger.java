@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Ledger {
   static final int MAX_TABLES = 200;
 
-  /** The room beyond {@link #MAX_TABLES} is kept for tables that deadlock, time out or queue. */
+  /** The room beyond {@link #MAX_TABLES} is kept for tables that deadlock or need care. */
   static final int MAX_WITH_TROUBLED = 300;
 
   static final int MAX_REPORTS = 20;

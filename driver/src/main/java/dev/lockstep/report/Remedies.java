@@ -73,7 +73,9 @@ final class Remedies {
       return null;
     }
     return new Remedy(
-        "lock the rows by primary key first", lines(table, "resolve-keys", "true"), "");
+        "lock the rows by primary key first",
+        lines(table, "resolve-keys", "true"),
+        "A transaction that locks several of its rows out of key order will still need a gate.");
   }
 
   /** Null if the child has a parent already. */

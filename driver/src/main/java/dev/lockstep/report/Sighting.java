@@ -3,6 +3,7 @@ package dev.lockstep.report;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.lockstep.sql.Condition;
+import dev.lockstep.sql.Purity;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.sql.TableName;
 import dev.lockstep.sql.Target;
@@ -34,6 +35,10 @@ final class Sighting {
   final List<String> whereColumns;
   final boolean byEqualities;
   final boolean limited;
+
+  /** Whether {@code resolve-keys} can find its rows by running its WHERE a second time. */
+  final boolean resolvable;
+
   final boolean neverWaits;
   final String site;
 
@@ -52,6 +57,7 @@ final class Sighting {
     whereColumns = where == null ? List.of() : names(where.columns().stream().sorted());
     byEqualities = where != null && where.onlyEqualities();
     limited = target != null && target.limited();
+    resolvable = target != null && !limited && (where == null || where.purity() == Purity.PURE);
     neverWaits = shape.neverWaits();
     this.site = site;
   }

@@ -60,11 +60,11 @@ final class Trail {
 
   private boolean addsNoTable(Sighting statement) {
     for (int i = 0; i < statement.tables.size(); i++) {
- if (!lockedBefore(statement.tables.get(i), statement)) {
- return false;
-}
-}
- return true;
+      if (!lockedBefore(statement.tables.get(i), statement)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Whether a step before this statement's locked the table. */

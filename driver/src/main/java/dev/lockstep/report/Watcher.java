@@ -125,7 +125,7 @@ final class Watcher implements Observer {
 
   @Override
   public void recipeSkipped(TableName table, String recipe, String reason) {
-    ledger.add(table.simpleName(), Figure.RECIPES_SKIPPED, recipe, 1);
+    ledger.addTrouble(table.simpleName(), Figure.RECIPES_SKIPPED, recipe);
     if (log.once(List.of(table.simpleName(), recipe, reason))) {
       log.info(
           "A statement on "

@@ -1,5 +1,7 @@
 package dev.lockstep.report;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.sql.Script;
 import dev.lockstep.sql.Syntax;
 import java.util.HashSet;
@@ -7,7 +9,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BoundsTest {
   @Test
@@ -35,7 +36,10 @@ class BoundsTest {
     assertThat(ledger.latestReports(null)).isEmpty();
     incident.explained(" and details");
 
-    assertThat(ledger.latestReports("t")).singleElement().asString().endsWith("Headline and details");
+    assertThat(ledger.latestReports("t"))
+        .singleElement()
+        .asString()
+        .endsWith("Headline and details");
     assertThat(ledger.latestReports("other")).isEmpty();
   }
 
@@ -57,8 +61,14 @@ class BoundsTest {
     assertThat(tables).hasSize(Ledger.MAX_WITH_TROUBLED).contains("troubled0");
     assertThat(ledger.total().getDeadlocks()).isEqualTo(1_000);
     assertThat(ledger.total().getBatchesPassed()).isEqualTo(1_000);
-    assertThat(ledger.total().getPassedByReason()).hasSize(Figures.MAX_LABELS + 1).containsKey("other");
-    assertThat(ledger.latestReports(null)).hasSize(Ledger.MAX_REPORTS).first().asString().endsWith("report 999");
+    assertThat(ledger.total().getPassedByReason())
+        .hasSize(Figures.MAX_LABELS + 1)
+        .containsKey("other");
+    assertThat(ledger.latestReports(null))
+        .hasSize(Ledger.MAX_REPORTS)
+        .first()
+        .asString()
+        .endsWith("report 999");
   }
 
   @Test
@@ -97,6 +107,7 @@ class BoundsTest {
   }
 
   private static Sighting statement(String sql) {
-    return new Sighting(Script.of(sql, Syntax.of(Syntax.Flavor.MYSQL, true, false)).pieces().get(0).shape(), "");
+    return new Sighting(
+        Script.of(sql, Syntax.of(Syntax.Flavor.MYSQL, true, false)).pieces().get(0).shape(), "");
   }
 }

@@ -1,12 +1,13 @@
 package dev.lockstep.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The MariaDB text came from a server. The MySQL texts are written to MySQL's format. */
 class InnoDbAccountTest {
@@ -62,7 +63,9 @@ class InnoDbAccountTest {
     InnoDbAccount account =
         InnoDbAccount.parse(
             status("mysql-5.7")
-                .replaceFirst("RECORD LOCKS.*", "TABLE LOCK table `shop`.`coupon` trx id 9001 lock mode AUTO-INC waiting"));
+                .replaceFirst(
+                    "RECORD LOCKS.*",
+                    "TABLE LOCK table `shop`.`coupon` trx id 9001 lock mode AUTO-INC waiting"));
 
     assertThat(account.describe(false)).contains("  wants AUTO-INC table lock on shop.coupon");
     assertThat(causeIn(account)).isEqualTo(Cause.UNKNOWN);

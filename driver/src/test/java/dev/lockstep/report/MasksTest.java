@@ -1,18 +1,34 @@
 package dev.lockstep.report;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class MasksTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "'secret'", "\"secret\"", "'it''s secret'", "'it\\'s secret'", "'a\\', 'secret', 'b\\'",
-        "'secret, cut off", "_utf8mb4'secret'", "x'4242'", "0x4242", "4242", "-42.42e+42", ".4242",
-        "1 /* secret */", "1 /* secret, cut off", "1 # it's\n, 'secret'", "1 -- secret",
-        "'`', 'secret', '`'", "'\nsecret\n'", "/*!50000 'secret' */"
+        "'secret'",
+        "\"secret\"",
+        "'it''s secret'",
+        "'it\\'s secret'",
+        "'a\\', 'secret', 'b\\'",
+        "'secret, cut off",
+        "_utf8mb4'secret'",
+        "x'4242'",
+        "0x4242",
+        "4242",
+        "-42.42e+42",
+        ".4242",
+        "1 /* secret */",
+        "1 /* secret, cut off",
+        "1 # it's\n, 'secret'",
+        "1 -- secret",
+        "'`', 'secret', '`'",
+        "'\nsecret\n'",
+        "/*!50000 'secret' */"
       })
   void noValueSurvives(String value) {
     assertThat(Masks.mySql("UPDATE t1 SET `c 2` = " + value))

@@ -1,5 +1,7 @@
 package dev.lockstep.report;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.config.Settings;
 import dev.lockstep.config.SettingsException;
 import java.io.IOException;
@@ -12,13 +14,18 @@ import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RemediesTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "orders", "订单", "order line", "a=b:c\\d", "off", "𠀀𠀁", "t$1",
+        "orders",
+        "订单",
+        "order line",
+        "a=b:c\\d",
+        "off",
+        "𠀀𠀁",
+        "t$1",
         "a_name_as_long_as_mysql_allows_which_is_sixty_four_characters_xx"
       })
   void theLinesLoadAndLeaveNothingToSuggest(String table) throws Exception {
@@ -26,7 +33,9 @@ class RemediesTest {
 
     Settings applied = load(remedy.lines.toArray(String[]::new));
 
-    assertThat(applied.table(null, table).gate().name()).isNotNull().isEqualTo(applied.table(null, "zebra").gate().name());
+    assertThat(applied.table(null, table).gate().name())
+        .isNotNull()
+        .isEqualTo(applied.table(null, "zebra").gate().name());
     assertThat(gate(applied, table, "zebra").lines).isEmpty();
   }
 

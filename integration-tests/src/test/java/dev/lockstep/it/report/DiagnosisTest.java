@@ -1,5 +1,14 @@
 package dev.lockstep.it.report;
 
+import static dev.lockstep.it.report.Shop.item;
+import static dev.lockstep.it.report.Shop.order;
+import static dev.lockstep.it.support.Target.H2;
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
@@ -9,16 +18,10 @@ import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import static dev.lockstep.it.report.Shop.item;
-import static dev.lockstep.it.report.Shop.order;
-import static dev.lockstep.it.support.Target.H2;
-import static dev.lockstep.it.support.Target.MARIADB;
-import static dev.lockstep.it.support.Target.MARIADB_CJ;
-import static dev.lockstep.it.support.Target.MYSQL;
-import static dev.lockstep.it.support.Target.POSTGRESQL;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Each cause is staged, named by the report, and then cured by the lines that it suggests. */
 class DiagnosisTest {
@@ -48,13 +51,15 @@ class DiagnosisTest {
 
     assertThat(report).contains("Likely cause: row order", "1. item, repeatedly: UPDATE item SET");
     assertThat(report)
-        .contains(db.target() == H2 ? "Probably the other side" : "The other side, in this process");
+        .contains(
+            db.target() == H2 ? "Probably the other side" : "The other side, in this process");
     if (db.target().isInnoDb()) {
       String lock = "X record lock on " + db.name() + ".item, index PRIMARY";
       assertThat(report).contains("holds " + lock, "wants " + lock, "(the victim): UPDATE item");
     } else if (db.target() == POSTGRESQL) {
       assertThat(report)
-          .contains("(the victim) waits for ShareLock on transaction", "updating tuple in relation item");
+          .contains(
+              "(the victim) waits for ShareLock on transaction", "updating tuple in relation item");
     }
     assertCured(pair, report, Wait.FOR_TURN, "item.gate=item_writers");
     assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 2L, 0L);
@@ -64,13 +69,20 @@ class DiagnosisTest {
   void tableOrderPutsEachSidesFirstTableBehindTheGate() throws Exception {
     Pair pair =
         new Pair(
-            List.of(item(10), order(1)), List.of("INSERT INTO audit VALUES (1)", order(1), item(10)));
+            List.of(item(10), order(1)),
+            List.of("INSERT INTO audit VALUES (1)", order(1), item(10)));
 
     String report = reportOf(pair);
 
-    assertThat(report).contains("Likely cause: table order", "1. audit: INSERT", "2. orders: UPDATE", "3. item: UPDATE");
+    assertThat(report)
+        .contains(
+            "Likely cause: table order",
+            "1. audit: INSERT",
+            "2. orders: UPDATE",
+            "3. item: UPDATE");
     assertThat(Shop.settingsIn(report))
-        .contains("lockstep.table.audit.gate=audit_writers", "lockstep.table.item.gate=audit_writers");
+        .contains(
+            "lockstep.table.audit.gate=audit_writers", "lockstep.table.item.gate=audit_writers");
     assertCured(pair, report, Wait.FOR_TURN);
     assertThat(db.numbers("SELECT n FROM orders ORDER BY id")).containsExactly(2L, 0L);
   }
@@ -79,15 +91,24 @@ class DiagnosisTest {
   void gapLock() throws Exception {
     Pair pair =
         new Pair(
-            List.of("SELECT n FROM item WHERE id = 15 FOR UPDATE", "INSERT INTO item VALUES (15, 'x', 1, 0)"),
-            List.of("SELECT n FROM item WHERE id = 16 FOR UPDATE", "INSERT INTO item VALUES (16, 'y', 1, 0)"));
+            List.of(
+                "SELECT n FROM item WHERE id = 15 FOR UPDATE",
+                "INSERT INTO item VALUES (15, 'x', 1, 0)"),
+            List.of(
+                "SELECT n FROM item WHERE id = 16 FOR UPDATE",
+                "INSERT INTO item VALUES (16, 'y', 1, 0)"));
 
     String report = reportOf(pair);
 
     assertThat(report)
-        .contains("Likely cause: gap lock", "holds X gap lock", "wants X insert intention lock", "READ COMMITTED");
+        .contains(
+            "Likely cause: gap lock",
+            "holds X gap lock",
+            "wants X insert intention lock",
+            "READ COMMITTED");
     assertCured(pair, report, Wait.FOR_TURN, "item.gate=item_writers");
-    assertThat(db.numbers("SELECT id FROM item ORDER BY id")).containsExactly(10L, 15L, 16L, 20L, 30L);
+    assertThat(db.numbers("SELECT id FROM item ORDER BY id"))
+        .containsExactly(10L, 15L, 16L, 20L, 30L);
   }
 
   @DatabaseTest({MARIADB, MYSQL})
@@ -96,8 +117,12 @@ class DiagnosisTest {
         new Pair(
             List.of(item(10), "UPDATE item SET owner = 5 WHERE id = 10"),
             List.of("UPDATE item SET n = n + 1 WHERE owner = 1"));
-    assertThat(oneAfterTheOther(pair, db.vendorTransaction(), db.vendorTransaction(), Wait.FOR_ROW)).isFalse();
-    assertThat(oneAfterTheOther(pair, db.lockstepTransaction(), db.lockstepTransaction(), Wait.FOR_ROW)).isFalse();
+    assertThat(oneAfterTheOther(pair, db.vendorTransaction(), db.vendorTransaction(), Wait.FOR_ROW))
+        .isFalse();
+    assertThat(
+            oneAfterTheOther(
+                pair, db.lockstepTransaction(), db.lockstepTransaction(), Wait.FOR_ROW))
+        .isFalse();
 
     String report = Shop.onlyReport(log.warnings());
 
@@ -109,24 +134,62 @@ class DiagnosisTest {
   /** Both wait on the primary key, which one of them walks in the order of another index. */
   @DatabaseTest({MARIADB, MYSQL})
   void secondaryIndexThatTheAccountDoesNotShow() throws Exception {
-    String byOwner = "UPDATE item FORCE INDEX (by_owner) SET n = n + 1 WHERE owner IN (1, 2, 3)";
+    String byOwner = "UPDATE item SET n = n + 1 WHERE owner IN (1, 2, 3)";
     String byId = "UPDATE item SET n = n + 1 WHERE id IN (10, 30)";
-    db.run("UPDATE item SET owner = 4 - owner");
-    assertThat(meetBehindAHolder(db.vendorTransaction(), byOwner, db.vendorTransaction(), byId)).isFalse();
-    assertThat(meetBehindAHolder(db.lockstepTransaction(), byOwner, db.lockstepTransaction(), byId)).isFalse();
+    fillSoThatOwnersRunAgainstIds();
+    assertThat(meetBehindAHolder(db.vendorTransaction(), byOwner, db.vendorTransaction(), byId))
+        .isFalse();
+    assertThat(meetBehindAHolder(db.lockstepTransaction(), byOwner, db.lockstepTransaction(), byId))
+        .isFalse();
 
     String report = Shop.onlyReport(log.warnings());
 
     assertThat(report).contains("Likely cause: secondary index").doesNotContain("index by_owner");
     assertThat(Shop.settingsIn(report)).containsExactly("lockstep.table.item.resolve-keys=true");
     Database cured = db.withSettings(Shop.settingsIn(report));
-    db.run("UPDATE item SET n = 0");
-    assertThat(meetBehindAHolder(cured.lockstepTransaction(), byOwner, cured.lockstepTransaction(), byId)).isTrue();
-    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 1L, 2L);
+    fillSoThatOwnersRunAgainstIds();
+    assertThat(
+            meetBehindAHolder(
+                cured.lockstepTransaction(), byOwner, cured.lockstepTransaction(), byId))
+        .isTrue();
+    assertThat(db.numbers("SELECT n FROM item WHERE id < 100 ORDER BY id"))
+        .containsExactly(2L, 1L, 2L);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL})
+  void aWriteWhoseKeysCannotBeResolvedGetsAGate() throws Exception {
+    Pair pair =
+        new Pair(
+            List.of(item(10), "UPDATE item SET owner = 5 WHERE id = 10"),
+            List.of("UPDATE item SET n = n + 1 WHERE owner = 1 LIMIT 5"));
+    assertThat(
+            oneAfterTheOther(
+                pair, db.lockstepTransaction(), db.lockstepTransaction(), Wait.FOR_ROW))
+        .isFalse();
+
+    String report = Shop.onlyReport(log.warnings());
+
+    assertThat(report).contains("Likely cause: secondary index");
+    assertCured(pair, report, Wait.FOR_TURN, "item.gate=item_writers");
+  }
+
+  /** With enough other rows that the server prefers the index to a scan. */
+  private void fillSoThatOwnersRunAgainstIds() throws SQLException {
+    db.run(
+        "TRUNCATE TABLE item",
+        IntStream.range(100, 600)
+            .mapToObj(id -> "(%d, %d, 0)".formatted(id, id))
+            .collect(
+                Collectors.joining(
+                    ", ",
+                    "INSERT INTO item (id, owner, n) VALUES (10, 3, 0), (20, 2, 0), (30, 1, 0), ",
+                    "")),
+        "ANALYZE TABLE item");
   }
 
   /** Stops the first at the middle row until the second waits too. Returns whether both commit. */
-  private boolean meetBehindAHolder(Connection first, String firstSql, Connection second, String secondSql) throws Exception {
+  private boolean meetBehindAHolder(
+      Connection first, String firstSql, Connection second, String secondSql) throws Exception {
     Connection holder = db.vendorTransaction();
     Sql.run(holder, item(20));
     Background<Boolean> one = Background.call(() -> Shop.finish(first, firstSql));
@@ -172,8 +235,10 @@ class DiagnosisTest {
   void foreignKeysToEachOthersParentsNeedAGate() throws Exception {
     Pair pair =
         new Pair(
-            List.of("SELECT n FROM orders WHERE id = 1 FOR UPDATE", "INSERT INTO line VALUES (1, 2)"),
-            List.of("SELECT n FROM orders WHERE id = 2 FOR UPDATE", "INSERT INTO line VALUES (2, 1)"));
+            List.of(
+                "SELECT n FROM orders WHERE id = 1 FOR UPDATE", "INSERT INTO line VALUES (1, 2)"),
+            List.of(
+                "SELECT n FROM orders WHERE id = 2 FOR UPDATE", "INSERT INTO line VALUES (2, 1)"));
 
     String report = reportOf(pair);
 
@@ -184,7 +249,8 @@ class DiagnosisTest {
 
   @DatabaseTest({MARIADB, MYSQL})
   void longTransaction() throws Exception {
-    Pair pair = new Pair(List.of(item(10), "SELECT SLEEP(5.1)", item(20)), List.of(item(20), item(10)));
+    Pair pair =
+        new Pair(List.of(item(10), "SELECT SLEEP(5.1)", item(20)), List.of(item(20), item(10)));
 
     assertThat(deadlocks(pair, db.lockstepTransaction(), db.lockstepTransaction())).isTrue();
 
@@ -195,18 +261,23 @@ class DiagnosisTest {
   @DatabaseTest({MARIADB, MYSQL})
   void aSharedLockThatTheApplicationAskedForIsNotBlamedOnAKey() throws Exception {
     List<String> side =
-        List.of("INSERT INTO audit VALUES (1)", "SELECT n FROM orders WHERE id = 1 LOCK IN SHARE MODE", order(1));
+        List.of(
+            "INSERT INTO audit VALUES (1)",
+            "SELECT n FROM orders WHERE id = 1 LOCK IN SHARE MODE",
+            order(1));
     Pair pair = new Pair(side, side);
 
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: unknown");
-    assertCured(pair, report, Wait.FOR_TURN, "audit.gate=audit_writers", "orders.gate=audit_writers");
+    assertCured(
+        pair, report, Wait.FOR_TURN, "audit.gate=audit_writers", "orders.gate=audit_writers");
   }
 
   @DatabaseTest({MARIADB, MYSQL})
   void noGateIsSuggestedWherePlainReadsLock() throws Exception {
-    List<String> side = List.of("SELECT n FROM orders WHERE id = 1", "INSERT INTO audit VALUES (1)", order(1));
+    List<String> side =
+        List.of("SELECT n FROM orders WHERE id = 1", "INSERT INTO audit VALUES (1)", order(1));
     Connection first = db.lockstepTransaction();
     Connection second = db.lockstepTransaction();
     first.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
@@ -215,7 +286,8 @@ class DiagnosisTest {
     assertThat(deadlocks(new Pair(side, side), first, second)).isTrue();
 
     String report = Shop.onlyReport(log.warnings());
-    assertThat(report).contains("Likely cause: unknown", "No setting would prevent it: at SERIALIZABLE");
+    assertThat(report)
+        .contains("Likely cause: unknown", "No setting would prevent it: at SERIALIZABLE");
     assertThat(Shop.settingsIn(report)).isEmpty();
   }
 
@@ -224,7 +296,8 @@ class DiagnosisTest {
     Connection bystander = db.lockstepTransaction();
     Sql.run(bystander, "DELETE FROM item WHERE id = 30");
 
-    String report = reportOfLockstep(new Pair(List.of(item(10), order(1)), List.of(order(1), item(10))));
+    String report =
+        reportOfLockstep(new Pair(List.of(item(10), order(1)), List.of(order(1), item(10))));
 
     assertThat(report).contains("The other side, in this process").doesNotContain("DELETE");
   }
@@ -247,7 +320,8 @@ class DiagnosisTest {
     return Shop.onlyReport(log.warnings());
   }
 
-  private void assertCured(Pair pair, String report, Wait wait, String... expected) throws Exception {
+  private void assertCured(Pair pair, String report, Wait wait, String... expected)
+      throws Exception {
     String[] settings = Shop.settingsIn(report);
     if (expected.length > 0) {
       assertThat(settings)
@@ -256,7 +330,9 @@ class DiagnosisTest {
     Database cured = db.withSettings(settings);
     log.clear();
 
-    assertThat(oneAfterTheOther(pair, cured.lockstepTransaction(), cured.lockstepTransaction(), wait)).isTrue();
+    assertThat(
+            oneAfterTheOther(pair, cured.lockstepTransaction(), cured.lockstepTransaction(), wait))
+        .isTrue();
 
     assertThat(Shop.reports(log.all())).isEmpty();
   }
@@ -271,10 +347,12 @@ class DiagnosisTest {
   }
 
   /** The same start, where the second must wait at once. Returns whether both committed. */
-  private boolean oneAfterTheOther(Pair pair, Connection first, Connection second, Wait wait) throws Exception {
+  private boolean oneAfterTheOther(Pair pair, Connection first, Connection second, Wait wait)
+      throws Exception {
     Shop.refill(db);
     Sql.run(first, opening(pair.first));
-    Background<Boolean> waiting = Background.call(() -> Shop.finish(second, pair.second.toArray(String[]::new)));
+    Background<Boolean> waiting =
+        Background.call(() -> Shop.finish(second, pair.second.toArray(String[]::new)));
     if (wait == Wait.FOR_TURN) {
       Await.until("a wait for its turn", waiting::isParked);
     } else {

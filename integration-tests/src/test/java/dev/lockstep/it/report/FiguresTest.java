@@ -1,5 +1,9 @@
 package dev.lockstep.it.report;
 
+import static dev.lockstep.it.support.Target.H2;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import dev.lockstep.LockstepDriver;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
@@ -31,8 +35,6 @@ import org.springframework.boot.actuate.autoconfigure.metrics.export.simple.Simp
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
-import static dev.lockstep.it.support.Target.H2;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The MBeans and the meters. Figures are per JVM, so each test has tables of its own. */
 class FiguresTest {
@@ -46,7 +48,8 @@ class FiguresTest {
   static class Application {}
 
   static FiguresMXBean bean(String properties) throws JMException {
-    return JMX.newMXBeanProxy(SERVER, new ObjectName("dev.lockstep:" + properties), FiguresMXBean.class);
+    return JMX.newMXBeanProxy(
+        SERVER, new ObjectName("dev.lockstep:" + properties), FiguresMXBean.class);
   }
 
   @DatabaseTest(H2)
@@ -59,7 +62,8 @@ class FiguresTest {
     Connection unhealed = db.withSettings("gate=off", "retry=false").lockstepTransaction();
     deadlock(db, unhealed, "counted");
 
-    Sql.batch(app, "UPDATE counted SET n = 5 WHERE id = ?", List.of(List.of(2), List.of(1), List.of(2)));
+    Sql.batch(
+        app, "UPDATE counted SET n = 5 WHERE id = ?", List.of(List.of(2), List.of(1), List.of(2)));
     Sql.batch(app, "UPDATE counted SET u = ? WHERE id = ?", List.of(List.of(8, 2), List.of(9, 1)));
     Sql.batch(app, "UPDATE counted SET n = 6 WHERE id = ?", List.of(List.of(1)));
     app.commit();
@@ -75,7 +79,11 @@ class FiguresTest {
     assertThat(table.getSurfacedByReason()).isEqualTo(Map.of("switched_off", 1L));
     assertThat(table.getTransactions()).isEqualTo(3);
     assertThat(table.getTransactionMillis()).isPositive();
-    assertThat(table.getLatestReports()).hasSize(2).first().asString().endsWith(Shop.onlyReport(log.warnings()).split("\n  This has", -1)[0]);
+    assertThat(table.getLatestReports())
+        .hasSize(2)
+        .first()
+        .asString()
+        .endsWith(Shop.onlyReport(log.warnings()).split("\n  This has", -1)[0]);
     assertThat(bean("type=Total").getBatchesSorted()).isEqualTo(sortedBefore + 1);
   }
 
@@ -100,7 +108,9 @@ class FiguresTest {
     create(db, "stormy");
     Connection victim = db.withSettings("retry=false").lockstepTransaction();
 
-    for (int round = 0; round < 30 && log.warnings().stream().noneMatch(line -> line.contains("deadlock storm")); round++) {
+    for (int round = 0;
+        round < 30 && log.warnings().stream().noneMatch(line -> line.contains("deadlock storm"));
+        round++) {
       deadlock(db, victim, "stormy");
     }
 
@@ -112,10 +122,17 @@ class FiguresTest {
     db.run("CREATE TABLE keyless (owner INT, n INT)");
     Connection app = db.withSettings("table.keyless.resolve-keys=true").lockstepTransaction();
 
-    Shop.finish(app, "UPDATE keyless SET n = 1 WHERE owner = 1", "UPDATE keyless SET n = 1 WHERE owner = 2");
+    Shop.finish(
+        app,
+        "UPDATE keyless SET n = 1 WHERE owner = 1",
+        "UPDATE keyless SET n = 1 WHERE owner = 2");
 
-    assertThat(bean("type=Table,name=keyless").getRecipesSkipped()).isEqualTo(Map.of("resolve-keys", 2L));
-    assertThat(log.info()).singleElement().asString().contains("keyless", "resolve-keys", "no primary key");
+    assertThat(bean("type=Table,name=keyless").getRecipesSkipped())
+        .isEqualTo(Map.of("resolve-keys", 2L));
+    assertThat(log.info())
+        .singleElement()
+        .asString()
+        .contains("keyless", "resolve-keys", "no primary key");
   }
 
   @DatabaseTest(H2)
@@ -134,17 +151,29 @@ class FiguresTest {
 
       deadlock(db, db.withSettings("gate=off", "retry=false").lockstepTransaction(), "metered");
 
-      assertThat(registry.get("lockstep.deadlocks").functionCounter().count()).isEqualTo(before + 1);
+      assertThat(registry.get("lockstep.deadlocks").functionCounter().count())
+          .isEqualTo(before + 1);
       assertThat(
-              registry.get("lockstep.table.deadlocks.surfaced").tags("table", "metered", "reason", "switched_off").functionCounter().count())
+              registry
+                  .get("lockstep.table.deadlocks.surfaced")
+                  .tags("table", "metered", "reason", "switched_off")
+                  .functionCounter()
+                  .count())
           .isEqualTo(1);
-      assertThat(registry.get("lockstep.table.transactions").tag("table", "metered").functionTimer().totalTime(TimeUnit.MILLISECONDS))
-          .isEqualTo(bean("type=Table,name=metered").getTransactionMillis());
-      assertThat(registry.get("lockstep.gates.closed").gauge().value()).isEqualTo((double) bean("type=Total").getGatesClosed());
+      assertThat(
+              registry
+                  .get("lockstep.table.transactions")
+                  .tag("table", "metered")
+                  .functionTimer()
+                  .totalTime(TimeUnit.MILLISECONDS))
+          .isCloseTo(bean("type=Table,name=metered").getTransactionMillis(), within(1e-6));
+      assertThat(registry.get("lockstep.gates.closed").gauge().value())
+          .isEqualTo((double) bean("type=Total").getGatesClosed());
     }
 
     Sql.run(db.lockstep(), "DELETE FROM afterwards");
-    assertThat(registry.find("lockstep.table.transactions").tag("table", "afterwards").meters()).isEmpty();
+    assertThat(registry.find("lockstep.table.transactions").tag("table", "afterwards").meters())
+        .isEmpty();
   }
 
   @Test
@@ -169,7 +198,12 @@ class FiguresTest {
   }
 
   private static Driver deploy(ClassLoader loader) throws Exception {
-    Driver driver = loader.loadClass(LockstepDriver.class.getName()).asSubclass(Driver.class).getConstructor().newInstance();
+    Driver driver =
+        loader
+            .loadClass(LockstepDriver.class.getName())
+            .asSubclass(Driver.class)
+            .getConstructor()
+            .newInstance();
     try (Connection connection = driver.connect("jdbc:lockstep:h2:mem:", null)) {
       Sql.run(connection, "CREATE TABLE \"a,b=*\" (n INT)", "INSERT INTO \"a,b=*\" VALUES (1)");
     }

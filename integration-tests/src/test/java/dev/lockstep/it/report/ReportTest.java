@@ -1,5 +1,15 @@
 package dev.lockstep.it.report;
 
+import static dev.lockstep.it.report.Shop.item;
+import static dev.lockstep.it.report.Shop.order;
+import static dev.lockstep.it.support.Target.H2;
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
@@ -20,20 +30,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
-import static dev.lockstep.it.report.Shop.item;
-import static dev.lockstep.it.report.Shop.order;
-import static dev.lockstep.it.support.Target.H2;
-import static dev.lockstep.it.support.Target.MARIADB;
-import static dev.lockstep.it.support.Target.MARIADB_CJ;
-import static dev.lockstep.it.support.Target.MYSQL;
-import static dev.lockstep.it.support.Target.POSTGRESQL;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** When a report is written, what it leaves out, and that writing it changes nothing. */
 class ReportTest {
-  private static final String SECRET_ONE = "UPDATE item SET n = 987654321 WHERE id = 10 AND code <> 'hunter2'";
-  private static final String SECRET_TWO = "UPDATE item SET n = 987654321 WHERE id = 20 AND code <> 'hunter2'";
+  private static final String SECRET_ONE =
+      "UPDATE item SET n = 987654321 WHERE id = 10 AND code <> 'hunter2'";
+  private static final String SECRET_TWO =
+      "UPDATE item SET n = 987654321 WHERE id = 20 AND code <> 'hunter2'";
 
   private Database db;
   private LogCapture log;
@@ -75,7 +78,8 @@ class ReportTest {
 
     assertThat(Shop.reports(log.all())).hasSize(1);
     assertThat(status(victim, "Com_show_engine_status")).isEqualTo(1);
-    assertThat(FiguresTest.bean("type=Table,name=item").getLatestReports().get(0)).contains("(count 3) Deadlock on item");
+    assertThat(FiguresTest.bean("type=Table,name=item").getLatestReports().get(0))
+        .contains("(count 3) Deadlock on item");
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL, H2})
@@ -83,12 +87,17 @@ class ReportTest {
     Shop.lose(db, db.withSettings("retry=false").lockstepTransaction(), SECRET_ONE, SECRET_TWO);
 
     assertThat(Shop.onlyReport(log.warnings())).contains("UPDATE item SET n = ?");
-    assertThat(String.join("\n", log.all())).doesNotContain("987654321", "hunter2", "80000014", "jdbc:");
+    assertThat(String.join("\n", log.all()))
+        .doesNotContain("987654321", "hunter2", "80000014", "jdbc:");
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void logValuesShowsThem() throws Exception {
-    Shop.lose(db, db.withSettings("retry=false", "log-values=true").lockstepTransaction(), SECRET_ONE, SECRET_TWO);
+    Shop.lose(
+        db,
+        db.withSettings("retry=false", "log-values=true").lockstepTransaction(),
+        SECRET_ONE,
+        SECRET_TWO);
 
     assertThat(Shop.onlyReport(log.warnings()))
         .contains(SECRET_TWO, db.target().isInnoDb() ? "hex 80000014" : "while updating tuple (0,")
@@ -107,7 +116,9 @@ class ReportTest {
   @DatabaseTest({MARIADB, MYSQL})
   void withoutThePrivilegeItDoesWithoutAndAsksOnce() throws Exception {
     Connection victim =
-        db.withNewUser("SELECT, UPDATE", "item", "orders").withSettings("retry=false").lockstepTransaction();
+        db.withNewUser("SELECT, UPDATE", "item", "orders")
+            .withSettings("retry=false")
+            .lockstepTransaction();
 
     Shop.lose(db, victim, item(10), item(20));
     victim.rollback();
@@ -116,7 +127,10 @@ class ReportTest {
 
     assertThat(Shop.reports(log.warnings()))
         .hasSize(2)
-        .allSatisfy(report -> assertThat(report).contains("lacks the PROCESS privilege", "Likely cause: unknown"));
+        .allSatisfy(
+            report ->
+                assertThat(report)
+                    .contains("lacks the PROCESS privilege", "Likely cause: unknown"));
     assertThat(status(victim, "Com_show_grants")).isEqualTo(asked);
     assertThat(status(victim, "Com_show_engine_status")).isZero();
   }
@@ -135,7 +149,8 @@ class ReportTest {
     Sql.run(victim, order(1), lock.formatted("a"));
     Sql.run(other, lock.formatted("b"));
     Background<Boolean> waiting = Background.run(() -> Sql.run(other, lock.formatted("a")));
-    String waits = "SELECT COUNT(*) FROM information_schema.processlist WHERE state = 'User lock' AND db = DATABASE()";
+    String waits =
+        "SELECT COUNT(*) FROM information_schema.processlist WHERE state = 'User lock' AND db = DATABASE()";
     Await.until("a wait for the named lock", () -> db.number(waits) == 1);
 
     assertThatThrownBy(() -> Sql.run(victim, lock.formatted("b"))).matches(Deadlocks::isDeadlock);
@@ -150,7 +165,8 @@ class ReportTest {
   @DatabaseTest({MARIADB, MARIADB_CJ})
   void askingTheServerLeavesTheSessionAsTheVendorsDriverDoes() throws Exception {
     List<List<String>> sessions = new ArrayList<>();
-    for (Connection victim : List.of(db.vendorTransaction(), db.withSettings("retry=false").lockstepTransaction())) {
+    for (Connection victim :
+        List.of(db.vendorTransaction(), db.withSettings("retry=false").lockstepTransaction())) {
       Sql.run(victim, "SELECT LAST_INSERT_ID(7)");
       Shop.lose(db, victim, item(10), item(20));
       List<String> seen = new ArrayList<>(Sql.strings(victim, "SHOW WARNINGS"));
@@ -167,16 +183,22 @@ class ReportTest {
     Connection holder = db.vendorTransaction();
     Connection app = db.lockstep();
     Sql.run(holder, item(10));
-    Sql.run(app, db.target().isInnoDb() ? "SET innodb_lock_wait_timeout = 1" : "SET lock_timeout = 50");
+    Sql.run(
+        app, db.target().isInnoDb() ? "SET innodb_lock_wait_timeout = 1" : "SET lock_timeout = 50");
     FiguresMXBean total = FiguresTest.bean("type=Total");
     long timeouts = total.getLockTimeouts();
     long deadlocks = total.getDeadlocks();
 
-    assertThatThrownBy(() -> Sql.run(app, "SELECT n FROM item WHERE id = 10 FOR UPDATE NOWAIT")).isInstanceOf(SQLException.class);
+    assertThatThrownBy(() -> Sql.run(app, "SELECT n FROM item WHERE id = 10 FOR UPDATE NOWAIT"))
+        .isInstanceOf(SQLException.class);
     assertThat(log.warnings()).isEmpty();
     assertThatThrownBy(() -> Sql.run(app, item(10))).isInstanceOf(SQLException.class);
 
-    assertThat(log.warnings()).singleElement().asString().startsWith("Lock wait timeout on item").contains("ReportTest.java:");
+    assertThat(log.warnings())
+        .singleElement()
+        .asString()
+        .startsWith("Lock wait timeout on item")
+        .contains("ReportTest.java:");
     assertThat(total.getLockTimeouts()).isEqualTo(timeouts + 1);
     assertThat(total.getDeadlocks()).isEqualTo(deadlocks);
   }
@@ -225,7 +247,8 @@ class ReportTest {
         .contains("orders, then item at " + getClass().getName() + ".checkOut(ReportTest.java:")
         .contains("item, then orders at " + getClass().getName() + ".refund(ReportTest.java:");
     assertThat(Shop.settingsIn(warning))
-        .containsExactly("lockstep.table.item.gate=item_writers", "lockstep.table.orders.gate=item_writers");
+        .containsExactly(
+            "lockstep.table.item.gate=item_writers", "lockstep.table.orders.gate=item_writers");
   }
 
   @DatabaseTest(H2)
@@ -233,7 +256,8 @@ class ReportTest {
     Sql.run(db.lockstep(), order(1), item(10), order(1), item(10));
     Connection connection = db.lockstepTransaction();
     Shop.finish(connection, "SELECT n FROM item", order(1), item(10), order(1));
-    Connection gated = db.withSettings("table.item.gate=shop", "table.orders.gate=shop").lockstepTransaction();
+    Connection gated =
+        db.withSettings("table.item.gate=shop", "table.orders.gate=shop").lockstepTransaction();
     Shop.finish(gated, item(10), order(1));
 
     assertThat(earlyWarnings()).isEmpty();
@@ -254,6 +278,7 @@ class ReportTest {
   }
 
   private static long status(Connection connection, String name) throws SQLException {
-    return Long.parseLong(Sql.rows(connection, "SHOW SESSION STATUS LIKE '" + name + "'").get(0).get(1).toString());
+    return Long.parseLong(
+        Sql.rows(connection, "SHOW SESSION STATUS LIKE '" + name + "'").get(0).get(1).toString());
   }
 }

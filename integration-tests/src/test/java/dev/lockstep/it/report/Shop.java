@@ -1,5 +1,7 @@
 package dev.lockstep.it.report;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Deadlocks;
@@ -12,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The tables and the staged deadlocks of the report's tests. */
 final class Shop {
@@ -22,18 +23,19 @@ final class Shop {
     db.run(
         "CREATE TABLE audit (n INT)",
         "CREATE TABLE orders (id INT PRIMARY KEY, n INT)",
+        "INSERT INTO orders VALUES (1, 0), (2, 0)",
         "CREATE TABLE item (id INT PRIMARY KEY, code VARCHAR(20) UNIQUE, owner INT, n INT)",
         "CREATE INDEX by_owner ON item (owner)",
         "CREATE TABLE line (id INT PRIMARY KEY, order_id INT, FOREIGN KEY (order_id) REFERENCES orders (id))");
     refill(db);
   }
 
+  /** Truncates, because InnoDB locks deleted rows until it has purged them. */
   static void refill(Database db) throws SQLException {
     db.run(
-        "DELETE FROM line",
-        "DELETE FROM orders",
-        "DELETE FROM item",
-        "INSERT INTO orders VALUES (1, 0), (2, 0)",
+        "TRUNCATE TABLE line",
+        "TRUNCATE TABLE item",
+        "UPDATE orders SET n = 0",
         "INSERT INTO item VALUES (10, 'a', 1, 0), (20, 'b', 2, 0), (30, 'c', 3, 0)");
   }
 
@@ -101,7 +103,10 @@ final class Shop {
     Properties file = new Properties();
     file.load(
         new StringReader(
-            report.lines().filter(line -> line.strip().startsWith("lockstep.")).collect(Collectors.joining("\n"))));
+            report
+                .lines()
+                .filter(line -> line.strip().startsWith("lockstep."))
+                .collect(Collectors.joining("\n"))));
     return file.entrySet().stream().map(Object::toString).sorted().toArray(String[]::new);
   }
 }
