@@ -24,6 +24,7 @@ public final class Transaction implements Shield {
   private boolean untouched;
   private boolean holdsLocks;
   private boolean hasSnapshot;
+  private boolean doomed;
   private boolean ownRolledBack;
   private long generation;
 
@@ -39,6 +40,7 @@ public final class Transaction implements Shield {
     untouched = startSeen;
     holdsLocks = !startSeen;
     hasSnapshot = false;
+    doomed = false;
     ownRolledBack = false;
     generation++;
   }
@@ -60,6 +62,16 @@ public final class Transaction implements Shield {
   /** Whether the application has made a plain read of a table. */
   public boolean hasSnapshot() {
     return hasSnapshot;
+  }
+
+  /** Whether a query of Lockstep's cannot give the application an earlier snapshot than its own. */
+  public boolean snapshotHarmless() {
+    return hasSnapshot || doomed;
+  }
+
+  /** Notes that Lockstep will roll back before the application's next statement. */
+  public void doom() {
+    doomed = true;
   }
 
   /** Changes whenever locks that were taken may have been let go. */

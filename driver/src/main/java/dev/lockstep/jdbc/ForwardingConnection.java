@@ -5,7 +5,6 @@ import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.NClob;
-import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.SQLXML;
@@ -61,11 +60,6 @@ abstract class ForwardingConnection implements Connection {
   @Override
   public Struct createStruct(String typeName, Object[] attributes) throws SQLException {
     return delegate.createStruct(typeName, attributes);
-  }
-
-  @Override
-  public void endRequest() throws SQLException {
-    delegate.endRequest();
   }
 
   @Override
@@ -136,16 +130,6 @@ abstract class ForwardingConnection implements Connection {
   @Override
   public String nativeSQL(String sql) throws SQLException {
     return delegate.nativeSQL(sql);
-  }
-
-  @Override
-  public void setClientInfo(Properties properties) throws SQLClientInfoException {
-    delegate.setClientInfo(properties);
-  }
-
-  @Override
-  public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
-    delegate.setClientInfo(name, value);
   }
 
   @Override

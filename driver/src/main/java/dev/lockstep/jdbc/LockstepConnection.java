@@ -3,22 +3,27 @@ package dev.lockstep.jdbc;
 import dev.lockstep.call.Call;
 import dev.lockstep.call.StatementSpec;
 import dev.lockstep.call.StatementSpec.Opener;
+import dev.lockstep.log.Log;
+import dev.lockstep.replay.Replay.Change;
 import dev.lockstep.session.Session;
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** The connection that the application holds. */
 final class LockstepConnection extends ForwardingConnection {
+  private static final Log log = Log.of("replay");
   private static final Set<Call.Flag> KEYS = Set.of(Call.Flag.KEYS);
 
   final Session session;
@@ -170,6 +175,27 @@ final class LockstepConnection extends ForwardingConnection {
     session.changeMode(c -> c.setTypeMap(types));
   }
 
+  @Override
+  public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
+    changeClientInfo(c -> c.setClientInfo(name, value));
+  }
+
+  @Override
+  public void setClientInfo(@Nullable Properties properties) throws SQLClientInfoException {
+    Properties copy = properties == null ? null : (Properties) properties.clone();
+    changeClientInfo(c -> c.setClientInfo(copy));
+  }
+
+  /** The pool says that the borrower is done, and so with whatever it unwrapped. */
+  @Override
+  public void endRequest() throws SQLException {
+    delegate.endRequest();
+    if (unwrapped) {
+      unwrapped = false;
+      session.unwrappedClosed();
+    }
+  }
+
   /** Turns are given up first: a pool's connection outlives its close, and its locks with it. */
   @Override
   public void close() throws SQLException {
@@ -197,6 +223,11 @@ final class LockstepConnection extends ForwardingConnection {
     if (!unwrapped) {
       unwrapped = true;
       session.unwrapped();
+      if (log.once("unwrapped")) {
+        log.info(
+            "The application took the vendor's connection with unwrap. Lockstep does not replay"
+                + " that connection's transactions until it is closed or its pool calls endRequest.");
+      }
     }
   }
 
@@ -220,6 +251,17 @@ final class LockstepConnection extends ForwardingConnection {
     return value instanceof ResultSet && type.isAssignableFrom(ResultSet.class)
         ? type.cast(wrapValue(value))
         : value;
+  }
+
+  private void changeClientInfo(Change change) throws SQLClientInfoException {
+    try {
+      session.changeClientInfo(change);
+    } catch (SQLClientInfoException e) {
+      throw e;
+    } catch (SQLException e) {
+      throw new SQLClientInfoException(
+          e.getMessage(), e.getSQLState(), e.getErrorCode(), Map.of(), e);
+    }
   }
 
   private Statement create(Set<Call.Flag> flags, Opener opener) throws SQLException {

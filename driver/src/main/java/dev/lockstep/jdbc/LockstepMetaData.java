@@ -16,7 +16,9 @@ final class LockstepMetaData extends ForwardingMetaData {
   }
 
   @Override
-  public Connection getConnection() {
+  public Connection getConnection() throws SQLException {
+    // The vendor's driver says whether there still is one.
+    var unused = delegate.getConnection();
     return connection;
   }
 

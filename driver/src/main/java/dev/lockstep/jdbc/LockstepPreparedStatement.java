@@ -45,6 +45,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
   private @Nullable Script script;
   private @Nullable Value[] values = new Value[8];
   private int highest;
+  private long boundSize;
 
   LockstepPreparedStatement(
       LockstepConnection connection,
@@ -89,6 +90,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
     prepared.clearParameters();
     Arrays.fill(values, null);
     highest = 0;
+    boundSize = 0;
   }
 
   @Override
@@ -440,11 +442,18 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
     return new Entry(sql, script, Arrays.copyOf(values, highest));
   }
 
+  @Override
+  long room() {
+    return Math.max(0, super.room() - boundSize);
+  }
+
   private void bind(int index, Value value) throws SQLException {
     value.bindFirst(prepared, index);
     if (index > values.length) {
       values = Arrays.copyOf(values, Math.max(index, 2 * values.length));
     }
+    Value replaced = values[index - 1];
+    boundSize += value.size() - (replaced == null ? 0 : replaced.size());
     values[index - 1] = value;
     highest = Math.max(highest, index);
   }

@@ -37,7 +37,13 @@ class LockstepResultSet extends ForwardingResultSet {
 
   @Override
   public void close() throws SQLException {
-    original.close();
+    try {
+      original.close();
+    } catch (SQLException e) {
+      // Closing drains a streamed result, and may be the first to hear of a deadlock.
+      connection.session.failed();
+      throw e;
+    }
     if (statement != null) {
       statement.resultClosed(this);
     }

@@ -9,6 +9,7 @@ import dev.lockstep.dialect.Trait;
 import dev.lockstep.own.Patience;
 import dev.lockstep.replay.Replay.Outcome;
 import dev.lockstep.session.Session;
+import dev.lockstep.value.Values;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -232,8 +233,7 @@ class LockstepStatement extends ForwardingStatement {
 
   @Override
   public void cancel() throws SQLException {
-    Patience waiting = patience;
-    if (waiting == null || !waiting.cancel()) {
+    if (!stopWaiting()) {
       delegate.cancel();
     }
   }
@@ -241,12 +241,20 @@ class LockstepStatement extends ForwardingStatement {
   @Override
   public void close() throws SQLException {
     closed = true;
-    Patience waiting = patience;
-    if (waiting != null) {
-      waiting.close();
+    try {
+      stopWaiting();
+    } finally {
+      closeDelegate();
     }
+  }
+
+  private void closeDelegate() throws SQLException {
     try {
       delegate.close();
+    } catch (SQLException e) {
+      // Closing drains a streamed result, and may be the first to hear of a deadlock.
+      session.failed();
+      throw e;
     } finally {
       takeBatch();
       if (unwrapped) {
@@ -275,7 +283,9 @@ class LockstepStatement extends ForwardingStatement {
   }
 
   void resultClosed(LockstepResultSet result) throws SQLException {
-    results.closed(result);
+    if (!session.isClosed()) {
+      results.closed(result);
+    }
   }
 
   /** The values that are bound now; null if the statement is not prepared. */
@@ -285,8 +295,11 @@ class LockstepStatement extends ForwardingStatement {
 
   /** How many bytes of a stream may still be kept. */
   long room() {
-    long held = batch == null ? 0 : batch.known() ? batch.size() : Long.MAX_VALUE;
-    return flags.contains(Call.Flag.OPAQUE) ? 0 : Math.max(0, session.retryMemory() - held);
+    if (flags.contains(Call.Flag.OPAQUE) || (batch != null && !batch.known())) {
+      return 0;
+    }
+    long room = session.retryRoom() - (batch == null ? 0 : batch.size());
+    return Math.max(0, Math.min(room, Values.MAX_SIZE));
   }
 
   void added(Entry entry) throws SQLException {
@@ -297,7 +310,7 @@ class LockstepStatement extends ForwardingStatement {
       batchNeededWhole = session.batchBegun(pending, entry);
     }
     pending.add(entry);
-    if (!batchNeededWhole && pending.size() > session.retryMemory()) {
+    if (!batchNeededWhole && pending.size() > session.retryRoom()) {
       pending.forget(true);
     }
   }
@@ -338,7 +351,7 @@ class LockstepStatement extends ForwardingStatement {
   }
 
   private Object send(Call call, Invocation<?> invocation) throws SQLException {
-    if (closed) {
+    if (closed || session.isClosed()) {
       return invocation.on(delegate);
     }
     Patience waiting = new Patience(spec.timeout());
@@ -351,6 +364,13 @@ class LockstepStatement extends ForwardingStatement {
       patience = null;
       results.replace(outcome == null ? null : outcome.execution, call.warnings());
     }
+  }
+
+  /** Ends any wait of Lockstep's. Returns whether that cancelled a statement on the server. */
+  private boolean stopWaiting() throws SQLException {
+    Patience own = patience;
+    Patience waiting = own == null ? results.waiting() : own;
+    return waiting != null && waiting.cancel();
   }
 
   /** A null text is the vendor's driver's to refuse. */

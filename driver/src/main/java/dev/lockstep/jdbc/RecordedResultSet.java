@@ -18,6 +18,7 @@ import java.sql.Date;
 import java.sql.NClob;
 import java.sql.Ref;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.RowId;
 import java.sql.SQLException;
 import java.sql.SQLXML;
@@ -56,9 +57,18 @@ final class RecordedResultSet extends LockstepResultSet {
   public void close() throws SQLException {
     try {
       reading.close();
+    } catch (SQLException e) {
+      connection.session.failed();
+      throw e;
     } finally {
       super.close();
     }
+  }
+
+  /** The original's, which stays usable however many replays follow. */
+  @Override
+  public ResultSetMetaData getMetaData() throws SQLException {
+    return original.getMetaData();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.lockstep.jdbc;
 
 import dev.lockstep.call.Invocation;
+import dev.lockstep.own.Patience;
 import dev.lockstep.replay.Execution;
 import dev.lockstep.replay.Reading;
 import java.sql.ResultSet;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Results {
   private final Statement original;
   private final List<LockstepResultSet> open = new ArrayList<>(1);
-  private @Nullable Execution execution;
+  private volatile @Nullable Execution execution;
   private @Nullable SQLWarning heldWarnings;
 
   Results(Statement original) {
@@ -35,6 +36,12 @@ final class Results {
 
   void retire() throws SQLException {
     replace(null, null);
+  }
+
+  /** The patience of a fetch that is being healed; any thread may ask. */
+  @Nullable Patience waiting() {
+    Execution last = execution;
+    return last == null ? null : last.waiting();
   }
 
   void returned(Object result) {
@@ -77,7 +84,7 @@ final class Results {
   void closed(LockstepResultSet result) throws SQLException {
     open.remove(result);
     // With closeOnCompletion, the vendor's statement has just closed itself.
-    if (execution != null && execution.adopted() != null && original.isClosed()) {
+    if (execution != null && original.isClosed()) {
       retire();
     }
   }

@@ -39,7 +39,7 @@ public final class OwnSql {
 
   /** Runs a query that the call's timeout and cancel apply to, and reads every row. */
   public <T> List<T> query(Query query, RowReader<T> reader) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
+    try (PreparedStatement statement = unfiltered().prepareStatement(query.sql())) {
       query.bind(statement);
       return patience.watch(statement, 0, () -> readAll(statement, reader));
     }
@@ -53,9 +53,18 @@ public final class OwnSql {
 
   /** Runs a statement that never waits and must run even for a cancelled call: a clean-up. */
   public void execute(String sql) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
+    try (Statement statement = unfiltered().createStatement()) {
       statement.execute(sql);
     }
+  }
+
+  /**
+   * A Druid pool's wall filter would refuse Lockstep's SQL. Other pools must see it, since HikariCP
+   * rolls a connection back on its return only if it saw a statement.
+   */
+  private Connection unfiltered() throws SQLException {
+    boolean druid = connection.getClass().getName().startsWith("com.alibaba.druid.");
+    return druid && !connection.isClosed() ? connection.unwrap(Connection.class) : connection;
   }
 
   private static <T> List<T> readAll(PreparedStatement statement, RowReader<T> reader)

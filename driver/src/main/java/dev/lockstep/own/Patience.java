@@ -45,7 +45,7 @@ public final class Patience {
     return statement != null;
   }
 
-  /** Ends the wait because the connection or the statement is being closed. */
+  /** Ends the wait because the connection is being closed. */
   public void close() {
     closed = true;
     LockSupport.unpark(thread);

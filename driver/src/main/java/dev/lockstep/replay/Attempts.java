@@ -62,13 +62,15 @@ final class Attempts {
 
   /** Makes one attempt. If it returns, the transaction stands as it did before the failed call. */
   void restore(int attempt) throws SQLException, Refused {
-    // An aborted transaction takes no query; any other is left alone until the tables have passed.
-    if (!context.has(Trait.FAILURE_ABORTS)) {
+    // Work that the server has left standing is not touched until the tables have passed.
+    if (context.has(Trait.DEADLOCK_UNDOES_STATEMENT)) {
       checkTables();
     }
     rollBack();
     admission.leave();
-    if (checkTables()) {
+    if (!tablesChecked) {
+      context.transaction().doom();
+      checkTables();
       rollBack();
     }
     context.sql().patience().sleep(backoff(attempt), Recovery.ACTIVITY);
@@ -81,13 +83,11 @@ final class Attempts {
     context.sql().patience().check(Recovery.ACTIVITY);
   }
 
-  private boolean checkTables() throws SQLException, Refused {
-    if (tablesChecked) {
-      return false;
+  private void checkTables() throws SQLException, Refused {
+    if (!tablesChecked) {
+      indirectWrites = Eligibility.checkTables(shapes, context);
+      tablesChecked = true;
     }
-    indirectWrites = Eligibility.checkTables(shapes, context);
-    tablesChecked = true;
-    return true;
   }
 
   private void rollBack() throws SQLException, Refused {

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.util.Date;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class Digest {
   private static final int BUFFER = 256;
+
+  /**
+   * The LOBs that are known to be copies. Any other may stand for an object on the server, which
+   * the application could write to unseen.
+   */
+  private static final Set<String> DETACHED_LOBS =
+      Set.of(
+          "com.mysql.cj.jdbc.Blob",
+          "com.mysql.cj.jdbc.Clob",
+          "com.mysql.cj.jdbc.NClob",
+          "org.mariadb.jdbc.MariaDbBlob",
+          "org.mariadb.jdbc.MariaDbClob",
+          "org.h2.jdbc.JdbcBlob",
+          "org.h2.jdbc.JdbcClob");
 
   private enum Tag {
     NULL,
@@ -42,7 +57,7 @@ final class Digest {
   private final MessageDigest sha = newSha();
   private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER);
 
-  /** The largest LOB that is read to be compared; negative where LOBs live on the server. */
+  /** The largest LOB that is read to be compared. */
   private final long lobLimit;
 
   Digest(long lobLimit) {
@@ -125,10 +140,10 @@ final class Digest {
       return ((ByteSpool) value).content();
     } else if (value instanceof TextSpool) {
       return ((TextSpool) value).content();
-    } else if (value instanceof Blob && lobLimit >= 0) {
-      return Lobs.content((Blob) value, lobLimit);
-    } else if (value instanceof Clob && lobLimit >= 0) {
-      return Lobs.content((Clob) value, lobLimit);
+    } else if (DETACHED_LOBS.contains(value.getClass().getName())) {
+      return value instanceof Blob
+          ? Lobs.content((Blob) value, lobLimit)
+          : Lobs.content((Clob) value, lobLimit);
     }
     try {
       return value instanceof java.sql.Array ? ((java.sql.Array) value).getArray() : null;

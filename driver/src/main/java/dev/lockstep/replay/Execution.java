@@ -3,6 +3,8 @@ package dev.lockstep.replay;
 import dev.lockstep.call.Call;
 import dev.lockstep.call.Invocation;
 import dev.lockstep.event.Refusal;
+import dev.lockstep.own.Patience;
+import java.lang.ref.WeakReference;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -33,11 +35,18 @@ public final class Execution implements Journal.Item {
   }
 
   private final Journal journal;
-  private final Call call;
   private final List<Question> questions = new ArrayList<>(2);
 
-  /** The application's statement, until it is closed or runs something else. */
-  private @Nullable Statement original;
+  /** A batch is let go with the journal, since an open statement may outlive that by far. */
+  private @Nullable Call call;
+
+  /**
+   * The application's statement, until it is closed or runs something else. One that is dropped
+   * unclosed must not keep its rows in memory for the journal's sake.
+   */
+  private @Nullable WeakReference<Statement> original;
+
+  private volatile @Nullable Patience waiting;
 
   /** The statement of the replay that has taken over, and of the one that is under way. */
   private @Nullable Statement adopted;
@@ -47,7 +56,7 @@ public final class Execution implements Journal.Item {
   Execution(Journal journal, Call call, Statement statement) {
     this.journal = journal;
     this.call = call;
-    original = statement;
+    original = new WeakReference<>(statement);
   }
 
   /** The statement that holds this execution's outcome, if it is not the application's own. */
@@ -101,18 +110,33 @@ public final class Execution implements Journal.Item {
   }
 
   Call call() {
-    return call;
+    return Objects.requireNonNull(call);
+  }
+
+  /** The call whose rows are being fetched; null for a batch, which has only keys to give. */
+  @Nullable Call query() {
+    return call == null || call.isBatch() ? null : call;
+  }
+
+  /** The patience of a fetch that has lost a deadlock, while it is being healed. */
+  public @Nullable Patience waiting() {
+    return waiting;
+  }
+
+  void waiting(@Nullable Patience patience) {
+    waiting = patience;
   }
 
   /** Whether rows that the application may still read are yet to come from the server. */
   boolean hasOpenCursor(@Nullable Reading except) throws SQLException {
+    Statement statement = original == null ? null : original.get();
     for (Question question : questions) {
       if (question.answer instanceof Reading && !question.answer.equals(except)) {
         Reading reading = (Reading) question.answer;
-        if (original != null
+        if (statement != null
             && !reading.exhausted()
             && reading.isOpen()
-            && journal.context().dialect().streams(original)) {
+            && journal.context().dialect().streams(statement)) {
           return true;
         }
       }
@@ -122,9 +146,9 @@ public final class Execution implements Journal.Item {
 
   @Override
   public void replay(Rerunner rerunner) throws SQLException, Refused {
-    Statement statement = rerunner.open(call);
+    Statement statement = rerunner.open(call());
     replayed = statement;
-    Object result = rerunner.run(call, statement);
+    Object result = rerunner.run(call(), statement);
     for (Question question : questions) {
       Object answer = question.invocation == null ? result : question.invocation.on(statement);
       if (question.answer instanceof Reading && answer instanceof ResultSet) {
@@ -160,6 +184,11 @@ public final class Execution implements Journal.Item {
     if (statement != null) {
       statement.close();
     }
+  }
+
+  @Override
+  public void forget() {
+    call = query();
   }
 
   private boolean anyOpen() throws SQLException {

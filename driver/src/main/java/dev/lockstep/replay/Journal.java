@@ -3,9 +3,9 @@ package dev.lockstep.replay;
 import dev.lockstep.call.Call;
 import dev.lockstep.call.Entry;
 import dev.lockstep.context.Context;
-import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.sql.Shape;
+import dev.lockstep.value.Values;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -34,6 +34,9 @@ final class Journal {
 
     /** The replay is abandoned. */
     default void discard() throws SQLException {}
+
+    /** There will be no replay, so whatever was kept for one can go. */
+    default void forget() {}
   }
 
   private final Context context;
@@ -94,12 +97,18 @@ final class Journal {
     return savepoints;
   }
 
-  long limit() {
-    return context.settings().retryMemory();
+  /** The most bytes of one value that are read to be compared. */
+  long valueLimit() {
+    return Math.min(context.settings().retryMemory(), Values.MAX_SIZE);
+  }
+
+  /** What the journal leaves of {@code retry-memory}. */
+  long room() {
+    return context.settings().retryMemory() - size;
   }
 
   Digest newDigest() {
-    return new Digest(context.has(Trait.LARGE_OBJECTS) ? -1 : limit());
+    return new Digest(valueLimit());
   }
 
   /** Records a call that has run; returns null if the journal is no longer kept. */
@@ -134,7 +143,7 @@ final class Journal {
   void grow(long bytes) {
     if (bytes != 0 && recording) {
       size += bytes;
-      if (size > limit()) {
+      if (room() < 0) {
         refuse(Refusal.TOO_LARGE);
       }
     }
@@ -155,6 +164,8 @@ final class Journal {
 
   private void stop() {
     recording = false;
+    size = 0;
+    items.forEach(Item::forget);
     items = List.of();
     shapes = Set.of();
     lastSql = null;

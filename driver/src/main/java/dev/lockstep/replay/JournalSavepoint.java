@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * The savepoint that the application holds. A replay sets it again and changes what it stands for.
  */
 final class JournalSavepoint implements Savepoint, Journal.Item {
+  /** With the vendor's savepoint, whose name may be a UUID. */
+  static final int SIZE = 256;
+
   private final @Nullable String name;
   private final Savepoint original;
   private Savepoint current;

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadPath {
   private static final int NODE_SIZE = 96;
-  private static final int RUN_SIZE = 32;
+  private static final int CALENDAR_SIZE = 704;
+  private static final int RUN_SIZE = 48;
 
   /** Past this many ways on from one call, new ones are not looked for among the old. */
   private static final int MAX_BRANCHES = 32;
@@ -78,7 +79,7 @@ final class ReadPath {
     node.sibling = current.child;
     current.child = node;
     current = node;
-    return NODE_SIZE;
+    return NODE_SIZE + size(first) + size(second);
   }
 
   /** Ends the calls on one row, and returns how many bytes of heap that took. */
@@ -100,6 +101,14 @@ final class ReadPath {
       visit(run.last, run.rows, visitor);
     }
     visit(current, 1, visitor);
+  }
+
+  private static int size(Object argument) {
+    if (argument instanceof String) {
+      return 48 + 2 * ((String) argument).length();
+    }
+    boolean small = argument instanceof Number || argument instanceof Class;
+    return small || argument.equals(Getter.NONE) ? 0 : CALENDAR_SIZE;
   }
 
   private static void visit(Node last, long times, Visitor visitor) throws SQLException {

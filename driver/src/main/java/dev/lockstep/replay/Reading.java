@@ -2,6 +2,7 @@ package dev.lockstep.replay;
 
 import dev.lockstep.dialect.Failure;
 import dev.lockstep.event.Refusal;
+import java.lang.ref.WeakReference;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -26,7 +27,10 @@ public final class Reading {
   private final Journal journal;
   private final boolean generatedKeys;
   private final ReadPath path = new ReadPath();
-  private @Nullable ResultSet original;
+
+  /** Weak, so that the journal keeps no rows that the application has dropped unclosed. */
+  private @Nullable WeakReference<ResultSet> original;
+
   private @Nullable ResultSet current;
   private @Nullable ResultSet replayed;
   private @Nullable Digest digest;
@@ -37,20 +41,19 @@ public final class Reading {
     this.execution = execution;
     this.journal = journal;
     this.generatedKeys = generatedKeys;
-    original = results;
-    current = results;
+    original = new WeakReference<>(results);
     digest = journal.newDigest();
     journal.grow(SIZE + OPEN_SIZE);
   }
 
-  /** The result set to read: the original until a replay's takes over. Null once it is closed. */
+  /** The replay's result set, from when it takes over until the application closes its own. */
   public @Nullable ResultSet current() {
     return current;
   }
 
   /** The most bytes of a stream that are worth reading ahead to compare. */
   public long streamLimit() {
-    return journal.recording() ? journal.limit() : 0;
+    return journal.recording() ? journal.valueLimit() : 0;
   }
 
   /** Calls a getter for the application, and notes what it was shown. */
@@ -87,12 +90,10 @@ public final class Reading {
   }
 
   /** Notes that the application has closed the result set, and closes a replay's. */
-  @SuppressWarnings("ReferenceEquality") // The application closes the original itself.
   public void close() throws SQLException {
     ResultSet last = current;
-    boolean takenOver = last != original;
     seal();
-    if (last != null && takenOver) {
+    if (last != null) {
       last.close();
     }
     execution.readingClosed();
@@ -100,7 +101,8 @@ public final class Reading {
 
   /** Whether the application can still read it. A driver closes results with their statement. */
   boolean isOpen() throws SQLException {
-    if (original != null && original.isClosed()) {
+    ResultSet results = original == null ? null : original.get();
+    if (results == null || results.isClosed()) {
       seal();
     }
     return original != null;

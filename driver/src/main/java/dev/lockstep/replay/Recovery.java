@@ -5,6 +5,7 @@ import dev.lockstep.context.Context;
 import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Refusal;
+import dev.lockstep.own.Patience;
 import dev.lockstep.own.Work;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -62,13 +63,19 @@ final class Recovery {
   boolean recoverFetch(
       SQLException failure, Execution execution, Reading reading, Work<Boolean> finish)
       throws SQLException {
-    if (!execution.isOf(journal)) {
+    Call call = execution.query();
+    if (call == null || !execution.isOf(journal)) {
       // A result set that outlived its transaction may still have failed the present one.
       journal.refuse(Refusal.EARLIER_FAILURE);
       throw failure;
     }
-    return fetches.resume(
-        execution.call(), () -> recover(failure, execution.call(), reading, finish));
+    Patience patience = new Patience(call.spec().timeout());
+    execution.waiting(patience);
+    try {
+      return fetches.resume(patience, () -> recover(failure, call, reading, finish));
+    } finally {
+      execution.waiting(null);
+    }
   }
 
   /**
@@ -85,6 +92,7 @@ final class Recovery {
     context.observer().deadlocked(call, failure);
     admission.deadlocked();
     Attempts attempts = new Attempts(journal, rerunner, admission, call);
+    boolean hadWork = !journal.items().isEmpty() || !journal.preamble().isEmpty();
     try {
       checkReplayable(call, reading);
       for (int attempt = 1; attempt <= context.settings().retryAttempts(); attempt++) {
@@ -106,7 +114,19 @@ final class Recovery {
       }
       throw new Refused(Refusal.ATTEMPTS_EXHAUSTED);
     } catch (Refused refused) {
-      throw surface(failure, refused, attempts.rolledBack(), call);
+      surface(failure, refused);
+      if (attempts.rolledBack()) {
+        abandonReplay(failure, call, hadWork);
+      }
+      throw failure;
+    } catch (RuntimeException | Error e) {
+      // No application expects this to have cost its transaction, so it must not get to commit.
+      journal.refuse(Refusal.EARLIER_FAILURE);
+      if (attempts.rolledBack() && !context.transaction().autoCommit()) {
+        lostTo = failure;
+        abandonReplay(failure, call, hadWork);
+      }
+      throw e;
     }
   }
 
@@ -125,8 +145,6 @@ final class Recovery {
     Refusal refusal = journal.refusal();
     if (refusal != null) {
       throw new Refused(refusal);
-    } else if (context.settings().retryAttempts() == 0) {
-      throw new Refused(Refusal.SWITCHED_OFF);
     } else if (context.transaction().autoCommit()) {
       if (!isAtomic(call)) {
         throw new Refused(Refusal.PARTLY_COMMITTED);
@@ -149,7 +167,8 @@ final class Recovery {
   /** A later run of an autocommit call may have been sent as given, and committed some entries. */
   private void checkAtomic(@Nullable Call call, SQLException deadlock) throws SQLException {
     if (context.transaction().autoCommit() && !isAtomic(call)) {
-      throw surface(deadlock, new Refused(Refusal.PARTLY_COMMITTED), false, call);
+      surface(deadlock, new Refused(Refusal.PARTLY_COMMITTED));
+      throw deadlock;
     }
   }
 
@@ -174,20 +193,21 @@ final class Recovery {
     }
   }
 
-  /** Leaves the transaction as the vendor's deadlock would have, as far as that can be done. */
-  private SQLException surface(
-      SQLException deadlock, Refused refused, boolean rolledBack, @Nullable Call call) {
-    boolean hadWork = !journal.items().isEmpty() || !journal.preamble().isEmpty();
+  private void surface(SQLException deadlock, Refused refused) {
     journal.refuse(Refusal.EARLIER_FAILURE);
     deadlock.addSuppressed(refused);
     context.observer().surfaced(refused.refusal);
-    if (!rolledBack || context.transaction().autoCommit()) {
-      return deadlock;
+  }
+
+  /** Leaves the transaction as the vendor's deadlock would have, as far as that can be done. */
+  private void abandonReplay(SQLException deadlock, @Nullable Call call, boolean hadWork) {
+    if (context.transaction().autoCommit()) {
+      return;
     }
     try {
       context.transaction().rollBack();
       admission.leave();
-    } catch (SQLException e) {
+    } catch (SQLException | RuntimeException e) {
       // Part of a replay may stand, and must never be committed.
       deadlock.addSuppressed(e);
       lostTo = deadlock;
@@ -198,6 +218,5 @@ final class Recovery {
         && (hadWork || (call != null && !call.isSingleStatement()))) {
       lostTo = deadlock;
     }
-    return deadlock;
   }
 }

@@ -2,8 +2,10 @@ package dev.lockstep.replay;
 
 import dev.lockstep.call.Call;
 import dev.lockstep.call.Stage;
+import dev.lockstep.config.Settings;
 import dev.lockstep.context.Context;
 import dev.lockstep.event.Refusal;
+import dev.lockstep.own.Patience;
 import dev.lockstep.own.Work;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +19,7 @@ public final class Replay {
   /** Takes up a call again when fetching its rows has failed, long after it returned. */
   @FunctionalInterface
   public interface Fetches {
-    boolean resume(Call call, Work<Boolean> recovery) throws SQLException;
+    boolean resume(Patience patience, Work<Boolean> recovery) throws SQLException;
   }
 
   /** A method of the connection that a replay may have to call again. */
@@ -50,6 +52,16 @@ public final class Replay {
   /** Starts a new journal. */
   public void begin() {
     recovery.begin();
+    Settings settings = context.settings();
+    if (settings.retryAttempts() == 0
+        || (!settings.defaults().retry() && settings.overrides().isEmpty())) {
+      refuse(Refusal.SWITCHED_OFF);
+    }
+  }
+
+  /** How many more bytes the transaction may keep. */
+  public long room() {
+    return recovery.journal().room();
   }
 
   /** Drops the journal of a transaction that has ended. */
@@ -75,7 +87,8 @@ public final class Replay {
   public Outcome run(Call call, Statement statement) throws SQLException {
     Journal journal = recovery.journal();
     // The value of a bare draw outlives a rollback, so it is neither run again nor in the way.
-    boolean draw = call.isSingleStatement() && call.shapes().get(0).isSequenceDraw();
+    boolean draw =
+        call.isSingleStatement() && call.repeatable() && call.shapes().get(0).isSequenceDraw();
     Refusal refusal =
         draw || call.count() == 0 || !journal.recording() ? null : Eligibility.of(call, context);
     if (refusal != null) {
@@ -115,12 +128,15 @@ public final class Replay {
   public Savepoint setSavepoint(@Nullable String name, Work<Savepoint> set) throws SQLException {
     checkNotLost();
     context.transaction().touch();
-    JournalSavepoint savepoint = new JournalSavepoint(name, noteFailure(set));
+    Savepoint vendors = noteFailure(set);
     Journal journal = recovery.journal();
-    journal.add(savepoint);
-    if (journal.recording()) {
-      journal.savepoints().add(savepoint);
+    if (!journal.recording()) {
+      return vendors;
     }
+    JournalSavepoint savepoint = new JournalSavepoint(name, vendors);
+    journal.savepoints().add(savepoint);
+    journal.add(savepoint);
+    journal.grow(JournalSavepoint.SIZE);
     return savepoint;
   }
 

@@ -1,20 +1,27 @@
 package dev.lockstep.session;
 
 import dev.lockstep.call.Call;
+import dev.lockstep.call.Entry;
 import dev.lockstep.context.Context;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.gate.Gate;
 import dev.lockstep.order.PendingBatches;
 import dev.lockstep.replay.Replay;
+import dev.lockstep.sql.Piece;
 import dev.lockstep.sql.Purity;
 import dev.lockstep.sql.Shape;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * Knows where one connection's transactions begin and end, and how far JDBC's word on that can be
  * trusted: SQL text and other handles on the same connection may begin or end one behind its back.
  */
 final class Boundaries {
+  private static final Pattern ENDS_TRANSACTION =
+      Pattern.compile("(?i)(COMMIT|ROLLBACK|END|ABORT)( WORK| TRANSACTION)?");
+
   private final Context context;
   private final Replay replay;
   private final Gate gate;
@@ -23,6 +30,10 @@ final class Boundaries {
   private boolean open;
   private boolean autoCommit;
   private boolean nextStartSeen;
+
+  /** Whether someone else runs transactions on the connection, and may add to any later one. */
+  private boolean shared;
+
   private boolean textControlled;
   private boolean ranControl;
   private boolean sessionChanged;
@@ -36,7 +47,8 @@ final class Boundaries {
     this.pending = pending;
     this.exclusive = exclusive;
     autoCommit = context.sql().connection().getAutoCommit();
-    nextStartSeen = exclusive || autoCommit;
+    shared = !exclusive && !autoCommit;
+    nextStartSeen = true;
   }
 
   /** Whether the transaction is not the one that JDBC believes in, so that everything must pass. */
@@ -50,6 +62,7 @@ final class Boundaries {
     if (now != autoCommit) {
       end(false);
       autoCommit = now;
+      shared = !exclusive;
     }
     if (open) {
       return;
@@ -57,7 +70,7 @@ final class Boundaries {
     // A managed connection may be in a global transaction and still say autocommit.
     boolean doubtful = ranControl || (now && (!exclusive || unwrapped > 0));
     textControlled = doubtful && !context.dialect().isIdle(now, true);
-    boolean seen = !textControlled && (now || nextStartSeen);
+    boolean seen = !textControlled && (now || (nextStartSeen && !shared));
     context.transaction().begin(now, seen);
     replay.begin();
     open = true;
@@ -73,6 +86,8 @@ final class Boundaries {
     nextStartSeen = seen;
     pending.clear();
     if (!open) {
+      // An earlier attempt to end the transaction may have been unable to let go of a turn.
+      gate.leave();
       return;
     }
     open = false;
@@ -118,13 +133,14 @@ final class Boundaries {
   }
 
   /** Notes what a call may have changed, whether it failed or not. */
-  void after(Call call) {
+  void after(Call call, boolean succeeded) {
     for (Shape shape : call.shapes()) {
       if (!shape.understood() || shape.purity().compareTo(Purity.SESSION) >= 0) {
         after(shape.kind());
       }
     }
-    if (context.transaction().autoCommit() || (textControlled && isIdle())) {
+    if (context.transaction().autoCommit()
+        || (textControlled && succeeded && endsTransaction(call) && isIdle())) {
       end(true);
     }
   }
@@ -144,9 +160,21 @@ final class Boundaries {
             || kind == Shape.Kind.UNKNOWN;
   }
 
+  /** Asking the server is not enough: H2 calls a transaction idle that has only read. */
+  private static boolean endsTransaction(Call call) {
+    List<Entry> entries = call.entries();
+    if (entries.isEmpty()) {
+      return false;
+    }
+    List<Piece> pieces = entries.get(entries.size() - 1).pieces();
+    Shape last = pieces.get(pieces.size() - 1).shape();
+    return last.kind() == Shape.Kind.TRANSACTION_CONTROL
+        && ENDS_TRANSACTION.matcher(last.text()).matches();
+  }
+
   private boolean isIdle() {
     try {
-      return context.dialect().isIdle(context.sql().connection().getAutoCommit(), false);
+      return context.dialect().isIdle(context.sql().connection().getAutoCommit(), true);
     } catch (SQLException e) {
       return false;
     }

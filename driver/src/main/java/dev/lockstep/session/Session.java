@@ -6,6 +6,7 @@ import dev.lockstep.call.Entry;
 import dev.lockstep.call.Stage;
 import dev.lockstep.config.Settings;
 import dev.lockstep.context.Context;
+import dev.lockstep.context.Transaction;
 import dev.lockstep.dialect.Dialect;
 import dev.lockstep.dialect.Dialects;
 import dev.lockstep.dialect.Failure;
@@ -30,6 +31,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +48,10 @@ public final class Session {
       Pattern.compile("(?i)row_count|found_rows|warning_count|error_count");
 
   private final ReentrantLock lock = new ReentrantLock();
+
+  /** What was closed while another thread was in a call: at most two chores for each statement. */
+  private final Queue<Runnable> chores = new ConcurrentLinkedQueue<>();
+
   private final PendingBatches pending = new PendingBatches();
   private final Connection connection;
   private final Context context;
@@ -74,8 +82,21 @@ public final class Session {
   public static @Nullable Session open(Connection vendor, Settings settings, boolean exclusive)
       throws SQLException {
     OwnSql sql = new OwnSql(vendor);
-    Dialect dialect = Dialects.of(sql);
-    return dialect == null ? null : new Session(sql, dialect, settings, exclusive);
+    // The transaction is made from the dialect, which has a question for it in turn.
+    AtomicReference<@Nullable Transaction> followed = new AtomicReference<>();
+    Dialect dialect =
+        Dialects.of(
+            sql,
+            () -> {
+              Transaction transaction = followed.get();
+              return transaction != null && transaction.snapshotHarmless();
+            });
+    if (dialect == null) {
+      return null;
+    }
+    Session session = new Session(sql, dialect, settings, exclusive);
+    followed.set(session.context.transaction());
+    return session;
   }
 
   public boolean has(Trait trait) {
@@ -83,12 +104,19 @@ public final class Session {
   }
 
   public Script analyse(String sql) throws SQLException {
-    return alone(() -> Script.of(sql, context.dialect().syntax(sql)));
+    return closed
+        ? Script.of("", context.dialect().syntax(""))
+        : alone(() -> Script.of(sql, context.dialect().syntax(sql)));
   }
 
-  /** The most bytes that are worth keeping only so that they can be replayed. */
-  public long retryMemory() {
-    return context.settings().retryMemory();
+  /** How many more bytes are worth keeping only so that they can be replayed. */
+  public long retryRoom() {
+    return replay.room();
+  }
+
+  /** Whether the application has closed the connection, so that only errors are left to give. */
+  public boolean isClosed() {
+    return closed;
   }
 
   /** Changes when statements that were made earlier may be in another schema than new ones. */
@@ -98,7 +126,7 @@ public final class Session {
 
   /** Notes a batch's first entry, and returns whether the batch is needed whatever its size. */
   public boolean batchBegun(Batch batch, Entry first) throws SQLException {
-    if (!connection.getAutoCommit()) {
+    if (!closed && !connection.getAutoCommit()) {
       alone(() -> pending.add(batch));
     }
     Settings settings = context.settings();
@@ -109,19 +137,13 @@ public final class Session {
 
   /** Notes that a batch is about to run, or never will. */
   public void batchEnded(Batch batch) {
-    // If another thread is in a call, this may be a close that is meant to end it.
-    if (lock.tryLock()) {
-      try {
-        pending.remove(batch);
-      } finally {
-        unlock();
-      }
-    }
+    withoutWaiting(() -> pending.remove(batch));
   }
 
   public Outcome execute(Call call, Statement statement, Patience patience) throws SQLException {
     lock.lock();
     try {
+      doChores();
       context.sql().serve(patience);
       replay.checkNotLost();
       boundaries.begin();
@@ -134,7 +156,7 @@ public final class Session {
   public void commit() throws SQLException {
     alone(
         () -> {
-          if (connection.getAutoCommit()) {
+          if (closed || connection.getAutoCommit()) {
             connection.commit();
             return true;
           }
@@ -236,6 +258,25 @@ public final class Session {
         });
   }
 
+  /** Sets client information, which PostgreSQL holds in a setting that a rollback undoes. */
+  public void changeClientInfo(Change change) throws SQLException {
+    if (closed || !context.has(Trait.FAILURE_ABORTS)) {
+      change.apply(connection);
+      return;
+    }
+    inTransaction(
+        () -> {
+          change.apply(connection);
+          replay.changed(change);
+          return true;
+        });
+  }
+
+  /** Notes a failure outside any call, which may have cost the transaction. Never waits. */
+  public void failed() {
+    withoutWaiting(() -> replay.refuse(Refusal.EARLIER_FAILURE));
+  }
+
   /** Notes work in the transaction that does not pass through Lockstep. */
   public void unseenWork(Refusal reason) throws SQLException {
     inTransaction(
@@ -257,13 +298,7 @@ public final class Session {
 
   /** Notes that such an object has been closed. */
   public void unwrappedClosed() {
-    if (lock.tryLock()) {
-      try {
-        boundaries.unwrapped(-1);
-      } finally {
-        unlock();
-      }
-    }
+    withoutWaiting(() -> boundaries.unwrapped(-1));
   }
 
   /** Ends any wait, and gives up the transaction's turns: now, or when the running call returns. */
@@ -274,13 +309,16 @@ public final class Session {
   }
 
   private Outcome run(Call call, Statement statement) throws SQLException {
+    boolean succeeded = false;
     try {
       boundaries.before(call);
       if (!passes(call)) {
         enterGate(call);
       }
       context.observer().running(call);
-      return replay.run(call, statement);
+      Outcome outcome = replay.run(call, statement);
+      succeeded = true;
+      return outcome;
     } catch (SQLException e) {
       if (context.classify(e) == Failure.CONNECTION_LOST) {
         boundaries.end(false);
@@ -290,7 +328,7 @@ public final class Session {
       if (call.shapes().stream().anyMatch(shape -> shape.kind() == Shape.Kind.USE)) {
         schemaChanged();
       }
-      boundaries.after(call);
+      boundaries.after(call, succeeded);
     }
   }
 
@@ -322,10 +360,10 @@ public final class Session {
     return boundaries.textControlled();
   }
 
-  private boolean resume(Call call, Work<Boolean> recovery) throws SQLException {
+  private boolean resume(Patience patience, Work<Boolean> recovery) throws SQLException {
     return alone(
         () -> {
-          context.sql().serve(new Patience(call.spec().timeout()));
+          context.sql().serve(patience);
           return recovery.run();
         });
   }
@@ -347,6 +385,9 @@ public final class Session {
   private <T> T inTransaction(Work<T> work) throws SQLException {
     return alone(
         () -> {
+          if (closed) {
+            return work.run();
+          }
           boundaries.begin();
           try {
             return work.run();
@@ -361,10 +402,32 @@ public final class Session {
   private <T> T alone(Work<T> work) throws SQLException {
     lock.lock();
     try {
+      doChores();
       context.sql().serve(new Patience(0));
       return work.run();
     } finally {
       unlock();
+    }
+  }
+
+  /**
+   * Does a chore now or, if another thread is in a call, before the next one. This may be a close
+   * that is meant to end that call.
+   */
+  private void withoutWaiting(Runnable chore) {
+    chores.add(chore);
+    if (lock.tryLock()) {
+      try {
+        doChores();
+      } finally {
+        unlock();
+      }
+    }
+  }
+
+  private void doChores() {
+    for (Runnable chore = chores.poll(); chore != null; chore = chores.poll()) {
+      chore.run();
     }
   }
 

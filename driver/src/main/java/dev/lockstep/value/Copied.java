@@ -2,6 +2,7 @@ package dev.lockstep.value;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.Date;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,10 @@ final class Copied<T> extends Value {
 
   @Override
   public void bind(PreparedStatement statement, int index) throws SQLException {
-    setter.set(statement, index, copy);
+    // An application may bind a buffer once and refill it for each execution. A driver that reads
+    // it late must be left holding that buffer, or it would send the same content ever after.
+    boolean readLate = original instanceof byte[] || original instanceof Date;
+    setter.set(statement, index, readLate && !changed() ? original : copy);
   }
 
   @Override

@@ -18,6 +18,9 @@ public final class Values {
   /** The length of a stream that is to be read to its end. */
   public static final long TO_END = Long.MAX_VALUE;
 
+  /** The most bytes of one value that are kept, whatever the settings allow: it takes one array. */
+  public static final long MAX_SIZE = 1 << 30;
+
   private Values() {}
 
   /** A value that may be mutable. */
@@ -53,10 +56,11 @@ public final class Values {
       return bytes((InputStream) object, TO_END, limit, setter::set);
     } else if (object instanceof Reader) {
       return text((Reader) object, TO_END, limit, setter::set);
+    } else if (object instanceof Clob) {
+      // First, because MariaDB's Clob is a Blob too.
+      return clob((Clob) object, limit, setter::set);
     } else if (object instanceof Blob) {
       return blob((Blob) object, limit, setter::set);
-    } else if (object instanceof Clob) {
-      return clob((Clob) object, limit, setter::set);
     } else if (object instanceof Array) {
       return array((Array) object, setter::set);
     }
