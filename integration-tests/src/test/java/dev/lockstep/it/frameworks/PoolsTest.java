@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.alibaba.druid.pool.DruidDataSource;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.DriverDataSource;
+import dev.lockstep.LockstepDataSource;
 import dev.lockstep.LockstepDriver;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
@@ -68,6 +69,14 @@ class PoolsTest {
       pool.setDbType(db.target().isInnoDb() ? "mysql" : "postgresql");
       assertEveryMechanismWorks(db, pool);
       assertThat(pool.getCachedPreparedStatementHitCount()).isPositive();
+    }
+  }
+
+  @DatabaseTest(except = {Target.H2, Target.DM8})
+  void druidWrapped(Database db) throws Exception {
+    Product.createTable(db, 3);
+    try (LockstepDataSource pool = Mechanisms.wrap(druid(db, db.vendorUrl()))) {
+      assertEveryMechanismWorks(db, pool);
     }
   }
 
