@@ -1,13 +1,11 @@
 package dev.lockstep.dialect;
 
 import dev.lockstep.own.OwnSql;
-import dev.lockstep.own.Query;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -86,31 +84,34 @@ public final class Testimony {
    * order. Empty unless exactly one foreign key leads there.
    */
   public List<String> foreignKey(String schema, String child, String parent) throws SQLException {
-    String columns =
-        " FROM information_schema.KEY_COLUMN_USAGE WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND ";
-    String ordered = " ORDER BY ORDINAL_POSITION LIMIT 100";
-    List<String> key =
-        sql.query(
-            new Query(
-                "SELECT COLUMN_NAME" + columns + "CONSTRAINT_NAME = 'PRIMARY'" + ordered,
-                schema,
-                parent),
-            row -> row.getString(1));
-    List<Map.Entry<String, String>> references =
-        sql.query(
-            new Query(
-                "SELECT COLUMN_NAME, REFERENCED_COLUMN_NAME"
-                    + columns
-                    + "REFERENCED_TABLE_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?"
-                    + ordered,
-                schema,
-                child,
-                schema,
-                parent),
-            row -> Map.entry(row.getString(1), row.getString(2)));
-    return references.stream().map(Map.Entry::getValue).collect(Collectors.toList()).equals(key)
-        ? references.stream().map(Map.Entry::getKey).collect(Collectors.toList())
-        : List.of();
+    List<List<String>> keys = new ArrayList<>();
+    for (Clause item : definition(schema, parent)) {
+      if (item.has("PRIMARY", "KEY")) {
+        keys.add(columns(item));
+      }
+    }
+    List<List<String>> references = new ArrayList<>();
+    for (Clause item : definition(schema, child)) {
+      Clause target = item.after("REFERENCES");
+      if (Identifiers.unquote(target.get(0)).equals(parent)
+          && Clause.isGroup(target.get(1))
+          && keys.contains(columns(target))) {
+        references.add(columns(item));
+      }
+    }
+    return references.size() == 1 ? references.get(0) : List.of();
+  }
+
+  /** Not from information_schema, which on MySQL 8 would start the transaction's snapshot. */
+  private List<Clause> definition(String schema, String table) throws SQLException {
+    String name = Identifiers.backquote(schema) + "." + Identifiers.backquote(table);
+    return Clause.of(String.join("", show("SHOW CREATE TABLE " + name, 2))).items();
+  }
+
+  private static List<String> columns(Clause key) {
+    return key.items().stream()
+        .map(column -> Identifiers.unquote(column.get(0)))
+        .collect(Collectors.toList());
   }
 
   private Vendor driver(String className) {

@@ -22,7 +22,10 @@ import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.support.Sql;
 import dev.lockstep.report.FiguresMXBean;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -176,6 +179,66 @@ class ReportTest {
 
     assertThat(Shop.onlyReport(log.warnings())).contains("The server's account");
     assertThat(sessions.get(1)).isEqualTo(sessions.get(0)).anyMatch(line -> line.contains("1213"));
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void aDeadlockInAStreamingResultLeavesTheConnectionUsable() throws Exception {
+    for (Connection victim : List.of(db.vendorTransaction(), db.lockstepTransaction())) {
+      Connection winner = db.vendorTransaction();
+      db.favour(winner);
+      Sql.run(winner, item(30));
+      // The winner changes this row, so a replay must be refused.
+      Sql.strings(victim, "SELECT n FROM orders WHERE id = 1 FOR UPDATE");
+      Background<Boolean> winning = Background.call(() -> Shop.finish(winner, order(1)));
+      db.awaitBlocked(winner);
+      List<Integer> ids = new ArrayList<>();
+
+      try (Statement statement = victim.createStatement()) {
+        statement.setFetchSize(db.target().usesConnectorJ() ? Integer.MIN_VALUE : 1);
+        ResultSet rows = statement.executeQuery("SELECT id, n FROM item ORDER BY id FOR UPDATE");
+        assertThatThrownBy(
+                () -> {
+                  while (rows.next()) {
+                    ids.add(rows.getInt(1));
+                  }
+                })
+            .matches(Deadlocks::isDeadlock);
+      }
+
+      assertThat(ids).containsExactly(10, 20);
+      assertThat(winning.join()).isTrue();
+      victim.rollback();
+      assertThat(Shop.finish(victim, item(10))).isTrue();
+    }
+
+    assertThat(Shop.onlyReport(log.warnings()))
+        .startsWith("Deadlock on item")
+        .contains("ReportTest.java:");
+    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 0L, 2L);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, H2})
+  void aStormIsOneReport() throws Exception {
+    AtomicInteger lost = new AtomicInteger();
+    AtomicInteger committed = new AtomicInteger();
+
+    Background.inParallel(
+        4,
+        Duration.ofMinutes(2),
+        thread -> {
+          Connection app = db.withSettings("retry=false").lockstepTransaction();
+          while (lost.get() < 30) {
+            boolean done =
+                Shop.finish(app, item(thread % 2 == 0 ? 10 : 20), item(thread % 2 == 0 ? 20 : 10));
+            (done ? committed : lost).incrementAndGet();
+          }
+        });
+
+    assertThat(log.warnings())
+        .singleElement()
+        .asString()
+        .containsPattern("Likely cause: (row order|unknown)");
+    assertThat(db.number("SELECT SUM(n) FROM item")).isEqualTo(2L * committed.get());
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL, H2})
