@@ -1,14 +1,17 @@
 package dev.lockstep.replay;
 
 import dev.lockstep.call.Call;
+import dev.lockstep.call.Entry;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
 import dev.lockstep.config.TableSettings;
 import dev.lockstep.context.Context;
 import dev.lockstep.event.Refusal;
+import dev.lockstep.sql.Piece;
 import dev.lockstep.sql.Purity;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.sql.TableName;
+import dev.lockstep.value.Value;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -35,7 +38,23 @@ final class Eligibility {
     } else if (call.outgrown()) {
       return Refusal.TOO_LARGE;
     }
-    return call.repeatable() ? null : Refusal.UNCOPYABLE_VALUE;
+    if (call.repeatable()) {
+      return null;
+    }
+    return call.entries().stream().anyMatch(Eligibility::holdsTooMuch)
+        ? Refusal.TOO_LARGE
+        : Refusal.UNCOPYABLE_VALUE;
+  }
+
+  private static boolean holdsTooMuch(Entry entry) {
+    int slots = entry.pieces().stream().mapToInt(Piece::slotCount).sum();
+    for (int parameter = 1; parameter <= slots; parameter++) {
+      Value value = entry.value(parameter);
+      if (value != null && value.tooLarge()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static @Nullable Refusal of(Shape shape, Context context) {

@@ -11,9 +11,11 @@ final class Uncopied extends Value {
         throw new SQLException("This value cannot be bound again");
       };
 
+  private final boolean tooLarge;
   private Parameter once;
 
-  <T> Uncopied(T object, Setter<T> setter) {
+  <T> Uncopied(T object, Setter<T> setter, boolean tooLarge) {
+    this.tooLarge = tooLarge;
     once = (statement, index) -> setter.set(statement, index, object);
   }
 
@@ -32,6 +34,11 @@ final class Uncopied extends Value {
   @Override
   public long size() {
     return 16;
+  }
+
+  @Override
+  public boolean tooLarge() {
+    return tooLarge;
   }
 
   @Override

@@ -28,6 +28,11 @@ public abstract class Value implements Parameter {
     return true;
   }
 
+  /** Whether it is not repeatable only because it is a stream or a LOB that did not fit. */
+  public boolean tooLarge() {
+    return false;
+  }
+
   /** Notes that an entry or an execution takes this value, and says if that use can be repeated. */
   public boolean use() {
     return repeatable();

@@ -47,7 +47,7 @@ public final class Values {
 
   /** A value that Lockstep must not touch. */
   public static <T> Value uncopied(@Nullable T object, Setter<T> setter) {
-    return object == null ? Value.of(null, setter) : new Uncopied(object, setter);
+    return object == null ? Value.of(null, setter) : new Uncopied(object, setter, false);
   }
 
   /** A value given to {@code setObject} with no SQL type. Streams are kept up to the limit. */
@@ -83,25 +83,29 @@ public final class Values {
 
   public static Value bytes(
       @Nullable InputStream in, long length, long limit, Setter<InputStream> setter) {
-    if (in == null || length < 0 || (length != TO_END && length > limit)) {
+    if (in == null || length < 0) {
       return uncopied(in, setter);
+    } else if (length != TO_END && length > limit) {
+      return tooLarge(in, setter);
     }
     ByteSpool spool = ByteSpool.read(in, length, limit);
     byte[] content = spool.content();
     return content == null
-        ? uncopied(spool.open(), setter)
+        ? tooLarge(spool.open(), setter)
         : new Rebuilt(
             (statement, index) -> setter.set(statement, index, spool.open()), content.length, true);
   }
 
   public static Value text(@Nullable Reader in, long length, long limit, Setter<Reader> setter) {
-    if (in == null || length < 0 || (length != TO_END && length > limit / 2)) {
+    if (in == null || length < 0) {
       return uncopied(in, setter);
+    } else if (length != TO_END && length > limit / 2) {
+      return tooLarge(in, setter);
     }
     TextSpool spool = TextSpool.read(in, length, limit / 2);
     String content = spool.content();
     return content == null
-        ? uncopied(spool.open(), setter)
+        ? tooLarge(spool.open(), setter)
         : new Rebuilt(
             (statement, index) -> setter.set(statement, index, spool.open()),
             Copies.size(content),
@@ -112,7 +116,7 @@ public final class Values {
   public static Value blob(@Nullable Blob blob, long limit, Setter<Blob> setter) {
     byte[] content = blob == null ? null : Lobs.content(blob, limit);
     if (content == null) {
-      return uncopied(blob, setter);
+      return tooLarge(blob, setter);
     }
     return new Rebuilt(
         (statement, index) -> {
@@ -128,7 +132,7 @@ public final class Values {
   public static Value clob(@Nullable Clob clob, long limit, Setter<Clob> setter) {
     String content = clob == null ? null : Lobs.content(clob, limit);
     if (content == null) {
-      return uncopied(clob, setter);
+      return tooLarge(clob, setter);
     }
     boolean national = clob instanceof NClob;
     return new Rebuilt(
@@ -172,6 +176,11 @@ public final class Values {
     } catch (SQLException | RuntimeException unreadable) {
       return uncopied(array, setter);
     }
+  }
+
+  /** One that could not be read counts too, since its statement is going to fail. */
+  private static <T> Value tooLarge(@Nullable T object, Setter<T> setter) {
+    return object == null ? Value.of(null, setter) : new Uncopied(object, setter, true);
   }
 
   /** Dates come back in the JVM's zone, and PostgreSQL's own lower bounds are dropped. */

@@ -121,6 +121,7 @@ class ValuesTest {
       assertThat((InputStream) bindAgain(bytes)).hasBinaryContent(text.getBytes(UTF_8));
       assertThat(read).hasToString(text);
       assertThat(List.of(bytes.repeatable(), characters.repeatable())).containsOnly(limit >= 5000);
+      assertThat(List.of(bytes.tooLarge(), characters.tooLarge())).containsOnly(limit < 5000);
     }
   }
 
