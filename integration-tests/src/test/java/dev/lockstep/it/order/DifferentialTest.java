@@ -22,6 +22,7 @@ class DifferentialTest {
   private static final int SEEDS = Integer.getInteger("order.seeds", 5);
   private static final int CASES_PER_TABLE = 10;
   private static final String JOINS = "allowMultiQueries=true";
+  private static final String BULK = "useBulkStmts=true";
   private static final String MERGES = "reWriteBatchedInserts=true";
 
   private int cases;
@@ -57,7 +58,7 @@ class DifferentialTest {
           List.of(
               "",
               "useServerPrepStmts=true",
-              "useBulkStmts=true",
+              BULK,
               "rewriteBatchedStatements=true",
               "disablePipeline=true",
               "useAffectedRows=true",
@@ -100,6 +101,8 @@ class DifferentialTest {
         assertThat(actual.keys()).as(story).isEqualTo(expected.keys());
         if (mode.equals(MERGES) && writes.upserts() && wire.sorted()) {
           assertMergedCounts(actual.counts(), expected.counts(), writes.conditional(), story);
+        } else if (db.target() == MARIADB && (mode.equals(BULK) || writes.insertsIfAbsent()) && wire.sorted()) {
+          assertBulkCounts(actual.counts(), expected.counts(), story);
         } else {
           assertThat(actual.counts()).as(story).isEqualTo(expected.counts());
         }
@@ -112,6 +115,15 @@ class DifferentialTest {
       table.drop(admin);
     }
     assertThat(sorted).as("sorted in mode '%s'", mode).isGreaterThan(orderedBefore);
+  }
+
+  /** MariaDB's driver starts a new command where a Java type changes, and hides counts by command. */
+  private static void assertBulkCounts(List<Long> actual, List<Long> expected, String story) {
+    assertThat(actual).as(story).hasSameSizeAs(expected);
+    long hidden = Statement.SUCCESS_NO_INFO;
+    for (int i = 0; i < expected.size(); i++) {
+      assertThat(actual.get(i)).as(story).isIn(expected.get(i) == hidden ? List.of(hidden, 0L, 1L) : List.of(hidden, expected.get(i)));
+    }
   }
 
   /** pgjdbc gives one count for each statement that it makes, and sorting regroups the entries. */

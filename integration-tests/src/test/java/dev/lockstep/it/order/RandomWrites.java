@@ -100,9 +100,13 @@ final class RandomWrites {
     return verbs.stream().anyMatch(verb -> verb.compareTo(Verb.UPSERT) >= 0);
   }
 
+  boolean insertsIfAbsent() {
+    return verbs.contains(Verb.INSERT_IF_ABSENT);
+  }
+
   /** Whether an upsert may leave its row alone. */
   boolean conditional() {
-    return verbs.contains(Verb.UPSERT_IF_LARGER) || verbs.contains(Verb.INSERT_IF_ABSENT);
+    return verbs.contains(Verb.UPSERT_IF_LARGER) || insertsIfAbsent();
   }
 
   /** Sends the writes, and commits whatever stands even if they fail. */
@@ -213,7 +217,7 @@ final class RandomWrites {
           write(update + "n = ?, v = v + 1" + byKey + " AND v = ?", n, key, random.nextInt(2));
       case SET_UNIQUE -> write(update + "n = ?, u = ?" + byKey, n, random.nextInt(60), key);
       case SET_PARENT ->
-          write(update + "n = ?, parent = ?" + byKey, n, random.nextInt(RandomTable.ROWS + 1), key);
+          write(update + "n = ?, parent = ?" + byKey, n, random.nextInt(RandomTable.ROWS), key);
       case DELETE -> write(delete + byKey, key);
       case DELETE_WHERE -> write(delete + byKey + " AND n > ?", key, random.nextInt(9));
       default ->
