@@ -181,16 +181,28 @@ public final class Call {
   /** Sends these entries as the statement's batch, and leaves it the application's values. */
   public long[] send(Statement statement, List<Entry> some) throws SQLException {
     statement.clearBatch();
+    long[] counts;
     try {
       for (Entry entry : some) {
         entry.addTo(statement);
       }
-      return (long[]) invocation.on(statement);
-    } finally {
-      // Afterwards, since some drivers leave the values of the entry that ran last.
-      if (bindings != null && !statement.isClosed()) {
-        bindings.bind(statement);
+      counts = (long[]) invocation.on(statement);
+    } catch (SQLException | RuntimeException e) {
+      try {
+        bindAgain(statement);
+      } catch (SQLException unusable) {
+        // The first failure is the one that says why.
       }
+      throw e;
+    }
+    bindAgain(statement);
+    return counts;
+  }
+
+  /** Done after the batch, since some drivers leave the values of the entry that ran last. */
+  private void bindAgain(Statement statement) throws SQLException {
+    if (bindings != null && !statement.isClosed()) {
+      bindings.bind(statement);
     }
   }
 

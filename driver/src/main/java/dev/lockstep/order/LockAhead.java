@@ -11,10 +11,12 @@ import dev.lockstep.own.Lookup;
 import dev.lockstep.sql.Condition;
 import dev.lockstep.sql.Shape;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class LockAhead {
   private final Map<TableFacts, RowLocks> tables = new LinkedHashMap<>();
   private final Set<TableFacts> updated = new HashSet<>();
+  private final Map<TableFacts, KeyOrder> orders = new HashMap<>();
   private int rows;
   private @Nullable String ended;
 
@@ -41,6 +44,13 @@ final class LockAhead {
     return ended;
   }
 
+  /** Puts each table's rows in order. It is part of planning, whose faults fail no statement. */
+  void order(Context context) throws SQLException {
+    for (Map.Entry<TableFacts, RowLocks> table : tables.entrySet()) {
+      orders.put(table.getKey(), table.getValue().order(context));
+    }
+  }
+
   /** If the server rejects a query, the writes just take their own locks. */
   void lock(Context context, Subtransactions subtransactions) throws SQLException {
     for (Map.Entry<TableFacts, RowLocks> table : tables.entrySet()) {
@@ -50,7 +60,7 @@ final class LockAhead {
       if (!updated.contains(table.getKey())) {
         locks.keyChanges();
       }
-      KeyOrder order = locks.order(context);
+      KeyOrder order = Objects.requireNonNull(orders.get(table.getKey()));
       Lookup<Integer> lock = () -> locks.lock(context, order, false);
       if (context.transaction().untouched() || subtransactions.take()) {
         context.transaction().quietly(lock);
@@ -67,18 +77,18 @@ final class LockAhead {
     if (point == null) {
       return false;
     }
-    SQLException failure = null;
+    boolean works = false;
     try {
       lock.run();
-    } catch (SQLException e) {
-      if (context.classify(e) != Failure.ORDINARY) {
+      works = true;
+    } catch (SQLException | RuntimeException e) {
+      if (e instanceof SQLException && context.classify((SQLException) e) != Failure.ORDINARY) {
         throw e;
       }
-      failure = e;
     }
-    point.rollBack(failure);
+    point.rollBack(null);
     point.release();
-    return failure == null;
+    return works;
   }
 
   private @Nullable String add(Step step, Writes writes) throws SQLException {

@@ -189,6 +189,7 @@ final class Planner {
   private Plan lockAhead(List<Step> steps, String why) throws SQLException {
     LockAhead locks = new LockAhead(steps, writes);
     if (locks.rows() > 1) {
+      locks.order(context);
       return Plan.lockAhead(why, locks);
     }
     String ended = locks.ended();

@@ -3,8 +3,8 @@ package dev.lockstep.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.catalog.Column;
-import dev.lockstep.catalog.ColumnType.Family;
 import dev.lockstep.catalog.ColumnType;
+import dev.lockstep.catalog.ColumnType.Family;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.lockstep.key;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.catalog.ColumnType.Family;
 import dev.lockstep.catalog.ColumnType;
+import dev.lockstep.catalog.ColumnType.Family;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Timestamp;

@@ -3,8 +3,8 @@ package dev.lockstep.order;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.catalog.Column;
-import dev.lockstep.catalog.TableFacts.Mark;
 import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.catalog.TableFacts.Mark;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.key.Steps;
 import dev.lockstep.sql.Shape;

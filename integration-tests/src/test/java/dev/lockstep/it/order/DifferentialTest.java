@@ -2,6 +2,7 @@ package dev.lockstep.it.order;
 
 import static dev.lockstep.it.support.Target.DM8;
 import static dev.lockstep.it.support.Target.H2;
+import static dev.lockstep.it.support.Target.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.it.support.Database;
@@ -101,7 +102,9 @@ class DifferentialTest {
         assertThat(actual.keys()).as(story).isEqualTo(expected.keys());
         if (mode.equals(MERGES) && writes.upserts() && wire.sorted()) {
           assertMergedCounts(actual.counts(), expected.counts(), writes.conditional(), story);
-        } else if (db.target() == MARIADB && (mode.equals(BULK) || writes.insertsIfAbsent()) && wire.sorted()) {
+        } else if (db.target() == MARIADB
+            && (mode.equals(BULK) || writes.insertsIfAbsent())
+            && wire.sorted()) {
           assertBulkCounts(actual.counts(), expected.counts(), story);
         } else {
           assertThat(actual.counts()).as(story).isEqualTo(expected.counts());
@@ -117,12 +120,19 @@ class DifferentialTest {
     assertThat(sorted).as("sorted in mode '%s'", mode).isGreaterThan(orderedBefore);
   }
 
-  /** MariaDB's driver starts a new command where a Java type changes, and hides counts by command. */
+  /**
+   * MariaDB's driver starts a new command where a Java type changes, and hides counts by command.
+   */
   private static void assertBulkCounts(List<Long> actual, List<Long> expected, String story) {
     assertThat(actual).as(story).hasSameSizeAs(expected);
     long hidden = Statement.SUCCESS_NO_INFO;
     for (int i = 0; i < expected.size(); i++) {
-      assertThat(actual.get(i)).as(story).isIn(expected.get(i) == hidden ? List.of(hidden, 0L, 1L) : List.of(hidden, expected.get(i)));
+      assertThat(actual.get(i))
+          .as(story)
+          .isIn(
+              expected.get(i) == hidden
+                  ? List.of(hidden, 0L, 1L)
+                  : List.of(hidden, expected.get(i)));
     }
   }
 

@@ -90,14 +90,16 @@ final class Items {
     while (root.getCause() != null) {
       root = root.getCause();
     }
+    // With no pipeline, MariaDB's driver gives only a cause if it had yet to prepare the statement.
+    SQLException told = e.getSQLState() == null && root instanceof SQLException sql ? sql : e;
     return String.join(
         " | ",
         e.getClass().getName(),
-        e.getSQLState() + "/" + e.getErrorCode(),
+        told.getSQLState() + "/" + told.getErrorCode(),
         e instanceof BatchUpdateException batch
             ? Arrays.toString(batch.getLargeUpdateCounts())
             : "",
-        String.valueOf(e.getMessage()).replaceAll("\\(conn=\\d+\\)|/\\* \\d+ \\*/|::\\w+", ""),
+        String.valueOf(told.getMessage()).replaceAll("\\(conn=\\d+\\)|/\\* \\d+ \\*/|::\\w+", ""),
         root.getClass().getName(),
         e.getNextException() == null ? "no next" : e.getNextException().getSQLState());
   }

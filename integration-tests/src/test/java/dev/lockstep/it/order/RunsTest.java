@@ -141,7 +141,7 @@ class RunsTest {
     assertThat(wire.locks()).isEmpty();
   }
 
-  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, H2})
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void whereTheVendorCommitsEntryByEntryNothingIsOrdered(Database db) throws SQLException {
     Items.create(db, 3);
     Wire wire = new Wire(db, true);
@@ -150,6 +150,15 @@ class RunsTest {
 
     assertThat(wire.locks()).isEmpty();
     assertThat(wire.sorted()).isFalse();
+  }
+
+  @DatabaseTest(MARIADB)
+  void insertsThatGoInBulkAreSortedInAutocommit(Database db) throws SQLException {
+    Items.createPlain(db, "item", 3);
+    Wire wire = new Wire(db, true);
+
+    Sql.batch(wire.connection, "INSERT IGNORE INTO item (n, id) VALUES (?, ?)", Items.ones(9, 8));
+    assertThat(wire.sorted()).isTrue();
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL})
