@@ -462,11 +462,6 @@ abstract class ForwardingResultSet implements ResultSet {
   }
 
   @Override
-  public boolean next() throws SQLException {
-    return delegate().next();
-  }
-
-  @Override
   public boolean previous() throws SQLException {
     return delegate().previous();
   }

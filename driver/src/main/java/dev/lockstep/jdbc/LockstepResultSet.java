@@ -36,6 +36,18 @@ class LockstepResultSet extends ForwardingResultSet {
   }
 
   @Override
+  public boolean next() throws SQLException {
+    try {
+      return original.next();
+    } catch (SQLException e) {
+      if (statement != null) {
+        statement.fetchFailed(e);
+      }
+      throw e;
+    }
+  }
+
+  @Override
   public void close() throws SQLException {
     try {
       original.close();

@@ -30,6 +30,7 @@ class LockstepStatement extends ForwardingStatement {
   private final Results results;
   private StatementSpec spec;
   private @Nullable Batch batch;
+  private @Nullable Call lastQuery;
   private boolean batchNeededWhole;
   private boolean unwrapped;
   private volatile @Nullable Patience patience;
@@ -288,6 +289,12 @@ class LockstepStatement extends ForwardingStatement {
     }
   }
 
+  void fetchFailed(SQLException failure) {
+    if (lastQuery != null) {
+      session.fetchFailed(failure, lastQuery);
+    }
+  }
+
   /** The values that are bound now; null if the statement is not prepared. */
   @Nullable Entry bindings() throws SQLException {
     return null;
@@ -356,6 +363,7 @@ class LockstepStatement extends ForwardingStatement {
     }
     Patience waiting = new Patience(spec.timeout());
     patience = waiting;
+    lastQuery = call.isBatch() ? null : call;
     Outcome outcome = null;
     try {
       outcome = session.execute(call, delegate, waiting);

@@ -130,6 +130,16 @@ final class Recovery {
     }
   }
 
+  /** Tells of a deadlock in a result set that no journal follows. */
+  void unrecordedFetchFailed(SQLException failure, Call call) {
+    if (isDeadlock(failure, call)) {
+      context.observer().deadlocked(call, failure);
+      admission.deadlocked();
+      Refusal refusal = journal.refusal();
+      surface(failure, new Refused(refusal == null ? Refusal.OPEN_CURSOR : refusal));
+    }
+  }
+
   private boolean isDeadlock(SQLException exception, @Nullable Call call) {
     Failure failure = context.classify(exception);
     if (failure == Failure.LOCK_TIMEOUT) {

@@ -107,6 +107,11 @@ public final class Replay {
     return new Outcome(result, recorded ? journal.add(call, statement) : null);
   }
 
+  /** Notes a failed fetch from a result set that no journal follows. */
+  public void fetchFailed(SQLException failure, Call call) {
+    recovery.unrecordedFetchFailed(failure, call);
+  }
+
   public void commit() throws SQLException {
     checkNotLost();
     Connection connection = context.sql().connection();

@@ -272,6 +272,23 @@ public final class Session {
         });
   }
 
+  /** Notes a failed fetch from a result set that no journal follows, so that it is reported. */
+  public void fetchFailed(SQLException failure, Call call) {
+    Failure kind = context.classify(failure);
+    if (kind != Failure.DEADLOCK && kind != Failure.LOCK_TIMEOUT) {
+      return;
+    }
+    try {
+      inTransaction(
+          () -> {
+            replay.fetchFailed(failure, call);
+            return true;
+          });
+    } catch (SQLException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
   /** Notes a failure outside any call, which may have cost the transaction. Never waits. */
   public void failed() {
     withoutWaiting(() -> replay.refuse(Refusal.EARLIER_FAILURE));

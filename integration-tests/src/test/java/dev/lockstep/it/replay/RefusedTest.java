@@ -216,6 +216,21 @@ class RefusedTest {
     }
   }
 
+  @DatabaseTest(POSTGRESQL)
+  void aFetchThatNoJournalFollows() throws Exception {
+    Connection app = duel.app("retry=false");
+    duel.begin();
+    Statement statement = app.createStatement();
+    statement.setFetchSize(1);
+    ResultSet rows =
+        statement.executeQuery("SELECT id FROM item WHERE id IN (1, 3) ORDER BY id FOR UPDATE");
+    assertThat(rows.next()).isTrue();
+    duel.challenge();
+
+    assertRefused(catchThrowable(rows::next), Refusal.SWITCHED_OFF);
+    duel.assertOnlyWinner();
+  }
+
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void aMyIsamInsertIsNotDoubled(Database db) throws Exception {
     db.run(
