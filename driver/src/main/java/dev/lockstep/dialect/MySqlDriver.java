@@ -54,7 +54,8 @@ final class MySqlDriver {
     add(Trait.BULK_UPDATES, server.isMariaDb() && bulk.orElse(true));
     // By default INSERT IGNORE goes in bulk, though ON DUPLICATE KEY UPDATE does not.
     boolean bulkInserts = server.isMariaDb() && setting("useBulkStmtsForInserts").orElse(false);
-    add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, sendsBulk || bulkInserts || rewrites);
+    add(Trait.AUTOCOMMIT_HOLDS_INSERTS, sendsBulk || bulkInserts);
+    add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, rewrites);
   }
 
   boolean has(Trait trait) {

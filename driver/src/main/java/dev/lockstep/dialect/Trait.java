@@ -33,6 +33,8 @@ public enum Trait {
   AUTOCOMMIT_HOLDS_UPDATES,
   /** The same for a prepared upsert batch. */
   AUTOCOMMIT_HOLDS_UPSERTS,
+  /** The same for INSERT IGNORE and REPLACE alone, which MariaDB's driver sends in bulk. */
+  AUTOCOMMIT_HOLDS_INSERTS,
   /** The same for a plain statement's batch, and for statements joined by semicolons. */
   AUTOCOMMIT_HOLDS_TEXTS
 }

@@ -12,6 +12,7 @@ import dev.lockstep.event.Tactic;
 import dev.lockstep.key.Key;
 import dev.lockstep.key.KeyOrder;
 import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.Target;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -86,8 +87,14 @@ final class Planner {
     if (!call.isPreparedBatch()) {
       return context.has(Trait.AUTOCOMMIT_HOLDS_TEXTS);
     }
-    boolean upsert = call.shapes().get(0).kind() == Shape.Kind.UPSERT;
-    return context.has(upsert ? Trait.AUTOCOMMIT_HOLDS_UPSERTS : Trait.AUTOCOMMIT_HOLDS_UPDATES);
+    Shape shape = call.shapes().get(0);
+    Target target = shape.target();
+    if (shape.kind() != Shape.Kind.UPSERT || target == null) {
+      return context.has(Trait.AUTOCOMMIT_HOLDS_UPDATES);
+    }
+    boolean insertsOnly = target.replaces() || target.assignments().isEmpty();
+    return context.has(Trait.AUTOCOMMIT_HOLDS_UPSERTS)
+        || (insertsOnly && context.has(Trait.AUTOCOMMIT_HOLDS_INSERTS));
   }
 
   private @Nullable String unsortable(List<Step> steps) throws SQLException {

@@ -52,12 +52,16 @@ class TraitsTest {
           case POSTGRESQL ->
               List.of("INSERT INTO item VALUES (?, 0) ON CONFLICT (id) DO UPDATE SET n = 1");
           case H2 -> List.of("MERGE INTO item KEY (id) VALUES (?, 1)");
-          default ->
-              List.of(
-                  "INSERT IGNORE INTO item VALUES (?, 0)",
-                  "INSERT INTO item VALUES (?, 0) ON DUPLICATE KEY UPDATE n = n + 1",
-                  "REPLACE INTO item VALUES (?, 0)");
+          default -> List.of("INSERT INTO item VALUES (?, 0) ON DUPLICATE KEY UPDATE n = n + 1");
         });
+  }
+
+  @DatabaseTest(MARIADB)
+  void bulkInsertsInAutocommit(Database db) throws Exception {
+    assertAnyHolds(
+        db,
+        Trait.AUTOCOMMIT_HOLDS_INSERTS,
+        List.of("INSERT IGNORE INTO item VALUES (?, 0)", "REPLACE INTO item VALUES (?, 0)"));
   }
 
   @DatabaseTest(except = DM8)

@@ -157,6 +157,9 @@ class RunsTest {
     Items.createPlain(db, "item", 3);
     Wire wire = new Wire(db, true);
 
+    Sql.batch(wire.connection, Items.upsert(db, "item"), Items.ones(3, 1));
+    assertThat(wire.sorted()).as("the vendor commits these one by one").isFalse();
+
     Sql.batch(wire.connection, "INSERT IGNORE INTO item (n, id) VALUES (?, ?)", Items.ones(9, 8));
     assertThat(wire.sorted()).isTrue();
   }
