@@ -22,6 +22,7 @@ final class Watcher implements Observer {
 
   private final Settings settings;
   private final Ledger ledger;
+  private final String server;
   private final Scene scene;
   private final Testimony testimony;
   private final Inquiry inquiry;
@@ -47,7 +48,8 @@ final class Watcher implements Observer {
   Watcher(OwnSql sql, Dialect dialect, Settings settings, Ledger ledger) {
     this.settings = settings;
     this.ledger = ledger;
-    scene = Scene.of(dialect.server());
+    server = dialect.server();
+    scene = Scene.of(server);
     testimony = new Testimony(sql, dialect);
     inquiry = new Inquiry(testimony, dialect, settings);
   }
@@ -126,7 +128,7 @@ final class Watcher implements Observer {
   @Override
   public void recipeSkipped(TableName table, String recipe, String reason) {
     ledger.addTrouble(table.simpleName(), Figure.RECIPES_SKIPPED, recipe);
-    if (log.once(List.of(table.simpleName(), recipe, reason))) {
+    if (log.once(List.of(server, table.simpleName(), recipe, reason))) {
       log.info(
           "A statement on "
               + table

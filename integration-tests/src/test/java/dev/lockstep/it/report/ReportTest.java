@@ -183,7 +183,11 @@ class ReportTest {
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void aDeadlockInAStreamingResultLeavesTheConnectionUsable() throws Exception {
-    for (Connection victim : List.of(db.vendorTransaction(), db.lockstepTransaction())) {
+    for (Connection victim :
+        List.of(
+            db.vendorTransaction(),
+            db.lockstepTransaction(),
+            db.withSettings("retry=false").lockstepTransaction())) {
       Connection winner = db.vendorTransaction();
       db.favour(winner);
       Sql.run(winner, item(30));
@@ -211,10 +215,12 @@ class ReportTest {
       assertThat(Shop.finish(victim, item(10))).isTrue();
     }
 
-    assertThat(Shop.onlyReport(log.warnings()))
-        .startsWith("Deadlock on item")
-        .contains("ReportTest.java:");
-    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 0L, 2L);
+    assertThat(Shop.reports(log.warnings()))
+        .hasSize(2)
+        .allSatisfy(
+            report ->
+                assertThat(report).startsWith("Deadlock on item").contains("ReportTest.java:"));
+    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(3L, 0L, 3L);
   }
 
   @DatabaseTest({MARIADB, MYSQL, H2})
