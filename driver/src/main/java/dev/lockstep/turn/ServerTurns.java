@@ -1,6 +1,7 @@
 package dev.lockstep.turn;
 
 import dev.lockstep.context.Context;
+import dev.lockstep.context.Transaction;
 import dev.lockstep.dialect.AdvisoryLocks;
 import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
@@ -54,6 +55,11 @@ final class ServerTurns {
     }
   }
 
+  /** Whether nobody else holds the lock. Outside autocommit, asking takes it. */
+  boolean isFree(String name, boolean spareSnapshot) throws SQLException {
+    return ask(name, 0, spareSnapshot) == Answer.GOT;
+  }
+
   void release() {
     try {
       AdvisoryLocks locks = asked ? context.dialect().advisoryLocks() : null;
@@ -69,10 +75,7 @@ final class ServerTurns {
 
   private boolean take(AdvisoryLocks locks, String name, long nanos) throws SQLException {
     if (context.transaction().autoCommit()) {
-      // Releasing a lock after the statement would clear its warnings and its ROW_COUNT().
-      long start = System.nanoTime();
-      locks.waitUntilFree(name, nanos);
-      return System.nanoTime() - start < nanos;
+      return awaitFree(locks, name, nanos);
     }
     boolean taken =
         Boolean.TRUE.equals(context.transaction().shielded(() -> locks.take(name, nanos)));
@@ -80,6 +83,33 @@ final class ServerTurns {
       context.transaction().touch();
     }
     return taken;
+  }
+
+  /** Holds nothing after: a release behind the statement would clear its ROW_COUNT(). */
+  private boolean awaitFree(AdvisoryLocks locks, String name, long nanos) throws SQLException {
+    if (!context.has(Trait.FAILURE_ABORTS)) {
+      return locks.waitUntilFree(name, nanos);
+    }
+    return locks.waitUntilFree(name, 0) || (nanos > 0 && queueInOwnTransaction(locks, name, nanos));
+  }
+
+  /**
+   * On PostgreSQL only a transaction keeps its place among the hosts. Mere polls would seldom find
+   * a lock free that a busy host hands from thread to thread.
+   */
+  private boolean queueInOwnTransaction(AdvisoryLocks locks, String name, long nanos)
+      throws SQLException {
+    Transaction transaction = context.transaction();
+    transaction.beginOwn();
+    try {
+      return locks.take(name, nanos);
+    } finally {
+      // A lost connection must fail with the exception that told of it.
+      if (!context.sql().connection().isClosed()) {
+        transaction.rollBack();
+        transaction.endOwn(false);
+      }
+    }
   }
 
   private void refused(SQLException e) throws SQLException {

@@ -17,9 +17,6 @@ public final class Turns {
   /** How often the first in line checks that the holder's connection is alive. */
   private static final long CHECK_HOLDER = TimeUnit.MILLISECONDS.toNanos(250);
 
-  /** In autocommit, a lock is known to be free only by a wait for it that ends early. */
-  private static final long AUTOCOMMIT_GLANCE = TimeUnit.MILLISECONDS.toNanos(50);
-
   private final Context context;
   private final ServerTurns server;
   private final Footprint footprint = new Footprint(this);
@@ -158,7 +155,7 @@ public final class Turns {
     Turns owner = holder.owner.get();
     return owner == null
         || owner.context.sql().connection().isClosed()
-        || (holder.onServer && server.ask(name, glance(), atGate) == Answer.GOT);
+        || (holder.onServer && server.isFree(name, atGate));
   }
 
   private boolean waitOnServer(String name, Ticket ticket, long deadline, boolean atGate)
@@ -172,9 +169,5 @@ public final class Turns {
     ticket.generation = context.transaction().generation();
     ticket.onServer = answer == Answer.GOT && !context.transaction().autoCommit();
     return answer != Answer.BUSY || overtaken != null;
-  }
-
-  private long glance() {
-    return context.transaction().autoCommit() ? AUTOCOMMIT_GLANCE : 0;
   }
 }
