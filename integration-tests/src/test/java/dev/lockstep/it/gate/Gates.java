@@ -1,0 +1,111 @@
+package dev.lockstep.it.gate;
+
+import dev.lockstep.it.support.Await;
+import dev.lockstep.it.support.Background;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Stages transactions at gates. Each writes a row of its own, so only a gate can hold it up. */
+final class Gates {
+  private Gates() {}
+
+  /** Creates {@code item} and {@code note}, and returns a way in that gates the first. */
+  static Database gatedItems(Database db) throws SQLException {
+    for (String table : List.of("item", "note")) {
+      db.run(
+          "CREATE TABLE " + table + " (id INT PRIMARY KEY, n INT)",
+          "INSERT INTO " + table + " VALUES (1, 0), (2, 0), (3, 0)");
+    }
+    return db.withSettings("table.item.gate=items", "gate-wait=10m");
+  }
+
+  /** Lockstep takes this option for part of the address, so it shares no queue with the rest. */
+  static Database otherHost(Database db) {
+    return db.withOptions("cloudSqlInstance=other");
+  }
+
+  static String increment(String table, int id) {
+    return "UPDATE " + table + " SET n = n + 1 WHERE id = " + id;
+  }
+
+  static List<Long> items(Database db) throws SQLException {
+    return db.numbers("SELECT n FROM item ORDER BY id");
+  }
+
+  /** A transaction that has written item 1, on a thread other than the test's. */
+  static Connection holder(Database db) throws Exception {
+    Connection holder = db.lockstepTransaction();
+    Background.run(() -> Sql.run(holder, increment("item", 1))).join();
+    return holder;
+  }
+
+  /** Whether a new transaction would have to wait to write item 3. */
+  static boolean isShut(Database db) throws Exception {
+    return wouldWait(db, increment("item", 3));
+  }
+
+  /** An interrupt that is already set ends any wait at a gate, and nothing else. */
+  static boolean wouldWait(Database db, String sql) throws Exception {
+    try (Connection probe = db.lockstepTransaction()) {
+      return Background.call(
+              () -> {
+                Thread.currentThread().interrupt();
+                try {
+                  Sql.run(probe, sql);
+                  return false;
+                } catch (SQLException e) {
+                  if (!e.getMessage().startsWith("Interrupted while waiting")) {
+                    throw e;
+                  }
+                  return true;
+                } finally {
+                  Thread.interrupted();
+                  probe.rollback();
+                }
+              })
+          .join();
+    }
+  }
+
+  /** Starts the work, and returns once it waits for a turn. */
+  static Background<Boolean> waiting(Background.Work work) throws Exception {
+    CompletableFuture<Thread> thread = new CompletableFuture<>();
+    Background<Boolean> background =
+        Background.run(
+            () -> {
+              thread.complete(Thread.currentThread());
+              work.run();
+            });
+    awaitAtGate(thread.get());
+    return background;
+  }
+
+  static void awaitAtGate(Thread thread) throws SQLException {
+    Await.until(
+        "a wait at the gate",
+        () -> {
+          String stack = Arrays.toString(thread.getStackTrace());
+          return stack.contains("dev.lockstep.turn.Turns.")
+              && (stack.contains("Patience.park") || stack.contains("MySqlLocks.await"));
+        });
+  }
+
+  /** A way in whose settings file holds the lines that a log entry suggests, as they stand. */
+  static Database following(String entry, Database db, Path directory) throws IOException {
+    Path file =
+        Files.write(directory.resolve("suggested.properties"), entry.lines().skip(1).toList());
+    return db.withSettings("config=" + file);
+  }
+
+  static List<String> containing(String words, List<String> entries) {
+    return entries.stream().filter(entry -> entry.contains(words)).toList();
+  }
+}

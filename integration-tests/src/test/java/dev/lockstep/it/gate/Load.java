@@ -1,0 +1,71 @@
+package dev.lockstep.it.gate;
+
+import dev.lockstep.it.support.Background;
+import dev.lockstep.it.support.Deadlocks;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+
+/** Numbered transactions, run from several threads. Any failure but a deadlock fails the test. */
+final class Load {
+  static final int THREADS = 8;
+  private static final Duration LIMIT = Duration.ofMinutes(30);
+
+  /** An application, whose transaction of a given number always writes the same rows. */
+  interface App extends AutoCloseable {
+    void transact(int number) throws Exception;
+
+    @Override
+    default void close() {}
+  }
+
+  final Set<Integer> committed = ConcurrentHashMap.newKeySet();
+  final Set<Integer> lost = ConcurrentHashMap.newKeySet();
+
+  private Load() {}
+
+  /** Runs the transactions from {@code first} up to, but not including, {@code end}. */
+  static Load run(App app, int threads, int first, int end) throws Exception {
+    return run(app, threads, first, end, load -> false);
+  }
+
+  /** Stops at the first deadlock. Numbers are negative, to keep clear of a later run's. */
+  static Load untilOneIsLost(App app, int threads) throws Exception {
+    return run(app, threads, -5_000, 0, load -> !load.lost.isEmpty());
+  }
+
+  static Load run(App app, int threads, int first, int end, Predicate<Load> enough)
+      throws Exception {
+    Load load = new Load();
+    AtomicInteger next = new AtomicInteger(first);
+    Background.inParallel(
+        threads,
+        LIMIT,
+        thread -> {
+          for (int n = next.getAndIncrement();
+              n < end && !enough.test(load) && !Thread.currentThread().isInterrupted();
+              n = next.getAndIncrement()) {
+            load.transact(app, n);
+          }
+        });
+    return load;
+  }
+
+  long lostBefore(int number) {
+    return lost.stream().filter(n -> n < number).count();
+  }
+
+  private void transact(App app, int number) throws Exception {
+    try {
+      app.transact(number);
+      committed.add(number);
+    } catch (Exception e) {
+      if (!Deadlocks.isDeadlock(e)) {
+        throw e;
+      }
+      lost.add(number);
+    }
+  }
+}

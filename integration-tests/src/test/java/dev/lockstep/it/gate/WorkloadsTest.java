@@ -1,0 +1,141 @@
+package dev.lockstep.it.gate;
+
+import static dev.lockstep.it.support.Target.H2;
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.lockstep.it.frameworks.Product;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.DatabaseTest;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Timeout;
+
+/** The real frameworks under contention. {@code -Dit.gate.full} runs them at full size. */
+@Timeout(value = 30, unit = TimeUnit.MINUTES)
+class WorkloadsTest {
+  private static final boolean FULL = Boolean.getBoolean("it.gate.full");
+  private static final int FIRST = 200;
+  private static final int TRANSACTIONS = FULL ? 5_000 : FIRST;
+
+  @DatabaseTest({MARIADB_CJ, MYSQL, POSTGRESQL, H2})
+  void saveOrUpdateBatchLosesFewByDefault(Database db) throws Exception {
+    losesFewByDefault(db, Workload.SAVE_OR_UPDATE_BATCH);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void hibernateLosesFewByDefault(Database db) throws Exception {
+    losesFewByDefault(db, Workload.HIBERNATE);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void aForUpdateLoopLosesFewByDefault(Database db) throws Exception {
+    losesFewByDefault(db, Workload.FOR_UPDATE_LOOP);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void anOrderAndItsLinesLoseFewByDefault(Database db) throws Exception {
+    losesFewByDefault(db, Workload.ORDER_AND_LINES);
+  }
+
+  @DatabaseTest({MARIADB_CJ, MYSQL, POSTGRESQL, H2})
+  void saveOrUpdateBatchLosesNoneAtANamedGate(Database db) throws Exception {
+    losesNone(db.withSettings("table.product.gate=products"), Workload.SAVE_OR_UPDATE_BATCH);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void hibernateLosesNoneAtANamedGate(Database db) throws Exception {
+    losesNone(db.withSettings("table.product.gate=products"), Workload.HIBERNATE);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void aForUpdateLoopLosesNoneAtANamedGate(Database db) throws Exception {
+    losesNone(db.withSettings("table.product.gate=products"), Workload.FOR_UPDATE_LOOP);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void anOrderAndItsLinesLoseNoneAtANamedGate(Database db) throws Exception {
+    losesNone(db.withSettings("gate=orders"), Workload.ORDER_AND_LINES);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void fortyThreadsOnAPoolOfTenLoseNone(Database db) throws Exception {
+    int entities = FULL ? 3_000 : 60;
+    Product.createTable(db, 2 * entities);
+    IntFunction<List<Long>> ids = number -> Workload.ids(number, entities, 2 * entities);
+    Set<Integer> committed = new HashSet<>();
+    try (HikariDataSource pool = db.vendorPool(10);
+        Load.App app = Workload.saveOrUpdateBatch(pool, ids)) {
+      Load vendor = Load.untilOneIsLost(app, 10);
+      assertThat(vendor.lost).isNotEmpty();
+      committed.addAll(vendor.committed);
+    }
+
+    HikariDataSource pool =
+        db.withSettings("table.product.gate=products", "gate-wait=20m").lockstepPool(10);
+    pool.getHikariConfigMXBean().setConnectionTimeout(TimeUnit.MINUTES.toMillis(20));
+    try (Load.App app = Workload.saveOrUpdateBatch(pool, ids)) {
+      Load load = Load.run(app, 40, 0, 40);
+      report(db, "40 threads of " + entities + " entities", load);
+      assertThat(load.committed).hasSize(40);
+      committed.addAll(load.committed);
+    }
+    Workload.checkLastWriters(db, committed, ids);
+    assertThat(db.advisoryLocks()).isEmpty();
+  }
+
+  private static void losesFewByDefault(Database db, Workload workload) throws Exception {
+    if (FULL) {
+      db.useServerDeadlockTimeout();
+    }
+    Load load = afterTheVendorFails(db, workload, TRANSACTIONS);
+    report(db, workload + " by default", load);
+    assertThat(load.lostBefore(FIRST)).isLessThanOrEqualTo(8);
+    assertThat(load.lost).hasSizeLessThanOrEqualTo(25);
+  }
+
+  private static void losesNone(Database db, Workload workload) throws Exception {
+    // With replay off, a deadlock cannot go unseen.
+    assertThat(afterTheVendorFails(db.withSettings("retry=false"), workload, FIRST).committed)
+        .hasSize(FIRST);
+  }
+
+  private static Load afterTheVendorFails(Database db, Workload workload, int transactions)
+      throws Exception {
+    workload.createTables(db);
+    Set<Integer> committed = new HashSet<>();
+    try (HikariDataSource pool = db.vendorPool(Load.THREADS);
+        Load.App app = workload.open(pool)) {
+      Load vendor = Load.untilOneIsLost(app, Load.THREADS);
+      assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();
+      committed.addAll(vendor.committed);
+    }
+    try (Load.App app = workload.open(Pools.filled(db.lockstepPool(Load.THREADS)))) {
+      Load load = Load.run(app, Load.THREADS, 0, transactions);
+      committed.addAll(load.committed);
+      workload.checkRows(db, committed);
+      assertThat(db.advisoryLocks()).isEmpty();
+      return load;
+    }
+  }
+
+  private static void report(Database db, String what, Load load) {
+    if (FULL) {
+      System.out.printf(
+          "%s, %s: lost %d of the first %d, and %d of %d%n",
+          db,
+          what,
+          load.lostBefore(FIRST),
+          Math.min(FIRST, load.lost.size() + load.committed.size()),
+          load.lost.size(),
+          load.lost.size() + load.committed.size());
+    }
+  }
+}
