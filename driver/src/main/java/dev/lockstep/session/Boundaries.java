@@ -3,6 +3,7 @@ package dev.lockstep.session;
 import dev.lockstep.call.Call;
 import dev.lockstep.call.Entry;
 import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.gate.Gate;
 import dev.lockstep.order.PendingBatches;
@@ -22,6 +23,9 @@ final class Boundaries {
   private static final Pattern ENDS_TRANSACTION =
       Pattern.compile("(?i)(COMMIT|ROLLBACK|END|ABORT)( WORK| TRANSACTION)?");
 
+  private static final Pattern SETS_NEXT_TRANSACTION =
+      Pattern.compile("(?i)^SET TRANSACTION\\b|@@(tx|transaction)_(isolation|read_only)");
+
   private final Context context;
   private final Replay replay;
   private final Gate gate;
@@ -38,6 +42,10 @@ final class Boundaries {
   private boolean ranControl;
   private boolean sessionChanged;
   private int unwrapped;
+  private volatile int schemaVersion;
+
+  /** Whether the next transaction has a mode of its own, which a rollback would take away. */
+  private boolean nextHasOwnMode;
 
   Boundaries(Context context, Replay replay, Gate gate, PendingBatches pending, boolean exclusive)
       throws SQLException {
@@ -78,7 +86,11 @@ final class Boundaries {
       replay.refuse(textControlled && ranControl ? Refusal.TEXT_CONTROL : Refusal.UNSEEN_START);
     } else if (unwrapped > 0 && !now) {
       unseenWork(Refusal.UNWRAPPED);
+    } else if (nextHasOwnMode) {
+      unseenWork(Refusal.SESSION_STATE);
     }
+    // In autocommit, only a statement that touches a table uses the mode up.
+    nextHasOwnMode &= now;
   }
 
   /** Ends the transaction; {@code seen} is false if another may already be under way. */
@@ -120,6 +132,18 @@ final class Boundaries {
     unwrapped += change;
   }
 
+  /** Changes when statements that were made earlier may be in another schema than new ones. */
+  int schemaVersion() {
+    return schemaVersion;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the call lock writes it.
+  void schemaChanged() {
+    if (context.has(Trait.STATEMENTS_KEEP_SCHEMA)) {
+      schemaVersion++;
+    }
+  }
+
   void sessionChanged() {
     sessionChanged = true;
     context.dialect().sessionChanged();
@@ -135,8 +159,9 @@ final class Boundaries {
   /** Notes what a call may have changed, whether it failed or not. */
   void after(Call call, boolean succeeded) {
     for (Shape shape : call.shapes()) {
+      nextHasOwnMode &= shape.tables().isEmpty();
       if (!shape.understood() || shape.purity().compareTo(Purity.SESSION) >= 0) {
-        after(shape.kind());
+        after(shape);
       }
     }
     if (context.transaction().autoCommit()
@@ -145,12 +170,18 @@ final class Boundaries {
     }
   }
 
-  private void after(Shape.Kind kind) {
+  private void after(Shape shape) {
+    Shape.Kind kind = shape.kind();
     if (kind == Shape.Kind.SHOW) {
       return;
     }
     sessionChanged();
-    if (kind == Shape.Kind.DDL || kind == Shape.Kind.UNKNOWN) {
+    if (kind == Shape.Kind.USE) {
+      schemaChanged();
+    } else if (kind == Shape.Kind.SESSION) {
+      nextHasOwnMode |=
+          context.transaction().autoCommit() && SETS_NEXT_TRANSACTION.matcher(shape.text()).find();
+    } else if (kind == Shape.Kind.DDL || kind == Shape.Kind.UNKNOWN) {
       context.catalog().ddlRan();
     }
     ranControl |=

@@ -3,7 +3,6 @@ package dev.lockstep.session;
 import dev.lockstep.call.Batch;
 import dev.lockstep.call.Call;
 import dev.lockstep.call.Entry;
-import dev.lockstep.call.Stage;
 import dev.lockstep.config.Settings;
 import dev.lockstep.context.Context;
 import dev.lockstep.context.Transaction;
@@ -12,66 +11,39 @@ import dev.lockstep.dialect.Dialects;
 import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Refusal;
-import dev.lockstep.gate.Gate;
 import dev.lockstep.order.Orderer;
-import dev.lockstep.order.PendingBatches;
 import dev.lockstep.own.OwnSql;
 import dev.lockstep.own.Patience;
 import dev.lockstep.own.Work;
-import dev.lockstep.recipe.Recipes;
 import dev.lockstep.replay.Replay;
 import dev.lockstep.replay.Replay.Change;
 import dev.lockstep.replay.Replay.Outcome;
 import dev.lockstep.report.Monitoring;
-import dev.lockstep.sql.Purity;
 import dev.lockstep.sql.Script;
-import dev.lockstep.sql.Shape;
-import dev.lockstep.turn.Turns;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lockstep's side of one connection. A call flows one way: gate, replay, recipes, order, vendor.
- * Calls run one at a time, as in the vendors' drivers; closing never waits for one.
- */
+/** Lockstep's side of one connection: what the wrappers call. */
 public final class Session {
-  /** These report on the previous statement, which must not be one of Lockstep's. */
-  private static final Pattern DIAGNOSTICS =
-      Pattern.compile("(?i)row_count|found_rows|warning_count|error_count");
-
-  private final ReentrantLock lock = new ReentrantLock();
-
-  /** What was closed while another thread was in a call: at most two chores for each statement. */
-  private final Queue<Runnable> chores = new ConcurrentLinkedQueue<>();
-
-  private final PendingBatches pending = new PendingBatches();
   private final Connection connection;
   private final Context context;
-  private final Gate gate;
+  private final CallLock lock;
+  private final Pipeline pipeline;
   private final Replay replay;
-  private final Stage writer;
   private final Boundaries boundaries;
-  private volatile int schemaVersion;
-  private volatile boolean closed;
 
   private Session(OwnSql sql, Dialect dialect, Settings settings, boolean exclusive)
       throws SQLException {
     connection = sql.connection();
     context = new Context(sql, dialect, settings, Monitoring.observe(sql, dialect, settings));
-    Turns turns = new Turns(context);
-    Stage orderer = new Orderer(context, pending);
-    writer = settings.hasRecipes() ? new Recipes(context, turns, orderer) : orderer;
-    gate = new Gate(context, turns);
-    replay = new Replay(context, this::write, gate, this::resume);
-    boundaries = new Boundaries(context, replay, gate, pending, exclusive);
+    lock = new CallLock(sql, this::endForGood);
+    pipeline = new Pipeline(context, lock::run, exclusive);
+    replay = pipeline.replay;
+    boundaries = pipeline.boundaries;
   }
 
   /**
@@ -104,9 +76,9 @@ public final class Session {
   }
 
   public Script analyse(String sql) throws SQLException {
-    return closed
+    return lock.isClosed()
         ? Script.of("", context.dialect().syntax(""))
-        : alone(() -> Script.of(sql, context.dialect().syntax(sql)));
+        : lock.run(() -> Script.of(sql, context.dialect().syntax(sql)));
   }
 
   /** How many more bytes are worth keeping only so that they can be replayed. */
@@ -116,18 +88,18 @@ public final class Session {
 
   /** Whether the application has closed the connection, so that only errors are left to give. */
   public boolean isClosed() {
-    return closed;
+    return lock.isClosed();
   }
 
   /** Changes when statements that were made earlier may be in another schema than new ones. */
   public int schemaVersion() {
-    return schemaVersion;
+    return boundaries.schemaVersion();
   }
 
   /** Notes a batch's first entry, and returns whether the batch is needed whatever its size. */
   public boolean batchBegun(Batch batch, Entry first) throws SQLException {
-    if (!closed && !connection.getAutoCommit()) {
-      alone(() -> pending.add(batch));
+    if (!lock.isClosed() && !connection.getAutoCommit()) {
+      lock.run(() -> pipeline.pending.add(batch));
     }
     Settings settings = context.settings();
     return settings.hasRecipes()
@@ -137,26 +109,17 @@ public final class Session {
 
   /** Notes that a batch is about to run, or never will. */
   public void batchEnded(Batch batch) {
-    withoutWaiting(() -> pending.remove(batch));
+    lock.withoutWaiting(() -> pipeline.pending.remove(batch));
   }
 
   public Outcome execute(Call call, Statement statement, Patience patience) throws SQLException {
-    lock.lock();
-    try {
-      doChores();
-      context.sql().serve(patience);
-      replay.checkNotLost();
-      boundaries.begin();
-      return run(call, statement);
-    } finally {
-      unlock();
-    }
+    return lock.run(patience, () -> pipeline.run(call, statement));
   }
 
   public void commit() throws SQLException {
-    alone(
+    lock.run(
         () -> {
-          if (closed || connection.getAutoCommit()) {
+          if (lock.isClosed() || connection.getAutoCommit()) {
             connection.commit();
             return true;
           }
@@ -174,7 +137,7 @@ public final class Session {
   }
 
   public void rollback() throws SQLException {
-    alone(
+    lock.run(
         () -> {
           boolean rolledBack = false;
           try {
@@ -189,7 +152,7 @@ public final class Session {
   }
 
   public void setAutoCommit(boolean autoCommit) throws SQLException {
-    alone(
+    lock.run(
         () -> {
           boolean before = connection.getAutoCommit();
           if (autoCommit) {
@@ -235,7 +198,7 @@ public final class Session {
           change.apply(connection);
           boundaries.sessionChanged();
           if (!before.equals(boundSchema())) {
-            schemaChanged();
+            boundaries.schemaChanged();
           }
           if (context.has(Trait.FAILURE_ABORTS)) {
             context.transaction().touch();
@@ -249,7 +212,7 @@ public final class Session {
    * Changes a mode of the connection, such as its isolation, that a replay cannot change midway.
    */
   public void changeMode(Change change) throws SQLException {
-    alone(
+    lock.run(
         () -> {
           change.apply(connection);
           context.dialect().sessionChanged();
@@ -260,7 +223,7 @@ public final class Session {
 
   /** Sets client information, which PostgreSQL holds in a setting that a rollback undoes. */
   public void changeClientInfo(Change change) throws SQLException {
-    if (closed || !context.has(Trait.FAILURE_ABORTS)) {
+    if (lock.isClosed() || !context.has(Trait.FAILURE_ABORTS)) {
       change.apply(connection);
       return;
     }
@@ -291,7 +254,7 @@ public final class Session {
 
   /** Notes a failure outside any call, which may have cost the transaction. Never waits. */
   public void failed() {
-    withoutWaiting(() -> replay.refuse(Refusal.EARLIER_FAILURE));
+    lock.withoutWaiting(() -> replay.refuse(Refusal.EARLIER_FAILURE));
   }
 
   /** Notes work in the transaction that does not pass through Lockstep. */
@@ -315,74 +278,16 @@ public final class Session {
 
   /** Notes that such an object has been closed. */
   public void unwrappedClosed() {
-    withoutWaiting(() -> boundaries.unwrapped(-1));
+    lock.withoutWaiting(() -> boundaries.unwrapped(-1));
   }
 
   /** Ends any wait, and gives up the transaction's turns: now, or when the running call returns. */
   public void close() {
-    closed = true;
-    context.sql().patience().close();
-    endIfClosed();
+    lock.close();
   }
 
-  private Outcome run(Call call, Statement statement) throws SQLException {
-    boolean succeeded = false;
-    try {
-      boundaries.before(call);
-      if (!passes(call)) {
-        enterGate(call);
-      }
-      context.observer().running(call);
-      Outcome outcome = replay.run(call, statement);
-      succeeded = true;
-      return outcome;
-    } catch (SQLException e) {
-      if (context.classify(e) == Failure.CONNECTION_LOST) {
-        boundaries.end(false);
-      }
-      throw e;
-    } finally {
-      if (call.shapes().stream().anyMatch(shape -> shape.kind() == Shape.Kind.USE)) {
-        schemaChanged();
-      }
-      boundaries.after(call, succeeded);
-    }
-  }
-
-  private void enterGate(Call call) throws SQLException {
-    try {
-      gate.enter(call.locked(), call.shapes().isEmpty() || !call.shapes().get(0).neverWaits());
-    } catch (SQLException e) {
-      replay.refuse(Refusal.EARLIER_FAILURE);
-      throw call.nothingApplied(e);
-    }
-  }
-
-  private Object write(Call call, Statement statement, boolean loaded) throws SQLException {
-    try {
-      return passes(call) ? call.send(statement, loaded) : writer.run(call, statement, loaded);
-    } finally {
-      context.transaction().ran(call);
-    }
-  }
-
-  private boolean passes(Call call) {
-    for (Shape shape : call.shapes()) {
-      if (shape.purity().compareTo(Purity.SESSION) >= 0
-          && !shape.locked().isEmpty()
-          && DIAGNOSTICS.matcher(shape.text()).find()) {
-        return true;
-      }
-    }
-    return boundaries.textControlled();
-  }
-
-  private boolean resume(Patience patience, Work<Boolean> recovery) throws SQLException {
-    return alone(
-        () -> {
-          context.sql().serve(patience);
-          return recovery.run();
-        });
+  private void endForGood() {
+    boundaries.end(false);
   }
 
   /** The schema that a statement made now would stay in. */
@@ -392,17 +297,10 @@ public final class Session {
         : "";
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the lock writes it.
-  private void schemaChanged() {
-    if (context.has(Trait.STATEMENTS_KEEP_SCHEMA)) {
-      schemaVersion++;
-    }
-  }
-
   private <T> T inTransaction(Work<T> work) throws SQLException {
-    return alone(
+    return lock.run(
         () -> {
-          if (closed) {
+          if (lock.isClosed()) {
             return work.run();
           }
           boundaries.begin();
@@ -414,52 +312,5 @@ public final class Session {
             }
           }
         });
-  }
-
-  private <T> T alone(Work<T> work) throws SQLException {
-    lock.lock();
-    try {
-      doChores();
-      context.sql().serve(new Patience(0));
-      return work.run();
-    } finally {
-      unlock();
-    }
-  }
-
-  /**
-   * Does a chore now or, if another thread is in a call, before the next one. This may be a close
-   * that is meant to end that call.
-   */
-  private void withoutWaiting(Runnable chore) {
-    chores.add(chore);
-    if (lock.tryLock()) {
-      try {
-        doChores();
-      } finally {
-        unlock();
-      }
-    }
-  }
-
-  private void doChores() {
-    for (Runnable chore = chores.poll(); chore != null; chore = chores.poll()) {
-      chore.run();
-    }
-  }
-
-  private void unlock() {
-    lock.unlock();
-    endIfClosed();
-  }
-
-  private void endIfClosed() {
-    if (closed && !lock.isHeldByCurrentThread() && lock.tryLock()) {
-      try {
-        boundaries.end(false);
-      } finally {
-        lock.unlock();
-      }
-    }
   }
 }

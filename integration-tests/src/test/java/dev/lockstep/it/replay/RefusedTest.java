@@ -201,6 +201,20 @@ class RefusedTest {
     }
   }
 
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void aModeSetForTheNextTransactionAlone(Database db) throws Exception {
+    Connection app = duel.way().lockstep();
+    Sql.run(app, "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE");
+    app.setAutoCommit(false);
+    refusedAfter(app, Refusal.SESSION_STATE, sql("SELECT n FROM item WHERE id = 5"));
+
+    duel.begin();
+    Duel.bump(app, 1);
+    duel.loseAndHeal(app);
+    app.commit();
+    duel.assertRows(101, 0, 101, 0, 0);
+  }
+
   @DatabaseTest(except = DM8)
   void aTemporaryTable(Database db) throws Exception {
     Connection app = duel.app();
