@@ -8,6 +8,7 @@
   <!-- Tests cause deadlocks and kill connections on purpose. -Dit.log=debug shows Lockstep's log. -->
   <logger name="dev.lockstep" level="${it.log:-error}"/>
   <logger name="harness" level="info"/>
+  <logger name="org.hibernate.engine.jdbc" level="off"/>
   <logger name="org.mariadb.jdbc" level="off"/>
   <logger name="org.testcontainers" level="off"/>
 
