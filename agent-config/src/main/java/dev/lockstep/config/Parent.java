@@ -53,6 +53,11 @@ public final class Parent {
     return table;
   }
 
+  /** The parent's name without its schema, in lower case. */
+  public String simpleName() {
+    return table.substring(table.indexOf('.') + 1).toLowerCase(Locale.ROOT);
+  }
+
   /** The child's columns, in lower case, in the order of the parent's primary key. */
   public List<String> columns() {
     return columns;

@@ -183,9 +183,7 @@ public final class Call {
     statement.clearBatch();
     long[] counts;
     try {
-      for (Entry entry : some) {
-        entry.addTo(statement);
-      }
+      Entry.addAll(some, statement);
       counts = (long[]) invocation.on(statement);
     } catch (SQLException | RuntimeException e) {
       try {

@@ -38,25 +38,52 @@ public final class Entry {
 
   /** Makes these the statement's values. */
   public void bind(Statement statement) throws SQLException {
-    if (values == null) {
-      return;
-    }
-    PreparedStatement prepared = (PreparedStatement) statement;
-    prepared.clearParameters();
-    for (int i = 0; i < values.length; i++) {
-      Value value = values[i];
-      if (value != null) {
-        value.bind(prepared, i + 1);
-      }
+    if (values != null) {
+      PreparedStatement prepared = (PreparedStatement) statement;
+      prepared.clearParameters();
+      set(values, prepared);
     }
   }
 
-  void addTo(Statement statement) throws SQLException {
-    if (values == null) {
-      statement.addBatch(sql);
-    } else {
-      bind(statement);
-      ((PreparedStatement) statement).addBatch();
+  /**
+   * Adds entries to a statement's batch. Clearing the parameters, and even casting the statement,
+   * cost as much as binding them, so neither is done for each entry.
+   */
+  static void addAll(List<Entry> entries, Statement statement) throws SQLException {
+    PreparedStatement prepared =
+        statement instanceof PreparedStatement ? (PreparedStatement) statement : null;
+    int bound = Integer.MAX_VALUE;
+    for (Entry entry : entries) {
+      @Nullable Value[] values = entry.values;
+      if (values == null || prepared == null) {
+        statement.addBatch(entry.sql);
+        continue;
+      }
+      if (values.length < bound || hasGap(values)) {
+        prepared.clearParameters();
+      }
+      set(values, prepared);
+      bound = values.length;
+      prepared.addBatch();
+    }
+  }
+
+  private static boolean hasGap(@Nullable Value[] values) {
+    for (Value value : values) {
+      if (value == null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static void set(@Nullable Value[] values, PreparedStatement statement)
+      throws SQLException {
+    for (int i = 0; i < values.length; i++) {
+      Value value = values[i];
+      if (value != null) {
+        value.bind(statement, i + 1);
+      }
     }
   }
 

@@ -99,18 +99,9 @@ public final class Transaction implements Shield {
   public void ran(Call call) {
     untouched = false;
     for (Shape shape : call.shapes()) {
-      switch (shape.kind()) {
-        case SELECT:
-          holdsLocks |= !shape.locked().isEmpty();
-          hasSnapshot |= shape.locked().isEmpty() && !shape.tables().isEmpty();
-          break;
-        case SHOW:
-        case SESSION:
-        case USE:
-          break;
-        default:
-          holdsLocks = true;
-      }
+      holdsLocks |= shape.mayLock();
+      hasSnapshot |=
+          shape.kind() == Shape.Kind.SELECT && !shape.mayLock() && !shape.tables().isEmpty();
     }
   }
 

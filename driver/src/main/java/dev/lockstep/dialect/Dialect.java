@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * transaction from queries that fail.
  */
 public interface Dialect {
+  /** The most values that {@link #rank} takes. */
+  int MAX_RANKED = 20_000;
+
   /**
    * Identifies the server and the database that the connection opened, the same for every pool that
    * reaches it by the same address. It holds no password, and is never logged.

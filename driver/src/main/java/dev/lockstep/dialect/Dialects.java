@@ -10,13 +10,8 @@ import org.jspecify.annotations.Nullable;
 public final class Dialects {
   private Dialects() {}
 
-  /** Returns the connection's dialect, or null for an unknown database. Sends no query. */
-  public static @Nullable Dialect of(OwnSql sql) throws SQLException {
-    return of(sql, () -> false);
-  }
-
   /**
-   * The same, for a caller that follows the connection's transactions.
+   * Returns the connection's dialect, or null for an unknown database. Sends no query.
    *
    * @param snapshotHarmless whether the open transaction surely has its snapshot already, or will
    *     be rolled back before the application's next statement. Only then can MySQL 8 be asked

@@ -28,7 +28,7 @@ final class MySqlDialect implements Dialect {
   /** The server sorts by this many bytes of a key: by default, fewer than an index can hold. */
   private static final String SORT_LENGTH = "max_sort_length=8192";
 
-  private static final String RANKS = RankQuery.SELECT + "v LIMIT " + RankQuery.MAX_VALUES;
+  private static final String RANKS = RankQuery.SELECT + "v LIMIT " + Dialect.MAX_RANKED;
 
   /** The comment keeps Connector/J from refusing a query that starts with SET. */
   private static final RankQuery MARIADB_RANK =

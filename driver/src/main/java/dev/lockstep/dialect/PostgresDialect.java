@@ -45,6 +45,7 @@ final class PostgresDialect implements Dialect {
     switch (trait) {
       case FAILURE_ABORTS:
       case LOCKS_IN_QUERY_ORDER:
+      case ARRAYS_FOR_LISTS:
       case COPIES_WHEN_SET:
       case LARGE_OBJECTS:
       case AUTOCOMMIT_HOLDS_UPDATES:

@@ -16,8 +16,6 @@ final class RankQuery {
 
   static final RankQuery STANDARD = new RankQuery(SELECT + "(VALUES ", "(", ") v (i, k)");
 
-  static final int MAX_VALUES = 20_000;
-
   private final String before;
   private final String rowStart;
   private final String after;
@@ -30,8 +28,8 @@ final class RankQuery {
 
   /** Returns each value's rank, counted from 1. */
   int[] run(OwnSql sql, List<Consumer<Query>> values) throws SQLException {
-    if (values.size() > MAX_VALUES) {
-      throw unsupported("more than " + MAX_VALUES + " keys at once");
+    if (values.size() > Dialect.MAX_RANKED) {
+      throw unsupported("more than " + Dialect.MAX_RANKED + " keys at once");
     }
     int[] ranks = new int[values.size()];
     if (values.isEmpty()) {

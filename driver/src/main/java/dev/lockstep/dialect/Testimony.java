@@ -120,7 +120,7 @@ public final class Testimony {
 
   private List<String> show(String text, int column) throws SQLException {
     List<String> rows = new ArrayList<>();
-    try (Statement statement = sql.connection().createStatement();
+    try (Statement statement = sql.unfiltered().createStatement();
         ResultSet result = statement.executeQuery(text)) {
       while (result.next()) {
         rows.add(result.getString(column));

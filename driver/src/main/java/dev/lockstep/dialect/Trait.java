@@ -17,6 +17,8 @@ public enum Trait {
   GAP_LOCKS,
   /** One locking query takes its locks in the order of its ORDER BY on the primary key. */
   LOCKS_IN_QUERY_ORDER,
+  /** A list of whole numbers is best sent as one array, which keeps one plan (PostgreSQL). */
+  ARRAYS_FOR_LISTS,
   /** Arrays and dates are copied when they are set, not read when the statement runs. */
   COPIES_WHEN_SET,
   /** A Blob or Clob is an object on the server, made when it is set (PostgreSQL). */

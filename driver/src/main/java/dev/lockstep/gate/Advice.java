@@ -1,5 +1,6 @@
 package dev.lockstep.gate;
 
+import dev.lockstep.config.Suggestions;
 import dev.lockstep.log.Log;
 import java.util.Collection;
 import java.util.List;
@@ -8,10 +9,6 @@ import java.util.stream.Collectors;
 /** What the Gate says in the log, and the lines of settings that it suggests there. */
 final class Advice {
   private static final Log log = Log.of("gate");
-  private static final String SUFFIX = "_writers";
-
-  /** What the suffix leaves of the 64 characters that a gate's name may have. */
-  private static final int MAX_STEM = 64 - SUFFIX.length();
 
   private Advice() {}
 
@@ -63,7 +60,7 @@ final class Advice {
   }
 
   private static String line(String table, String gate) {
-    return "\n  lockstep.table." + table.replaceAll("[\\\\ =:]", "\\\\$0") + ".gate=" + gate;
+    return "\n  " + Suggestions.line(table, "gate", gate);
   }
 
   /** A gate that one of the tables has already, as others may share it; or else a new name. */
@@ -73,9 +70,7 @@ final class Advice {
         return table.gate;
       }
     }
-    String stem = tables.iterator().next().table.replaceAll("[^\\p{L}\\p{N}_]", "_");
-    int length = Math.min(MAX_STEM, stem.codePointCount(0, stem.length()));
-    return stem.substring(0, stem.offsetByCodePoints(0, length)) + SUFFIX;
+    return Suggestions.gateName(tables.iterator().next().table);
   }
 
   private static String names(List<Traffic> tables) {

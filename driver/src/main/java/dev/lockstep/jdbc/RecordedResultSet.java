@@ -257,22 +257,22 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public int getInt(int column) throws SQLException {
-    return primitive((r, c, x) -> r.getInt(c), column, NONE);
+    return (int) reading.readLong(delegate(), (r, c) -> r.getInt(c), column);
   }
 
   @Override
   public int getInt(String label) throws SQLException {
-    return primitive((r, c, x) -> r.getInt(c), label, NONE);
+    return (int) reading.readLong(delegate(), (r, c) -> r.getInt(c), label);
   }
 
   @Override
   public long getLong(int column) throws SQLException {
-    return primitive((r, c, x) -> r.getLong(c), column, NONE);
+    return reading.readLong(delegate(), (r, c) -> r.getLong(c), column);
   }
 
   @Override
   public long getLong(String label) throws SQLException {
-    return primitive((r, c, x) -> r.getLong(c), label, NONE);
+    return reading.readLong(delegate(), (r, c) -> r.getLong(c), label);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.lockstep.key;
 
 import dev.lockstep.call.Step;
+import dev.lockstep.catalog.Column;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.Operand;
 import java.util.List;
@@ -37,4 +38,11 @@ public interface Key {
   boolean canAppend(int part);
 
   void append(int part, Query query);
+
+  /** Appends the test that these columns equal the key. */
+  default void appendEquals(List<Column> columns, Query query) {
+    for (int part = 0; part < columns.size(); part++) {
+      append(part, query.append((part == 0 ? "" : " AND ") + columns.get(part).sql() + " = "));
+    }
+  }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.key;
 import dev.lockstep.catalog.Column;
 import dev.lockstep.catalog.ColumnType;
 import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Dialect;
 import dev.lockstep.own.Query;
 import dev.lockstep.value.Copies;
 import java.sql.SQLException;
@@ -26,12 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class KeyOrder {
   /** Has the server rank values; null if it cannot. */
   @FunctionalInterface
-  public interface Ranker {
+  interface Ranker {
     int @Nullable [] rank(List<Consumer<Query>> values) throws SQLException;
   }
-
-  /** The most distinct values of one column that the server is asked to rank. */
-  private static final int MAX_RANKED = 20_000;
 
   private final Object[][] positions;
   private final boolean exact;
@@ -56,8 +54,7 @@ public final class KeyOrder {
         values -> context.transaction().quietly(() -> context.dialect().rank(values)));
   }
 
-  public static KeyOrder of(List<Key> keys, List<Column> columns, Ranker ranker)
-      throws SQLException {
+  static KeyOrder of(List<Key> keys, List<Column> columns, Ranker ranker) throws SQLException {
     Object[][] positions = new Object[columns.size()][];
     boolean exact = true;
     for (int part = 0; part < positions.length; part++) {
@@ -151,7 +148,7 @@ public final class KeyOrder {
     int[] valueOfRow = new int[keys.size()];
     for (int row = 0; row < valueOfRow.length; row++) {
       Key key = keys.get(row);
-      if (!canRank(key, part, type) || values.size() > MAX_RANKED) {
+      if (!canRank(key, part, type) || values.size() > Dialect.MAX_RANKED) {
         return null;
       }
       valueOfRow[row] = seen.computeIfAbsent(identity(key, part), unused -> values.size());
@@ -164,7 +161,9 @@ public final class KeyOrder {
       }
     }
     int[] ranks =
-        values.size() > MAX_RANKED ? null : values.size() == 1 ? new int[1] : ranker.rank(values);
+        values.size() > Dialect.MAX_RANKED
+            ? null
+            : values.size() == 1 ? new int[1] : ranker.rank(values);
     if (ranks == null) {
       return null;
     }

@@ -177,8 +177,8 @@ final class Positions {
         || (max != null && number.compareTo(max) > 0)) {
       return null;
     }
-    if (value instanceof Long && type.scale() >= 0) {
-      return value;
+    if (isWhole(value) && type.scale() >= 0) {
+      return value instanceof Long ? value : (Object) ((Number) value).longValue();
     }
     if (number.signum() != 0 && number.stripTrailingZeros().scale() > type.scale()) {
       return null;

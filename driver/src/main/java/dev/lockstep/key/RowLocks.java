@@ -6,25 +6,29 @@ import dev.lockstep.context.Context;
 import dev.lockstep.dialect.Dialect;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.own.Query;
-import dev.lockstep.sql.Condition;
 import dev.lockstep.sql.TableName;
 import dev.lockstep.sql.Target;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of one table to be locked in key order. */
 public final class RowLocks {
+  /** What to do about a row that another transaction holds. */
+  public enum IfHeld {
+    WAIT,
+    FAIL,
+    SKIP
+  }
+
   /** MariaDB turns an IN list of 1,000 into a subquery, which may scan and lock the whole table. */
   private static final int KEYS_PER_QUERY = 500;
 
   /** The server tests each row found against every OR term, so these lists are shorter. */
   private static final int CONDITIONS_PER_QUERY = 100;
-
-  /** Well under the 32,767 that every driver takes. */
-  private static final int PARAMETERS_PER_QUERY = 15_000;
 
   private final TableName table;
   private final List<Column> columns;
@@ -50,41 +54,36 @@ public final class RowLocks {
   }
 
   /** Locks the rows and returns how many it found. The caller shields the transaction. */
-  public int lock(Context context, KeyOrder order, boolean noWait) throws SQLException {
+  public int lock(Context context, KeyOrder order, IfHeld ifHeld) throws SQLException {
     int[] rows = order.rows();
+    Dialect dialect = context.dialect();
+    Class<?> type = columns.size() == 1 ? commonType() : null;
+    boolean listable = columns.size() == 1 && (type != null || !context.has(Trait.GAP_LOCKS));
+    boolean array = Long.class.equals(type) && context.has(Trait.ARRAYS_FOR_LISTS);
+    boolean many = context.has(Trait.LOCKS_IN_QUERY_ORDER);
     int found = 0;
-    boolean listable = columns.size() == 1 && (!context.has(Trait.GAP_LOCKS) || ofOneType());
-    for (int from = 0; from < rows.length; ) {
+    for (int from = 0, to; from < rows.length; from = to) {
       Target target = firstTarget(rows, from);
-      String qualifier = target == null ? table.sql() : target.qualifier();
-      Dialect dialect = context.dialect();
+      boolean list = target == null && listable;
+      int end =
+          Math.min(rows.length, from + (!many ? 1 : list ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY));
       Query query =
           new Query("SELECT 1 FROM ").append(target == null ? table.sql() : target.fromSql());
       query.append(" ").append(dialect.primaryKeyHint()).append(" WHERE ");
-      boolean list = target == null && listable;
-      int most =
-          !context.has(Trait.LOCKS_IN_QUERY_ORDER)
-              ? 1
-              : list ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY;
-      query.append(list ? columns.get(0).sql() + " IN (" : "(");
-      int to = from;
-      do {
-        query.append(to == from ? "" : list ? ", " : ") OR (");
-        appendRow(rows[to++], list, query);
-      } while (to < rows.length
-          && to - from < most
-          && query.parameterCount() < PARAMETERS_PER_QUERY
-          && fits(target(rows[to]), target));
-      query.append(")");
+      to =
+          list
+              ? appendList(rows, from, end, array, query)
+              : appendTerms(rows, from, end, target, query);
+      String qualifier = target == null ? table.sql() : target.qualifier();
       for (int part = 0; part < columns.size() && to - from > 1; part++) {
         Column column = columns.get(part);
         query
             .append(part == 0 ? " ORDER BY " : ", ")
             .append(dialect.keyOrder(qualifier + "." + column.sql(), column));
       }
-      query.append(" ").append(dialect.lockClause(keyChanges, noWait));
+      query.append(" ").append(dialect.lockClause(keyChanges, ifHeld == IfHeld.FAIL));
+      query.append(ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : "");
       found += context.sql().query(query, row -> true).size();
-      from = to;
     }
     return found;
   }
@@ -98,9 +97,9 @@ public final class RowLocks {
   }
 
   /** For an IN list of mixed types, as in (1, '2') or (1, 2.0), MariaDB locks the whole table. */
-  private boolean ofOneType() {
+  private @Nullable Class<?> commonType() {
     Class<?> first = keys.isEmpty() ? null : sentAs(keys.get(0));
-    return first != null && keys.stream().allMatch(key -> first.equals(sentAs(key)));
+    return first != null && keys.stream().allMatch(key -> first.equals(sentAs(key))) ? first : null;
   }
 
   /** Null where the type that the server sees is not certain. */
@@ -114,17 +113,42 @@ public final class RowLocks {
     return value instanceof String || value instanceof byte[] ? value.getClass() : null;
   }
 
-  private void appendRow(int row, boolean list, Query query) {
-    Step filter = filters.get(row);
-    if (filter != null) {
-      Condition where = Objects.requireNonNull(filter.target().where());
-      filter.append(where.sql(), query);
-      return;
+  /** Appends bare keys as one list, and returns the place of the first row that it left out. */
+  private int appendList(int[] rows, int from, int end, boolean array, Query query) {
+    int to = from;
+    while (to < end && filters.get(rows[to]) == null) {
+      to++;
     }
-    for (int part = 0; part < columns.size(); part++) {
-      query.append(list ? "" : (part == 0 ? "" : " AND ") + columns.get(part).sql() + " = ");
-      keys.get(row).append(part, query);
+    query.append(columns.get(0).sql());
+    if (array) {
+      long[] numbers = new long[to - from];
+      Arrays.setAll(
+          numbers,
+          i -> ((Number) Objects.requireNonNull(keys.get(rows[from + i]).object(0))).longValue());
+      query.append(" = ANY (").append((statement, index) -> statement.setObject(index, numbers));
+    } else {
+      for (int i = from; i < to; i++) {
+        keys.get(rows[i]).append(0, query.append(i == from ? " IN (" : ", "));
+      }
     }
+    query.append(")");
+    return to;
+  }
+
+  /** The same with one OR term for each row. */
+  private int appendTerms(int[] rows, int from, int end, @Nullable Target target, Query query) {
+    int to = from;
+    do {
+      query.append(to == from ? "(" : ") OR (");
+      Step filter = filters.get(rows[to]);
+      if (filter == null) {
+        keys.get(rows[to]).appendEquals(columns, query);
+      } else {
+        filter.append(Objects.requireNonNull(filter.target().where()).sql(), query);
+      }
+    } while (++to < end && !query.isFull() && fits(target(rows[to]), target));
+    query.append(")");
+    return to;
   }
 
   private @Nullable Target target(int row) {

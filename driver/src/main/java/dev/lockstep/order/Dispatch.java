@@ -50,6 +50,22 @@ final class Dispatch {
     }
   }
 
+  /** Sends the call untouched, under a savepoint that keeps its failure from aborting the rest. */
+  Object sparingTheTransaction(boolean loaded) throws SQLException {
+    UndoPoint undo = witness();
+    if (undo == null) {
+      return call.send(statement, loaded);
+    }
+    try {
+      Object result = call.send(statement, loaded);
+      undo.release();
+      return result;
+    } catch (SQLException e) {
+      undo(undo, e, false);
+      throw e;
+    }
+  }
+
   /** Sends the batch as arranged; with {@code isolate}, entries fail one by one. */
   Object arranged(Arrangement arrangement, boolean isolate, boolean loaded) throws SQLException {
     boolean first = context.transaction().untouched() && !isolate;
@@ -61,7 +77,8 @@ final class Dispatch {
       return call.send(statement, loaded);
     }
     long[] counts = new long[call.count()];
-    Isolation isolation = new Isolation(context, call, counts, piece -> send(piece, counts));
+    IsolatedFailures isolation =
+        new IsolatedFailures(context, call, counts, piece -> send(piece, counts));
     try {
       if (isolate) {
         isolation.send(arrangement);

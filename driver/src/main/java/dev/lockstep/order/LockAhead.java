@@ -61,7 +61,7 @@ final class LockAhead {
         locks.keyChanges();
       }
       KeyOrder order = Objects.requireNonNull(orders.get(table.getKey()));
-      Lookup<Integer> lock = () -> locks.lock(context, order, false);
+      Lookup<Integer> lock = () -> locks.lock(context, order, RowLocks.IfHeld.WAIT);
       if (context.transaction().untouched() || subtransactions.take()) {
         context.transaction().quietly(lock);
       } else if (rehearse(context, lock)) {

@@ -5,6 +5,7 @@ import dev.lockstep.call.Entry;
 import dev.lockstep.call.Stage;
 import dev.lockstep.config.TableSettings;
 import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Tactic;
 import dev.lockstep.log.Log;
 import dev.lockstep.sql.Piece;
@@ -56,41 +57,26 @@ public final class Orderer implements Stage {
     }
     TableName table = first.written().get(0);
     OwnTransaction own = new OwnTransaction(context, call, statement);
-    boolean autoCommit = context.transaction().autoCommit();
-    TableSettings settings;
     Plan plan;
-    boolean inPieces;
+    Pieces pieces;
     try {
-      settings = context.settings(table);
-      plan = plan(call, settings);
-      if (autoCommit && plan.tactic != Tactic.PASS && !own.invisible()) {
-        plan = Plan.pass("in autocommit, a failure could not be undone and run again as given");
-      }
-      inPieces = inPieces(call, table, settings) && (!autoCommit || own.invisible());
+      plan = planUnnoticed(call, table, own);
+      pieces = Pieces.of(context, call, table, plan, own);
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }
     explain(first, plan);
-    context
-        .observer()
-        .ordered(
-            table,
-            plan.tactic,
-            plan.reason,
-            plan.arrangement == null ? 0 : plan.arrangement.collapsed());
-    boolean isolate = inPieces && settings.isolateFailures();
-    if (autoCommit && plan.tactic == Tactic.PASS && !isolate) {
-      return call.send(statement, loaded);
+    int collapsed = plan.arrangement == null ? 0 : plan.arrangement.collapsed();
+    context.observer().ordered(table, plan.tactic, plan.reason, collapsed);
+    if (!context.transaction().autoCommit()) {
+      return carryOut(call, plan, pieces, dispatch, loaded);
     }
-    Plan chosen = plan;
-    int pieceSize = inPieces ? settings.chunkSize() : 0;
-    return autoCommit
-        ? own.run(() -> carryOut(call, chosen, pieceSize, isolate, dispatch, loaded))
-        : carryOut(call, plan, pieceSize, isolate, dispatch, loaded);
+    return plan.tactic == Tactic.PASS && !pieces.isolate
+        ? call.send(statement, loaded)
+        : own.run(() -> carryOut(call, plan, pieces, dispatch, loaded));
   }
 
-  private Object carryOut(
-      Call call, Plan plan, int pieceSize, boolean isolate, Dispatch dispatch, boolean loaded)
+  private Object carryOut(Call call, Plan plan, Pieces pieces, Dispatch dispatch, boolean loaded)
       throws SQLException {
     if (plan.locks != null) {
       try {
@@ -99,15 +85,24 @@ public final class Orderer implements Stage {
         throw call.nothingApplied(e);
       }
     }
-    if (plan.arrangement == null && pieceSize == 0 && !isolate) {
+    if (pieces.failsWhole && context.has(Trait.FAILURE_ABORTS)) {
+      return dispatch.sparingTheTransaction(loaded);
+    } else if (plan.arrangement == null && pieces.size == 0 && !pieces.isolate) {
       return dispatch.asGiven(loaded);
     }
     Arrangement arrangement =
         (plan.arrangement == null ? Arrangement.asGiven(call.count()) : plan.arrangement)
-            .inPiecesOf(pieceSize);
-    return arrangement.isAsGiven() && !isolate
+            .inPiecesOf(pieces.size);
+    return arrangement.isAsGiven() && !pieces.isolate
         ? dispatch.asGiven(loaded)
-        : dispatch.arranged(arrangement, isolate, loaded);
+        : dispatch.arranged(arrangement, pieces.isolate, loaded);
+  }
+
+  private Plan planUnnoticed(Call call, TableName table, OwnTransaction own) throws SQLException {
+    Plan plan = plan(call, context.settings(table));
+    return context.transaction().autoCommit() && plan.tactic != Tactic.PASS && !own.invisible()
+        ? Plan.pass("in autocommit, a failure could not be undone and run again as given")
+        : plan;
   }
 
   private Plan plan(Call call, TableSettings settings) throws SQLException {
@@ -127,32 +122,6 @@ public final class Orderer implements Stage {
       }
       return Plan.pass("planning it failed");
     }
-  }
-
-  /**
-   * Whether {@code chunk-size} or {@code isolate-failures} is set for the batch, and safe for it.
-   */
-  private boolean inPieces(Call call, TableName table, TableSettings settings) throws SQLException {
-    boolean isolate = settings.isolateFailures();
-    if (!settings.enabled() || call.count() < 2 || (settings.chunkSize() == 0 && !isolate)) {
-      return false;
-    }
-    String obstacle = null;
-    if (call.shapes().stream()
-            .anyMatch(shape -> shape.returnsRows() || !shape.written().equals(List.of(table)))
-        || call.entries().stream().anyMatch(entry -> entry.pieces().size() > 1)) {
-      obstacle = "its entries are not all single writes to this table";
-    } else if (call.is(Call.Flag.KEYS) && !isolate) {
-      obstacle = "generated keys were asked for";
-    } else if (!Reruns.harmless(context, call)) {
-      obstacle = "a piece that fails could not be undone and sent again";
-    }
-    if (obstacle != null) {
-      context
-          .observer()
-          .recipeSkipped(table, isolate ? "isolate-failures" : "chunk-size", obstacle);
-    }
-    return obstacle == null;
   }
 
   private static void explain(Shape shape, Plan plan) {

@@ -58,7 +58,7 @@ public final class OwnTransaction {
     Object result;
     try {
       result = work.run();
-    } catch (Isolation.SomeFailed e) {
+    } catch (IsolatedFailures.SomeFailed e) {
       commit();
       throw new Committed(e);
     }
@@ -75,6 +75,7 @@ public final class OwnTransaction {
     try {
       context.transaction().endOwn(false);
     } catch (SQLException e) {
+      abandon(e);
       throw new Committed(e);
     }
   }

@@ -217,10 +217,7 @@ final class Rules {
       }
     }
     // The whole row and the system columns of PostgreSQL change with every update.
-    if (tested.contains("*")
-        || tested.contains("xmin")
-        || tested.contains("xmax")
-        || tested.contains("ctid")) {
+    if (tested.contains("*")) {
       return false;
     }
     for (Map.Entry<String, Assignment> assignment : target.assignments().entrySet()) {

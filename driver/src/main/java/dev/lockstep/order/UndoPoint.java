@@ -32,6 +32,10 @@ final class UndoPoint {
   static UndoPoint set(Context context, String name) throws SQLException {
     UndoPoint point = new UndoPoint(context, "SAVEPOINT lockstep_" + name);
     context.sql().execute("SAVEPOINT lockstep_" + name);
+    if (context.has(Trait.AUTOSAVE)) {
+      // With cleanupSavepoints, an older pgjdbc releases the savepoint at once. Then this fails.
+      context.sql().execute("ROLLBACK TO SAVEPOINT lockstep_" + name);
+    }
     return point;
   }
 

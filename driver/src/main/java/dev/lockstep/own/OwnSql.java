@@ -62,7 +62,7 @@ public final class OwnSql {
    * A Druid pool's wall filter would refuse Lockstep's SQL. Other pools must see it, since HikariCP
    * rolls a connection back on its return only if it saw a statement.
    */
-  private Connection unfiltered() throws SQLException {
+  public Connection unfiltered() throws SQLException {
     boolean druid = connection.getClass().getName().startsWith("com.alibaba.druid.");
     return druid && !connection.isClosed() ? connection.unwrap(Connection.class) : connection;
   }

@@ -7,6 +7,9 @@ import java.util.List;
 
 /** SQL text being put together with its parameters. */
 public final class Query {
+  /** Well under the 32,767 parameters that every driver takes. */
+  private static final int FULL = 15_000;
+
   private final StringBuilder text = new StringBuilder();
   private final List<Parameter> parameters = new ArrayList<>();
 
@@ -30,8 +33,9 @@ public final class Query {
     return this;
   }
 
-  public int parameterCount() {
-    return parameters.size();
+  /** Whether the query should take no more parameters. */
+  public boolean isFull() {
+    return parameters.size() >= FULL;
   }
 
   String sql() {

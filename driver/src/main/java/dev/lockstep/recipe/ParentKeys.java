@@ -42,6 +42,11 @@ final class ParentKeys {
     return settings.enabled() ? settings.parent() : null;
   }
 
+  /** Throws if the table's parent, or one above it, is set wrongly. */
+  static void checkSettings(TableName table, Context context) throws SQLException {
+    new ParentKeys(context, new PlainReads(context)).addParents(table, List.of());
+  }
+
   /** Returns the rows, the topmost table first. */
   List<ParentRows> find(List<Step> steps, Predicate<TableName> isParent) throws SQLException {
     Map<TableName, List<Step>> byTable = new LinkedHashMap<>();

@@ -6,6 +6,7 @@ import dev.lockstep.dialect.Trait;
 import dev.lockstep.key.Key;
 import dev.lockstep.key.KeyOrder;
 import dev.lockstep.key.RowLocks;
+import dev.lockstep.key.RowLocks.IfHeld;
 import dev.lockstep.turn.Turns;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -38,12 +39,16 @@ final class ParentLocks {
   private final List<ParentRows> parents;
   private final long deadline;
 
+  /** False under REQUIRES_NEW: a wait for what the suspended transaction holds would never end. */
+  private final boolean mayWait;
+
   ParentLocks(Context context, Turns turns, PlainReads reads, List<ParentRows> parents) {
     this.context = context;
     this.turns = turns;
     this.reads = reads;
     this.parents = parents;
-    deadline = System.nanoTime() + context.settings().gateWait().toNanos();
+    mayWait = !turns.threadHoldsLocksElsewhere();
+    deadline = System.nanoTime() + (mayWait ? context.settings().gateWait().toNanos() : 0);
   }
 
   void lock() throws SQLException {
@@ -76,7 +81,7 @@ final class ParentLocks {
         skipped(parents.get(i), "only a turn was taken, since " + Recipes.SNAPSHOT);
       }
       // If a turn did not come, a wait for the row is one in which the server can see a deadlock.
-      toLock.add(existing != null ? existing : stillHeld.get(i));
+      toLock.add(existing != null ? existing : mayWait ? stillHeld.get(i) : new BitSet());
     }
     reads.finish();
     for (int i = 0; i < parents.size(); i++) {
@@ -189,7 +194,15 @@ final class ParentLocks {
     RowLocks locks = new RowLocks(rows.table.name, rows.table.key());
     keys.forEach(key -> locks.add(key, null));
     KeyOrder order = locks.order(context);
-    Integer found = context.transaction().quietly(() -> locks.lock(context, order, noWait));
+    Integer found =
+        context
+            .transaction()
+            .quietly(
+                () ->
+                    locks.lock(
+                        context,
+                        order,
+                        !mayWait ? IfHeld.SKIP : noWait ? IfHeld.FAIL : IfHeld.WAIT));
     if (found == null) {
       skipped(rows, "only a turn was taken, since the server would not lock the row");
       return 0;

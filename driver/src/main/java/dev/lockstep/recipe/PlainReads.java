@@ -30,7 +30,6 @@ final class PlainReads {
   static final int MAX_KEYS = 10_000;
 
   private static final int TERMS_PER_QUERY = 100;
-  private static final int PARAMETERS_PER_QUERY = 15_000;
 
   private final Context context;
   private @Nullable Boolean free;
@@ -89,7 +88,7 @@ final class PlainReads {
       throws SQLException {
     List<Key> keys = new ArrayList<>();
     return select(
-            table.sql(), rows, (key, query) -> appendKey(key, primaryKey, query), columns, keys)
+            table.sql(), rows, (key, query) -> key.appendEquals(primaryKey, query), columns, keys)
         ? keys
         : null;
   }
@@ -103,12 +102,12 @@ final class PlainReads {
       // The server says which key each row has, since only it knows how they compare.
       Query query = new Query("SELECT CASE");
       for (int i = from; i < to; i++) {
-        appendKey(keys.get(i), primaryKey, query.append(" WHEN "));
+        keys.get(i).appendEquals(primaryKey, query.append(" WHEN "));
         query.append(" THEN " + i);
       }
       query.append(" END FROM " + table.sql() + " WHERE ");
       for (int i = from; i < to; i++) {
-        appendKey(keys.get(i), primaryKey, query.append(i == from ? "" : " OR "));
+        keys.get(i).appendEquals(primaryKey, query.append(i == from ? "" : " OR "));
       }
       List<Integer> found = read(query, row -> row.getInt(1));
       if (found == null) {
@@ -132,9 +131,7 @@ final class PlainReads {
       int first = next;
       do {
         writer.accept(terms.get(next), query.append(next++ == first ? "" : ") OR ("));
-      } while (next < terms.size()
-          && next - first < TERMS_PER_QUERY
-          && query.parameterCount() < PARAMETERS_PER_QUERY);
+      } while (next < terms.size() && next - first < TERMS_PER_QUERY && !query.isFull());
       List<List<Object>> rows =
           read(query.append(") LIMIT " + (MAX_KEYS + 1)), row -> values(row, columns.size()));
       if (rows == null || into.size() + rows.size() > MAX_KEYS) {
@@ -171,12 +168,6 @@ final class PlainReads {
       query.append("1 = 1");
     } else {
       step.append(where.sql(), query);
-    }
-  }
-
-  private static void appendKey(Key key, List<Column> columns, Query query) {
-    for (int part = 0; part < columns.size(); part++) {
-      key.append(part, query.append((part == 0 ? "" : " AND ") + columns.get(part).sql() + " = "));
     }
   }
 }

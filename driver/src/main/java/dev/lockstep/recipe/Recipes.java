@@ -15,7 +15,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +42,7 @@ public final class Recipes implements Stage {
     for (TableSettings settings : context.settings().overrides().values()) {
       Parent parent = settings.parent();
       if (parent != null && settings.enabled()) {
-        String name = parent.table().substring(parent.table().lastIndexOf('.') + 1);
-        parentNames.add(name.replaceAll("[\"`]", "").toLowerCase(Locale.ROOT));
+        parentNames.add(parent.simpleName());
       }
     }
   }
@@ -85,6 +83,10 @@ public final class Recipes implements Stage {
               .recipeSkipped(
                   table, recipe, "in autocommit, it could not run in a transaction unnoticed");
           return false;
+        }
+        if (context.transaction().autoCommit()) {
+          // Inside Lockstep's own transaction, this error would only make the batch run as given.
+          ParentKeys.checkSettings(table, context);
         }
         return true;
       }
@@ -127,8 +129,7 @@ public final class Recipes implements Stage {
       reads.finish();
     }
     for (ParentRows rows : parents) {
-      // Under REQUIRES_NEW, waiting for a row that the suspended transaction holds would never end.
-      rows.arrange(context, name -> taken.contains(name) || turns.threadHasClaimed(name));
+      rows.arrange(context, taken::contains);
     }
     parents.removeIf(rows -> rows.keys().isEmpty());
     if (!parents.isEmpty()) {
@@ -143,7 +144,6 @@ public final class Recipes implements Stage {
     for (Key key : rows.keys()) {
       if (taken.size() < PlainReads.MAX_KEYS) {
         taken.add(rows.turn(key));
-        turns.claim(rows.turn(key));
       }
     }
   }

@@ -55,7 +55,7 @@ final class ResolvedKeys {
   void lock() throws SQLException {
     for (RowLocks locks : tables) {
       KeyOrder order = locks.order(context);
-      context.transaction().quietly(() -> locks.lock(context, order, false));
+      context.transaction().quietly(() -> locks.lock(context, order, RowLocks.IfHeld.WAIT));
       context.transaction().tookLocks();
     }
   }

@@ -4,14 +4,19 @@ import dev.lockstep.value.ByteSpool;
 import dev.lockstep.value.Copies;
 import dev.lockstep.value.Lobs;
 import dev.lockstep.value.TextSpool;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
-import java.nio.ByteBuffer;
+import java.math.BigDecimal;
+import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.SQLException;
 import java.sql.Timestamp;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.Date;
 import java.util.Map;
 import java.util.Set;
@@ -22,7 +27,16 @@ import org.jspecify.annotations.Nullable;
  * give the same bytes.
  */
 final class Digest {
-  private static final int BUFFER = 256;
+  private static final int BUFFER = 512;
+
+  /** Copying a digest is much cheaper than looking its provider up. */
+  private static final MessageDigest FRESH = newSha();
+
+  private static final int LONG_DIGITS = 18;
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   /**
    * The LOBs that are known to be copies. Any other may stand for an object on the server, which
@@ -40,12 +54,17 @@ final class Digest {
 
   private enum Tag {
     NULL,
+    LATIN_TEXT,
     TEXT,
     INT,
+    SMALL_LONG,
     LONG,
     TRUE,
     FALSE,
     DOUBLE,
+    DECIMAL,
+    DAY,
+    LOCAL_TIME,
     BYTES,
     DATE,
     NAMED,
@@ -54,8 +73,9 @@ final class Digest {
     FAILURE
   }
 
-  private final MessageDigest sha = newSha();
-  private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER);
+  private final MessageDigest sha = copy(FRESH);
+  private final byte[] buffer = new byte[BUFFER];
+  private int used;
 
   /** The largest LOB that is read to be compared. */
   private final long lobLimit;
@@ -65,18 +85,48 @@ final class Digest {
   }
 
   /** Adds a value; returns false if it is of a kind that cannot be compared. */
-  @SuppressWarnings("JavaUtilDate") // JDBC's date types extend it.
   boolean add(@Nullable Object value) {
     if (value == null) {
       put(Tag.NULL);
     } else if (value instanceof String) {
-      text(Tag.TEXT, (String) value);
+      text((String) value);
     } else if (value instanceof Integer) {
       put(Tag.INT, (Integer) value);
     } else if (value instanceof Long) {
-      put(Tag.LONG, (Long) value);
+      addLong((Long) value);
     } else if (value instanceof Boolean) {
-      put((Boolean) value ? Tag.TRUE : Tag.FALSE);
+      addBoolean((Boolean) value);
+    } else if (value instanceof BigDecimal && ((BigDecimal) value).precision() <= LONG_DIGITS) {
+      int scale = ((BigDecimal) value).scale();
+      put(Tag.DECIMAL, scale);
+      addLong(((BigDecimal) value).scaleByPowerOfTen(scale).longValue());
+    } else {
+      return addRarer(value);
+    }
+    return true;
+  }
+
+  /** The same as {@link #add}, without the boxing. */
+  void addLong(long value) {
+    if (value == (int) value) {
+      put(Tag.SMALL_LONG, (int) value);
+    } else {
+      put(Tag.LONG, value);
+    }
+  }
+
+  void addBoolean(boolean value) {
+    put(value ? Tag.TRUE : Tag.FALSE);
+  }
+
+  /** Kept apart so that {@link #add} stays small enough to be inlined into every getter. */
+  @SuppressWarnings("JavaUtilDate") // JDBC's date types extend it.
+  private boolean addRarer(Object value) {
+    if (value instanceof LocalDate) {
+      put(Tag.DAY, ((LocalDate) value).toEpochDay());
+    } else if (value instanceof LocalDateTime) {
+      put(Tag.LOCAL_TIME, ((LocalDateTime) value).toLocalTime().toNanoOfDay());
+      put(Tag.DAY, ((LocalDateTime) value).toLocalDate().toEpochDay());
     } else if (value instanceof Double) {
       put(Tag.DOUBLE, Double.doubleToLongBits((Double) value));
     } else if (value instanceof byte[]) {
@@ -87,7 +137,8 @@ final class Digest {
       put(Tag.DATE, ((Date) value).getTime());
       put(Tag.DATE, value instanceof Timestamp ? ((Timestamp) value).getNanos() : -1);
     } else if (Copies.isImmutable(value) || Copies.isPgObject(value)) {
-      text(Tag.NAMED, value.getClass().getName());
+      put(Tag.NAMED);
+      text(value.getClass().getName());
       // A PGobject that holds SQL NULL has no text.
       return add(value.toString());
     } else {
@@ -98,17 +149,14 @@ final class Digest {
 
   /** A getter that throws shows the application something too. */
   void addFailure(Exception failure) {
-    text(Tag.FAILURE, failure.getClass().getName() + ": " + failure.getMessage());
+    put(Tag.FAILURE);
+    text(failure.getClass().getName() + ": " + failure.getMessage());
   }
 
   /** The digest of what has been added so far; more may follow. */
   byte[] soFar() {
     flush();
-    try {
-      return ((MessageDigest) sha.clone()).digest();
-    } catch (CloneNotSupportedException e) {
-      throw new IllegalStateException("This SHA-256 provider cannot copy a digest", e);
-    }
+    return copy(sha).digest();
   }
 
   /** The digest of all that was added; nothing may follow. */
@@ -152,23 +200,50 @@ final class Digest {
     }
   }
 
-  private void text(Tag tag, String text) {
-    put(tag, text.length());
+  /** Short Latin-1 text, which most is, takes a byte for each character; other text takes two. */
+  private void text(String text) {
+    int length = text.length();
+    if (length <= 0xFF) {
+      int at = room(2 + length);
+      int bits = 0;
+      for (int i = 0; i < length; i++) {
+        char c = text.charAt(i);
+        bits |= c;
+        buffer[at + 2 + i] = (byte) c;
+      }
+      if (bits <= 0xFF) {
+        buffer[at] = code(Tag.LATIN_TEXT);
+        buffer[at + 1] = (byte) length;
+        return;
+      }
+      used = at;
+    }
+    wideText(text);
+  }
+
+  private void wideText(String text) {
+    put(Tag.TEXT, text.length());
     for (int i = 0; i < text.length(); i++) {
-      room(Character.BYTES).putChar(text.charAt(i));
+      int at = room(Character.BYTES);
+      buffer[at] = (byte) text.charAt(i);
+      buffer[at + 1] = (byte) (text.charAt(i) >> Byte.SIZE);
     }
   }
 
   private void put(Tag tag) {
-    room(1).put(code(tag));
+    buffer[room(1)] = code(tag);
   }
 
   private void put(Tag tag, int value) {
-    room(1 + Integer.BYTES).put(code(tag)).putInt(value);
+    int at = room(1 + Integer.BYTES);
+    buffer[at] = code(tag);
+    INTS.set(buffer, at + 1, value);
   }
 
   private void put(Tag tag, long value) {
-    room(1 + Long.BYTES).put(code(tag)).putLong(value);
+    int at = room(1 + Long.BYTES);
+    buffer[at] = code(tag);
+    LONGS.set(buffer, at + 1, value);
   }
 
   @SuppressWarnings("EnumOrdinal") // A digest never outlives the process.
@@ -176,16 +251,26 @@ final class Digest {
     return (byte) tag.ordinal();
   }
 
-  private ByteBuffer room(int bytes) {
-    if (buffer.remaining() < bytes) {
+  /** Takes so many bytes of the buffer, and returns where they start. */
+  private int room(int bytes) {
+    if (BUFFER - used < bytes) {
       flush();
     }
-    return buffer;
+    used += bytes;
+    return used - bytes;
   }
 
   private void flush() {
-    sha.update(buffer.array(), 0, buffer.position());
-    buffer.clear();
+    sha.update(buffer, 0, used);
+    used = 0;
+  }
+
+  private static MessageDigest copy(MessageDigest digest) {
+    try {
+      return (MessageDigest) digest.clone();
+    } catch (CloneNotSupportedException e) {
+      throw new IllegalStateException("This SHA-256 provider cannot copy a digest", e);
+    }
   }
 
   private static MessageDigest newSha() {

@@ -14,4 +14,15 @@ public interface Getter<A, B, T> {
   Object NONE = new Object();
 
   @Nullable T get(ResultSet results, A first, B second) throws SQLException;
+
+  /** A getter of a whole number: the commonest kind, and worth sparing the boxing. */
+  @FunctionalInterface
+  interface OfLong<A> extends Getter<A, Object, Long> {
+    long getLong(ResultSet results, A column) throws SQLException;
+
+    @Override
+    default Long get(ResultSet results, A column, Object none) throws SQLException {
+      return getLong(results, column);
+    }
+  }
 }

@@ -68,6 +68,19 @@ final class ReadPath {
   /** Adds a call, and returns how many bytes of heap that took. */
   @SuppressWarnings("ReferenceEquality") // Getters are singletons.
   int add(Getter<?, ?, ?> getter, Object first, Object second) {
+    Node expected = current.child;
+    if (expected != null
+        && expected.getter == getter
+        && expected.first == first
+        && expected.second == second) {
+      current = expected;
+      return 0;
+    }
+    return branch(getter, first, second);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Getters are singletons.
+  private int branch(Getter<?, ?, ?> getter, Object first, Object second) {
     int tried = 0;
     for (Node node = current.child; node != null && tried++ < MAX_BRANCHES; node = node.sibling) {
       if (node.getter == getter && node.first.equals(first) && node.second.equals(second)) {

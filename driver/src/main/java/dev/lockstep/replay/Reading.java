@@ -19,7 +19,7 @@ public final class Reading {
       (results, none, nothing) -> results.next();
 
   /** The digest's state and buffer, which closing frees. */
-  private static final int OPEN_SIZE = 800;
+  private static final int OPEN_SIZE = 1024;
 
   private static final int SIZE = 256;
 
@@ -70,6 +70,25 @@ public final class Reading {
     return value;
   }
 
+  /** The same for a whole number. */
+  public <A> long readLong(ResultSet results, Getter.OfLong<A> getter, A column)
+      throws SQLException {
+    long value;
+    try {
+      value = getter.getLong(results, column);
+    } catch (SQLException | RuntimeException e) {
+      failed(getter, column, Getter.NONE, e);
+      throw e;
+    }
+    if (digest != null && !generatedKeys && journal.recording()) {
+      digest.addLong(value);
+      journal.grow(path.add(getter, column, Getter.NONE));
+    } else {
+      saw(getter, column, Getter.NONE, value);
+    }
+    return value;
+  }
+
   /** Moves to the next row. With a cursor that may take locks, and so lose a deadlock. */
   public boolean next(ResultSet results) throws SQLException {
     boolean more;
@@ -81,9 +100,11 @@ public final class Reading {
               .recovery()
               .recoverFetch(e, execution, this, () -> Objects.requireNonNull(current).next());
     }
-    saw(NEXT, Getter.NONE, Getter.NONE, more);
-    if (journal.recording()) {
-      journal.grow(path.endRow());
+    if (digest == null) {
+      journal.refuse(Refusal.INCOMPARABLE_VALUE);
+    } else if (journal.recording()) {
+      digest.addBoolean(more);
+      journal.grow(path.add(NEXT, Getter.NONE, Getter.NONE) + path.endRow());
     }
     exhausted = !more;
     return more;

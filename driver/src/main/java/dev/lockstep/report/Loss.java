@@ -48,7 +48,7 @@ final class Loss {
     victim = new Side(trail, noticed);
     statements =
         shapes()
-            .filter(Sighting::mayLock)
+            .filter(Shape::mayLock)
             .limit(Trail.MAX_STEPS)
             .map(Sighting::of)
             .collect(Collectors.toList());

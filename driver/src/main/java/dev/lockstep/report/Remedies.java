@@ -2,6 +2,7 @@ package dev.lockstep.report;
 
 import dev.lockstep.config.Parent;
 import dev.lockstep.config.Settings;
+import dev.lockstep.config.Suggestions;
 import dev.lockstep.config.TableSettings;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,9 +18,6 @@ final class Remedies {
   /** What a setting accepts as the name of a table or a column. */
   private static final Pattern NAME =
       Pattern.compile("(?!\\s)[^.,()\\[\\]`'\"*<>\\p{Cntrl}]+(?<!\\s)");
-
-  /** With its suffix, a gate's name stays within 64 characters. */
-  private static final int MAX_GATE_STEM = 56;
 
   private final Settings settings;
 
@@ -101,8 +99,7 @@ final class Remedies {
 
   private boolean isParent(String table, String child) {
     Parent parent = of(child).parent();
-    return parent != null
-        && parent.table().substring(parent.table().indexOf('.') + 1).equalsIgnoreCase(table);
+    return parent != null && parent.simpleName().equalsIgnoreCase(table);
   }
 
   /** A gate that one of the tables has already is kept, with whatever else is behind it. */
@@ -113,8 +110,7 @@ final class Remedies {
         return gate;
       }
     }
-    String stem = tables.iterator().next().replaceAll("[^\\p{L}\\p{N}_&&[\\x00-\\uffff]]", "_");
-    return stem.substring(0, Math.min(stem.length(), MAX_GATE_STEM)) + "_writers";
+    return Suggestions.gateName(tables.iterator().next());
   }
 
   private @Nullable String gateOf(String table) {
@@ -122,9 +118,10 @@ final class Remedies {
   }
 
   private List<String> lines(String table, String setting, String value) {
-    String prefix = "lockstep.table." + table.replaceAll("[\\\\ =:]", "\\\\$0") + ".";
-    String line = prefix + setting + "=" + value.replace("\\", "\\\\");
-    return of(table).enabled() ? List.of(line) : List.of(prefix + "enabled=true", line);
+    String line = Suggestions.line(table, setting, value);
+    return of(table).enabled()
+        ? List.of(line)
+        : List.of(Suggestions.line(table, "enabled", "true"), line);
   }
 
   private TableSettings of(String table) {

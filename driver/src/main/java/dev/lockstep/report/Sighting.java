@@ -67,19 +67,6 @@ final class Sighting {
     return seen.get(shape, unseen -> new Sighting(unseen, CallSite.here(2)));
   }
 
-  static boolean mayLock(Shape shape) {
-    switch (shape.kind()) {
-      case SELECT:
-        return !shape.locked().isEmpty();
-      case SHOW:
-      case SESSION:
-      case USE:
-        return false;
-      default:
-        return true;
-    }
-  }
-
   boolean isUpdateOrDelete() {
     return kind == Shape.Kind.UPDATE || kind == Shape.Kind.DELETE;
   }

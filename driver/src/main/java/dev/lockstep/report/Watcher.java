@@ -65,7 +65,7 @@ final class Watcher implements Observer {
     List<Shape> shapes = call.shapes();
     for (int i = 0; i < shapes.size() && call.count() > 0; i++) {
       Shape shape = shapes.get(i);
-      if (Sighting.mayLock(shape)) {
+      if (shape.mayLock()) {
         follow(Sighting.of(shape), call.isSingleStatement() ? 1 : Math.max(call.count(), 2));
       }
     }

@@ -35,6 +35,9 @@ final class Boundaries {
   private boolean autoCommit;
   private boolean nextStartSeen;
 
+  /** Whether SQL may have run unseen since the last transaction, so that the server must say. */
+  private boolean mayHaveBegun;
+
   /** Whether someone else runs transactions on the connection, and may add to any later one. */
   private boolean shared;
 
@@ -57,6 +60,8 @@ final class Boundaries {
     autoCommit = context.sql().connection().getAutoCommit();
     shared = !exclusive && !autoCommit;
     nextStartSeen = true;
+    // A pool may have run its set-up SQL and not committed it.
+    mayHaveBegun = !autoCommit;
   }
 
   /** Whether the transaction is not the one that JDBC believes in, so that everything must pass. */
@@ -78,7 +83,9 @@ final class Boundaries {
     // A managed connection may be in a global transaction and still say autocommit.
     boolean doubtful = ranControl || (now && (!exclusive || unwrapped > 0));
     textControlled = doubtful && !context.dialect().isIdle(now, true);
-    boolean seen = !textControlled && (now || (nextStartSeen && !shared));
+    boolean seen =
+        !textControlled && (now || (nextStartSeen && !shared && (!mayHaveBegun || isIdle())));
+    mayHaveBegun = false;
     context.transaction().begin(now, seen);
     replay.begin();
     open = true;
@@ -130,6 +137,8 @@ final class Boundaries {
   /** Counts the vendor's objects that the application holds, and could run anything through. */
   void unwrapped(int change) {
     unwrapped += change;
+    // Anything run through the object since the last commit has begun a transaction unseen.
+    mayHaveBegun |= change < 0 && !open && !autoCommit;
   }
 
   /** Changes when statements that were made earlier may be in another schema than new ones. */

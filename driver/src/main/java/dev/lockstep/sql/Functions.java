@@ -55,8 +55,9 @@ final class Functions {
         return POSTGRESQL;
       case H2:
         return H2;
-      default:
+      case DAMENG:
         return DAMENG;
     }
+    throw new IllegalArgumentException("No rules for " + flavor);
   }
 }

@@ -59,8 +59,9 @@ final class SequenceDraws {
         return POSTGRESQL;
       case H2:
         return H2;
-      default:
+      case DAMENG:
         return DAMENG;
     }
+    throw new IllegalArgumentException("No rules for " + flavor);
   }
 }

@@ -107,6 +107,14 @@ public final class Shape {
     return facts.returnsRows;
   }
 
+  /** Whether it may take a lock that lasts to the end of the transaction. */
+  public boolean mayLock() {
+    Kind kind = kind();
+    return kind == Kind.SELECT
+        ? !locked().isEmpty()
+        : (kind != Kind.SHOW && kind != Kind.SESSION && kind != Kind.USE);
+  }
+
   /** Returns whether it has NOWAIT or SKIP LOCKED. */
   public boolean neverWaits() {
     return facts.neverWaits;

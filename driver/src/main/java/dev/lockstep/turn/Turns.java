@@ -4,8 +4,6 @@ import dev.lockstep.context.Context;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.turn.ServerTurns.Answer;
 import java.sql.SQLException;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 
@@ -20,7 +18,6 @@ public final class Turns {
   private final Context context;
   private final ServerTurns server;
   private final Footprint footprint = new Footprint(this);
-  private final Set<String> claims = ConcurrentHashMap.newKeySet(0);
 
   public Turns(Context context) {
     this.context = context;
@@ -49,17 +46,6 @@ public final class Turns {
   public boolean threadHoldsLocksElsewhere() {
     return footprint.hasNeighbour(
         other -> other.context.transaction().holdsLocks() || other.count() > 0);
-  }
-
-  /** Notes a name that the transaction has locked by some means, for {@link #threadHasClaimed}. */
-  public void claim(String name) {
-    claims.add(name);
-  }
-
-  /** Whether another transaction of this thread has claimed the name in this database. */
-  public boolean threadHasClaimed(String name) {
-    return footprint.hasNeighbour(
-        other -> other.claims.contains(name) && other.line(name).equals(line(name)));
   }
 
   /** How many turns the transaction holds. */
@@ -122,7 +108,6 @@ public final class Turns {
       server.release();
     } finally {
       footprint.erase();
-      claims.clear();
     }
   }
 

@@ -29,7 +29,7 @@ class H2ModesTest {
       OwnSql sql = new OwnSql(connection);
       sql.execute(
           "CREATE TABLE Item (id INT, code VARCHAR(5), n INT UNIQUE, PRIMARY KEY (id, code))");
-      Dialect dialect = Dialects.of(sql);
+      Dialect dialect = Dialects.of(sql, () -> false);
 
       TableId id = dialect.catalog().resolve(TableName.parse("iTEM", dialect.syntax("")));
       TableFacts facts = dialect.catalog().describe(id);
@@ -49,8 +49,8 @@ class H2ModesTest {
   void unnamedDatabasesAreDifferentServers() throws SQLException {
     try (Connection one = DriverManager.getConnection("jdbc:h2:mem:");
         Connection two = DriverManager.getConnection("jdbc:h2:mem:")) {
-      assertThat(Dialects.of(new OwnSql(one)).server())
-          .isNotEqualTo(Dialects.of(new OwnSql(two)).server());
+      assertThat(Dialects.of(new OwnSql(one), () -> false).server())
+          .isNotEqualTo(Dialects.of(new OwnSql(two), () -> false).server());
     }
   }
 }

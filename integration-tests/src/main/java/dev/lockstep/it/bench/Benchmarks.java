@@ -77,7 +77,7 @@ public final class Benchmarks {
                 0,
                 3,
                 Duration.ofSeconds(2));
-        Rounds<Sample> fast = load(title, db, Batches.SHUFFLED, wrappers, THREADS, 4, 15, brief);
+        Rounds<Sample> fast = load(title, db, Batches.SHUFFLED, wrappers, THREADS, 10, 15, brief);
         table(title, db, slow, List.of(VENDOR, VENDOR_RETRY), HAND_SORTED, true);
         table(title, db, fast, wrappers, HAND_SORTED, true);
       }
@@ -88,7 +88,7 @@ public final class Benchmarks {
               Batches.REPEATS,
               List.of(HAND_SORTED, LOCKSTEP),
               THREADS,
-              3,
+              6,
               9,
               brief);
       case "lock-ahead" ->
@@ -98,7 +98,7 @@ public final class Benchmarks {
               Batches.UNIQUE_COLUMN,
               List.of(HAND_SORTED, LOCKSTEP),
               THREADS,
-              3,
+              6,
               9,
               brief);
       case "single" ->

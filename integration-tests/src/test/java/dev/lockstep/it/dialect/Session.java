@@ -30,7 +30,7 @@ import java.util.stream.StreamSupport;
 record Session(Connection connection, OwnSql own, Dialect dialect) {
   static Session on(Connection connection) throws SQLException {
     OwnSql own = new OwnSql(connection);
-    return new Session(connection, own, Dialects.of(own));
+    return new Session(connection, own, Dialects.of(own, () -> false));
   }
 
   /** Makes MariaDB pass for MySQL 8, to run the paths that MariaDB's own SQL also serves. */

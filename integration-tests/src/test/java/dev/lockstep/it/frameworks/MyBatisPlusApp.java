@@ -9,7 +9,6 @@ import org.apache.ibatis.session.SqlSessionFactory;
 import org.mybatis.spring.SqlSessionTemplate;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
@@ -35,11 +34,6 @@ public final class MyBatisPlusApp implements AutoCloseable {
 
   public TransactionTemplate transactions() {
     return new TransactionTemplate(spring.getBean(PlatformTransactionManager.class));
-  }
-
-  /** Joins the same transactions as {@link #products}. */
-  public JdbcTemplate jdbc() {
-    return new JdbcTemplate(spring.getBean(DataSource.class));
   }
 
   @Override

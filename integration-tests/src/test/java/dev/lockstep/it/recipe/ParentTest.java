@@ -386,6 +386,23 @@ class ParentTest {
         .containsExactly(11L, 12L);
   }
 
+  @DatabaseTest(except = DM8)
+  void norForAnOrderThatTheOuterLockedWithoutNamingIt(Database plain) throws Exception {
+    Database db = orders(plain);
+    Connection outer = db.lockstepTransaction();
+    Connection inner = db.lockstepTransaction();
+    Background.run(
+            () -> {
+              Sql.run(outer, "SELECT * FROM order_state WHERE order_id = 1 FOR UPDATE SKIP LOCKED");
+              Sql.update(inner, ITEM_BY_ID, 12);
+              Sql.update(inner, ITEM_BY_ID, 21);
+              inner.commit();
+            })
+        .join();
+    assertThat(db.numbers("SELECT id FROM order_item WHERE n = 1 ORDER BY id"))
+        .containsExactly(12L, 21L);
+  }
+
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void aLookupThatWouldStartTheSnapshotIsSkipped(Database plain, LogCapture log) throws Exception {
     Database db = orders(plain);
@@ -441,7 +458,9 @@ class ParentTest {
       assertThatThrownBy(() -> Sql.update(app, ITEM_BY_ID, 11))
           .isInstanceOf(SQLException.class)
           .hasMessageContainingAll("lockstep.table.order_item.parent", wrong.get(1));
-      app.commit();
+      app.setAutoCommit(true);
+      assertThatThrownBy(() -> Sql.batch(app, ITEM_BY_ID, List.of(List.of(12), List.of(11))))
+          .hasMessageContaining(wrong.get(1));
     }
     assertThat(plain.number("SELECT COUNT(*) FROM audit")).isEqualTo(cases.size());
     assertThat(plain.number("SELECT SUM(n) FROM order_item")).isZero();

@@ -14,6 +14,7 @@ import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.support.Sql;
+import java.io.StringReader;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -129,6 +130,60 @@ class PiecesTest {
             .containsExactly("1|146", "5|2");
       }
     }
+  }
+
+  @DatabaseTest(except = DM8)
+  void aBatchThatCannotBeSplitDoesNotCostTheEarlierOnes(Database plain) throws Exception {
+    Database db = items(plain, 0);
+    Connection app = db.withSettings(PIECES, ISOLATE).lockstepTransaction();
+    Sql.batch(app, INSERT, imported(100, Set.of()));
+
+    assertThat(failedEntries(failure(app, INSERT, List.of(List.of(100, -1))))).containsExactly(0);
+    // These streams are longer than Lockstep may keep, so their entries cannot be sent again.
+    Connection small = db.withSettings(PIECES, ISOLATE, "retry-memory=1KB").lockstepTransaction();
+    db.run("CREATE TABLE other (n INT)");
+    Sql.update(small, "INSERT INTO other VALUES (1)");
+    try (PreparedStatement insert =
+        small.prepareStatement("INSERT INTO item (id, n) VALUES (?, -LENGTH(?))")) {
+      for (int id : List.of(200, 201)) {
+        insert.setInt(1, id);
+        insert.setCharacterStream(2, new StringReader("x".repeat(5000)));
+        insert.addBatch();
+      }
+      assertThat(
+              failedEntries(catchThrowableOfType(BatchUpdateException.class, insert::executeBatch)))
+          .containsExactly(0, 1);
+    }
+    app.commit();
+    small.commit();
+
+    assertThat(db.number("SELECT COUNT(*) FROM item")).isEqualTo(100);
+    assertThat(db.number("SELECT COUNT(*) FROM other")).isOne();
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ})
+  void aPlainStatementKeepsTheKeysThatItsDriverGivesUnasked(Database db) throws Exception {
+    db.run("CREATE TABLE item (id INT AUTO_INCREMENT PRIMARY KEY, n INT)");
+    List<Integer> keyCounts = new ArrayList<>();
+    for (Connection app :
+        List.of(
+            db.vendorTransaction(),
+            db.withSettings(PIECES).lockstepTransaction(),
+            db.withSettings(PIECES, ISOLATE).lockstepTransaction())) {
+      try (Statement statement = app.createStatement()) {
+        for (int n = 0; n < 120; n++) {
+          statement.addBatch("INSERT INTO item (n) VALUES (" + n + ")");
+        }
+        statement.executeBatch();
+        int keys = 0;
+        for (ResultSet rows = statement.getGeneratedKeys(); rows.next(); ) {
+          keys++;
+        }
+        keyCounts.add(keys);
+      }
+      app.commit();
+    }
+    assertThat(keyCounts).containsExactly(120, 120, 120);
   }
 
   @DatabaseTest(except = DM8)

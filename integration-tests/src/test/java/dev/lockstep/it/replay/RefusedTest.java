@@ -14,6 +14,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.zaxxer.hikari.HikariDataSource;
+import dev.lockstep.LockstepDataSource;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
@@ -213,6 +215,39 @@ class RefusedTest {
     duel.loseAndHeal(app);
     app.commit();
     duel.assertRows(101, 0, 101, 0, 0);
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL})
+  void aPoolsOwnSqlThatIsNotYetCommitted(Database db) throws Exception {
+    duel.begin();
+    try (HikariDataSource pool = new HikariDataSource()) {
+      pool.setJdbcUrl(db.vendorUrl());
+      pool.setUsername(db.user());
+      pool.setPassword(db.password());
+      pool.setMaximumPoolSize(1);
+      pool.setAutoCommit(false);
+      pool.setConnectionInitSql("INSERT INTO note VALUES (1)");
+      try (Connection app = LockstepDataSource.wrap(pool).getConnection()) {
+        Duel.bump(app, 1);
+        Duel.assertRefused(duel.loseAndFail(app), Refusal.UNSEEN_START);
+      }
+    }
+    duel.assertOnlyWinner();
+  }
+
+  @DatabaseTest(MARIADB)
+  void aWriteThroughAnUnwrappedStatementThatIsClosedAgain(Database db) throws Exception {
+    Connection app = duel.app();
+    duel.begin();
+    try (Statement statement = app.createStatement()) {
+      Statement vendors = statement.unwrap(org.mariadb.jdbc.Statement.class);
+      app.commit();
+      vendors.executeUpdate("INSERT INTO note VALUES (1)");
+    }
+    Duel.bump(app, 1);
+    Duel.assertRefused(duel.loseAndFail(app), Refusal.UNSEEN_START);
+    app.rollback();
+    duel.assertOnlyWinner();
   }
 
   @DatabaseTest(except = DM8)

@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code isolate-failures} recipe: a piece that fails is undone and sent entry by entry. */
-final class Isolation {
+final class IsolatedFailures {
   /** Sends some entries and notes their counts. */
   @FunctionalInterface
   interface Sender {
@@ -34,7 +34,7 @@ final class Isolation {
   private final Sender sender;
   private final SortedMap<Integer, SQLException> failures = new TreeMap<>();
 
-  Isolation(Context context, Call call, long[] counts, Sender sender) {
+  IsolatedFailures(Context context, Call call, long[] counts, Sender sender) {
     this.context = context;
     this.call = call;
     this.counts = counts;
@@ -44,7 +44,7 @@ final class Isolation {
   /** Throws only what is no entry's fault, such as a deadlock. */
   void send(Arrangement arrangement) throws SQLException {
     // The statement keeps only its last batch's generated keys, so they need the batch whole.
-    boolean whole = call.is(Call.Flag.KEYS);
+    boolean whole = Pieces.keepsKeys(context, call);
     if (whole && attempt(Arrangement.asGiven(call.count()).pieces().get(0), true) == null) {
       return;
     }
