@@ -57,6 +57,7 @@ final class Digest {
     LATIN_TEXT,
     TEXT,
     INT,
+    TINY_LONG,
     SMALL_LONG,
     LONG,
     TRUE,
@@ -96,9 +97,9 @@ final class Digest {
       addLong((Long) value);
     } else if (value instanceof Boolean) {
       addBoolean((Boolean) value);
-    } else if (value instanceof BigDecimal && ((BigDecimal) value).precision() <= LONG_DIGITS) {
+    } else if (value instanceof BigDecimal && isShort((BigDecimal) value)) {
       int scale = ((BigDecimal) value).scale();
-      put(Tag.DECIMAL, scale);
+      put(Tag.DECIMAL, (byte) scale);
       addLong(((BigDecimal) value).scaleByPowerOfTen(scale).longValue());
     } else {
       return addRarer(value);
@@ -106,9 +107,15 @@ final class Digest {
     return true;
   }
 
+  private static boolean isShort(BigDecimal value) {
+    return value.scale() == (byte) value.scale() && value.precision() <= LONG_DIGITS;
+  }
+
   /** The same as {@link #add}, without the boxing. */
   void addLong(long value) {
-    if (value == (int) value) {
+    if (value == (byte) value) {
+      put(Tag.TINY_LONG, (byte) value);
+    } else if (value == (int) value) {
       put(Tag.SMALL_LONG, (int) value);
     } else {
       put(Tag.LONG, value);
@@ -232,6 +239,12 @@ final class Digest {
 
   private void put(Tag tag) {
     buffer[room(1)] = code(tag);
+  }
+
+  private void put(Tag tag, byte value) {
+    int at = room(2);
+    buffer[at] = code(tag);
+    buffer[at + 1] = value;
   }
 
   private void put(Tag tag, int value) {

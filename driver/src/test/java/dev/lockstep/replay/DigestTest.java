@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.List;
@@ -56,6 +57,21 @@ class DigestTest {
         new Object[] {2, 1},
         new Object[] {new BigDecimal("1.0")},
         new Object[] {new BigDecimal("1.00")},
+        new Object[] {new BigDecimal("10")},
+        new Object[] {new BigDecimal("1E+1")},
+        new Object[] {BigDecimal.valueOf(1, 0)},
+        new Object[] {BigDecimal.valueOf(1, 256)},
+        new Object[] {new BigDecimal("18446744073709551617")},
+        new Object[] {257L},
+        new Object[] {(1L << 32) + 1},
+        new Object[] {"A"},
+        new Object[] {"\u0141"},
+        new Object[] {"y".repeat(255), ""},
+        new Object[] {"y".repeat(256)},
+        new Object[] {LocalDate.EPOCH},
+        new Object[] {LocalDate.EPOCH.atStartOfDay()},
+        new Object[] {LocalDate.EPOCH.atStartOfDay().plusNanos(1)},
+        new Object[] {LocalDate.EPOCH.atStartOfDay().plusDays(1)},
         new Object[] {new byte[] {}},
         new Object[] {new byte[] {1}, new byte[] {2, 3}},
         new Object[] {new byte[] {1, 2}, new byte[] {3}},

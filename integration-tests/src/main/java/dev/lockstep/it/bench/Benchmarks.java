@@ -9,6 +9,7 @@ import static dev.lockstep.it.bench.Contender.VENDOR_RETRY;
 
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Target;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,6 +39,7 @@ public final class Benchmarks {
     if (!PARTS.containsAll(parts)) {
       throw new IllegalArgumentException("bench.only is '" + only + "'; expected some of " + PARTS);
     }
+    Path directory = Files.createDirectories(Path.of(arguments[0]));
     Contender.silenceP6spy();
     Benchmarks benchmarks = new Benchmarks();
     for (Target target : List.of(Target.MARIADB_CJ, Target.MARIADB, Target.POSTGRESQL)) {
@@ -46,18 +48,23 @@ public final class Benchmarks {
           db.useServerDeadlockTimeout();
           benchmarks.run(part, db);
         }
+        benchmarks.save(directory);
       }
     }
     if (parts.contains("calls")) {
       benchmarks.calls();
     }
+    benchmarks.save(directory);
     System.out.println(benchmarks.report);
-    Path directory = Files.createDirectories(Path.of(arguments[0]));
-    Files.writeString(directory.resolve("benchmark.md"), benchmarks.report.toString());
-    if (!benchmarks.chart.isEmpty()) {
-      Files.writeString(directory.resolve("benchmark.svg"), benchmarks.chart.svg());
-    }
     System.out.println("Medians, with quartiles in brackets. Written to " + directory);
+  }
+
+  /** Done after every part, so that a failure later in a long run loses nothing. */
+  private void save(Path directory) throws IOException {
+    Files.writeString(directory.resolve("benchmark.md"), report.toString());
+    if (!chart.isEmpty()) {
+      Files.writeString(directory.resolve("benchmark.svg"), chart.svg());
+    }
   }
 
   private void run(String part, Database db) throws Exception {
@@ -122,9 +129,7 @@ public final class Benchmarks {
               5,
               Duration.ofSeconds(3));
       case "read" -> read(db);
-      case "large" ->
-          large(
-              db.target().usesConnectorJ() ? db.withOptions("rewriteBatchedStatements=true") : db);
+      case "large" -> large(db);
       default -> {}
     }
   }
@@ -226,12 +231,19 @@ public final class Benchmarks {
     }
   }
 
-  private void large(Database db) throws Exception {
+  private void large(Database plain) throws Exception {
+    // By default one driver takes a round trip for each entry, and the other stalls on a million.
+    Database db =
+        switch (plain.target()) {
+          case MARIADB_CJ -> plain.withOptions("rewriteBatchedStatements=true");
+          case MARIADB -> plain.withOptions("useBulkStmts=true");
+          default -> plain;
+        };
     List<Contender> pair = List.of(VENDOR, LOCKSTEP);
     double smallest = 0;
     for (int entries : List.of(10_000, 100_000, 1_000_000)) {
       String size = String.format(Locale.ROOT, "%,d", entries);
-      int rounds = entries == 10_000 ? 9 : entries == 100_000 ? 3 : 2;
+      int rounds = entries == 10_000 ? 9 : entries == 100_000 ? 3 : 1;
       Rounds<Double> time =
           new Rounds<>(
               "time of a batch of " + size,

@@ -7,6 +7,7 @@ import java.lang.management.MemoryType;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import javax.sql.DataSource;
 
@@ -59,7 +60,10 @@ final class LargeBatch {
       }
       whenFilled.run();
       Table.require(
-          Arrays.stream(update.executeBatch()).filter(count -> count == 1).count() == entries);
+          Arrays.stream(update.executeBatch())
+                  .filter(count -> count == 1 || count == Statement.SUCCESS_NO_INFO)
+                  .count()
+              == entries);
       connection.commit();
     }
   }
