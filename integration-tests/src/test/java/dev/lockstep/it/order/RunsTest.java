@@ -51,7 +51,7 @@ class RunsTest {
       filled(wire, Items.ADD, 20 + id).executeBatch();
     }
 
-    assertThat(String.join("", wire.locks()).chars().filter(c -> c == '?')).hasSize(20);
+    assertThat(wire.lockedValues()).isEqualTo(20);
   }
 
   @DatabaseTest(except = DM8)

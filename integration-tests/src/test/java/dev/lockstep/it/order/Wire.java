@@ -29,6 +29,7 @@ final class Wire {
   private final Connection vendor;
   private boolean rearranged;
   private boolean shortened;
+  private int lockedValues;
 
   Wire(Database db, boolean autoCommit, String... settings) throws SQLException {
     String url = "jdbc:wire:" + URLS.incrementAndGet();
@@ -99,11 +100,18 @@ final class Wire {
     return shortened;
   }
 
+  /** How many values the locking queries were given, singly or in an array. */
+  int lockedValues() {
+    return lockedValues;
+  }
+
   private Object onConnection(Object self, Method method, Object[] args) throws Throwable {
     boolean prepares = method.getName().equals("prepareStatement");
     Object result = forward(vendor, method, args, prepares);
     if (prepares || method.getName().equals("createStatement")) {
-      return proxy(method.getReturnType(), new Batches(result));
+      return proxy(
+          method.getReturnType(),
+          new Batches(result, prepares && locks().contains((String) args[0])));
     }
     return result;
   }
@@ -128,11 +136,13 @@ final class Wire {
 
   private final class Batches implements InvocationHandler {
     private final Object statement;
+    private final boolean locking;
     private final Map<Object, Object> values = new TreeMap<>();
     private List<String> pending = new ArrayList<>();
     private List<String> given = List.of();
 
-    Batches(Object statement) {
+    Batches(Object statement, boolean locking) {
+      this.locking = locking;
       this.statement = statement;
     }
 
@@ -140,6 +150,7 @@ final class Wire {
     public Object invoke(Object self, Method method, Object[] args) throws Throwable {
       String name = method.getName();
       if (name.startsWith("set") && args.length > 1) {
+        lockedValues += !locking ? 0 : args[1] instanceof long[] array ? array.length : 1;
         values.put(args[0], args[1] instanceof byte[] bytes ? Arrays.toString(bytes) : args[1]);
       } else if (name.equals("addBatch")) {
         pending.add(args == null ? values.toString() : (String) args[0]);
