@@ -7,6 +7,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import javax.sql.DataSource;
@@ -27,6 +29,11 @@ public final class Trial {
   private final AtomicInteger failed = new AtomicInteger();
   private final AtomicInteger deadlocked = new AtomicInteger();
 
+  /** One permit for each thread that is between transactions. */
+  private final Semaphore idle = new Semaphore(THREADS);
+
+  private volatile boolean stopped;
+
   private Trial(DataSource pool, Counters table, Workload workload) {
     this.pool = pool;
     this.table = table;
@@ -38,7 +45,14 @@ public final class Trial {
   public static Outcome run(
       DataSource pool, Counters table, Workload workload, int transactions, Duration time)
       throws Exception {
-    return new Trial(pool, table, workload).run(transactions, time);
+    Trial trial = new Trial(pool, table, workload);
+    try {
+      return trial.run(transactions, time);
+    } finally {
+      // H2 ignores a closing pool's abort, so a transaction left open would keep its locks.
+      trial.stopped = true;
+      boolean unused = trial.idle.tryAcquire(THREADS, GRACE.toSeconds(), TimeUnit.SECONDS);
+    }
   }
 
   private Outcome run(int transactions, Duration time) throws Exception {
@@ -51,13 +65,18 @@ public final class Trial {
           SplittableRandom random = new SplittableRandom(thread);
           while (System.nanoTime() - start < time.toNanos()
               && started.getAndIncrement() < transactions
-              && !Thread.currentThread().isInterrupted()) {
-            transact(
-                random
-                    .ints(0, table.rows())
-                    .distinct()
-                    .limit(workload.rowsPerTransaction())
-                    .toArray());
+              && !stopped
+              && idle.tryAcquire()) {
+            try {
+              transact(
+                  random
+                      .ints(0, table.rows())
+                      .distinct()
+                      .limit(workload.rowsPerTransaction())
+                      .toArray());
+            } finally {
+              idle.release();
+            }
           }
         });
     Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
