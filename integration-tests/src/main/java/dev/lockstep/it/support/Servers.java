@@ -55,6 +55,7 @@ final class Servers {
     Optional<LocalServer> installed =
         switch (engine) {
           case MARIADB -> LocalMariaDb.ifInstalled();
+          case MYSQL -> LocalMySql.ifInstalled();
           case POSTGRESQL -> LocalPostgres.ifInstalled();
           default -> Optional.empty();
         };

@@ -31,6 +31,11 @@ public enum Target {
     return engine == Engine.MARIADB || engine == Engine.MYSQL;
   }
 
+  /** Whether the server runs under an emulator, many times slower, so that loads must be small. */
+  public boolean isEmulated() {
+    return engine == Engine.MYSQL && !LocalMySql.emulator().isEmpty();
+  }
+
   public boolean usesConnectorJ() {
     return scheme.equals("mysql");
   }
