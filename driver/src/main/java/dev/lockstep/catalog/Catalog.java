@@ -37,6 +37,11 @@ public final class Catalog {
     return reading(name).facts;
   }
 
+  /** Like {@link #facts}, for a decision that DDL by another process would make wrong. */
+  public @Nullable TableFacts currentFacts(TableName name) throws SQLException {
+    return facts(name);
+  }
+
   /** The table that the name means, or null if there is none. */
   public @Nullable TableId id(TableName name) throws SQLException {
     return reading(name).id;

@@ -1,7 +1,6 @@
 package dev.lockstep.dialect;
 
 import dev.lockstep.catalog.CatalogSource;
-import dev.lockstep.catalog.Column;
 import dev.lockstep.own.OwnSql;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.Syntax;
@@ -117,18 +116,8 @@ final class DamengDialect implements Dialect {
   }
 
   @Override
-  public String primaryKeyHint() {
-    return "";
-  }
-
-  @Override
-  public String keyOrder(String qualifiedColumn, Column column) {
-    return qualifiedColumn;
-  }
-
-  @Override
-  public String lockClause(boolean keyChanges, boolean noWait) {
-    return noWait ? "FOR UPDATE NOWAIT" : "FOR UPDATE";
+  public LockQueries lockQueries() {
+    return new DamengLockQueries();
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.lockstep.dialect;
 
 import dev.lockstep.catalog.CatalogSource;
-import dev.lockstep.catalog.Column;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.Syntax;
 import java.sql.SQLException;
@@ -62,18 +61,7 @@ public interface Dialect {
   /** The server's advisory locks; null if it has none. */
   @Nullable AdvisoryLocks advisoryLocks();
 
-  /** What follows the table in a locking query by primary key, such as an index hint. */
-  String primaryKeyHint();
-
-  /** The ORDER BY term that puts rows in the order that Java gives this column's family. */
-  String keyOrder(String qualifiedColumn, Column column);
-
-  /**
-   * The clause that makes a SELECT lock its rows.
-   *
-   * @param keyChanges whether the write deletes the row or changes a unique column
-   */
-  String lockClause(boolean keyChanges, boolean noWait);
+  LockQueries lockQueries();
 
   /**
    * Ranks values as the server compares them: equal values get equal ranks.

@@ -1,8 +1,6 @@
 package dev.lockstep.dialect;
 
 import dev.lockstep.catalog.CatalogSource;
-import dev.lockstep.catalog.Column;
-import dev.lockstep.catalog.ColumnType.Family;
 import dev.lockstep.own.OwnSql;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.Syntax;
@@ -148,21 +146,8 @@ final class H2Dialect implements Dialect {
   }
 
   @Override
-  public String primaryKeyHint() {
-    return "";
-  }
-
-  @Override
-  public String keyOrder(String qualifiedColumn, Column column) {
-    // H2 compares text by UTF-16 units, which is not code point order.
-    return column.type().family() == Family.TEXT
-        ? "STRINGTOUTF8(" + qualifiedColumn + ")"
-        : qualifiedColumn;
-  }
-
-  @Override
-  public String lockClause(boolean keyChanges, boolean noWait) {
-    return noWait ? "FOR UPDATE NOWAIT" : "FOR UPDATE";
+  public LockQueries lockQueries() {
+    return new H2LockQueries();
   }
 
   @Override

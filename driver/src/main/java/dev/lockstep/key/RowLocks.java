@@ -3,7 +3,7 @@ package dev.lockstep.key;
 import dev.lockstep.call.Step;
 import dev.lockstep.catalog.Column;
 import dev.lockstep.context.Context;
-import dev.lockstep.dialect.Dialect;
+import dev.lockstep.dialect.LockQueries;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.TableName;
@@ -56,7 +56,7 @@ public final class RowLocks {
   /** Locks the rows and returns how many it found. The caller shields the transaction. */
   public int lock(Context context, KeyOrder order, IfHeld ifHeld) throws SQLException {
     int[] rows = order.rows();
-    Dialect dialect = context.dialect();
+    LockQueries dialect = context.dialect().lockQueries();
     Class<?> type = columns.size() == 1 ? commonType() : null;
     boolean listable = columns.size() == 1 && (type != null || !context.has(Trait.GAP_LOCKS));
     boolean array = Long.class.equals(type) && context.has(Trait.ARRAYS_FOR_LISTS);

@@ -69,7 +69,7 @@ class FailureTest {
     Session session = Session.on(db.vendor());
 
     for (boolean keyChanges : new boolean[] {false, true}) {
-      String lock = session.dialect().lockClause(keyChanges, true);
+      String lock = session.dialect().lockQueries().lockClause(keyChanges, true);
       assertFails(session, "SELECT 1 FROM item WHERE id = 1 " + lock, Failure.LOCK_TIMEOUT);
     }
   }

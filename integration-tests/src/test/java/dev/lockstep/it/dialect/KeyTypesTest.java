@@ -198,12 +198,14 @@ class KeyTypesTest {
         session.connection(),
         "INSERT INTO " + table + " VALUES (?)",
         keys.stream().map(List::of).toList());
-    String order = session.dialect().keyOrder("t.id", session.facts(table).key().get(0));
+    String order =
+        session.dialect().lockQueries().keyOrder("t.id", session.facts(table).key().get(0));
 
     assertThat(
             db.strings(
                 "SELECT id FROM %s t ORDER BY %s %s"
-                    .formatted(table, order, session.dialect().lockClause(false, false))))
+                    .formatted(
+                        table, order, session.dialect().lockQueries().lockClause(false, false))))
         .isEqualTo(keys);
   }
 

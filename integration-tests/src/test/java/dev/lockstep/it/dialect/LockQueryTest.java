@@ -79,11 +79,15 @@ class LockQueryTest {
     Dialect dialect = session.dialect();
     String order =
         session.facts("item").key().stream()
-            .map(column -> dialect.keyOrder("t." + column.sql(), column))
+            .map(column -> dialect.lockQueries().keyOrder("t." + column.sql(), column))
             .collect(Collectors.joining(", "));
     session.run(
         "SELECT 1 FROM item t %s WHERE %s ORDER BY %s %s"
-            .formatted(dialect.primaryKeyHint(), where, order, dialect.lockClause(false, false)));
+            .formatted(
+                dialect.lockQueries().primaryKeyHint(),
+                where,
+                order,
+                dialect.lockQueries().lockClause(false, false)));
   }
 
   private static String join(List<Integer> ids, String each, String separator) {
