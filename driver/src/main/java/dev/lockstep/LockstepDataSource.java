@@ -87,16 +87,19 @@ public final class LockstepDataSource implements DataSource, AutoCloseable {
   }
 
   @Override
-  public <T> T unwrap(Class<T> type) throws SQLException {
-    if (type.isInstance(this)) {
+  public <T> T unwrap(@Nullable Class<T> type) throws SQLException {
+    if (type == null) {
+      return delegate.unwrap(null);
+    } else if (type.isInstance(this)) {
       return type.cast(this);
     }
     return type.isInstance(delegate) ? type.cast(delegate) : delegate.unwrap(type);
   }
 
   @Override
-  public boolean isWrapperFor(Class<?> type) throws SQLException {
-    return type.isInstance(this) || type.isInstance(delegate) || delegate.isWrapperFor(type);
+  public boolean isWrapperFor(@Nullable Class<?> type) throws SQLException {
+    return (type != null && (type.isInstance(this) || type.isInstance(delegate)))
+        || delegate.isWrapperFor(type);
   }
 
   @Override

@@ -8,6 +8,8 @@ public enum Refusal {
   PROCEDURE("it called a procedure or an unknown function"),
   TEXT_CONTROL("it sent transaction control as SQL text"),
   SESSION_STATE("it read or changed session state"),
+  SEQUENCE_ORDER("it drew from a sequence after a write that may use one, so currval could change"),
+  EXPLICIT_LOCK("it had locked a row explicitly, which may guard work outside the transaction"),
   TEMPORARY_TABLE("it used a temporary table"),
   NOT_TRANSACTIONAL("it may have written to a table that a rollback does not restore"),
   UNKNOWN_TABLE("Lockstep could not read the catalog entry of a table that it wrote"),

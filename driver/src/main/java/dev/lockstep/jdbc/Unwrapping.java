@@ -2,8 +2,12 @@ package dev.lockstep.jdbc;
 
 import java.sql.SQLException;
 import java.sql.Wrapper;
+import org.jspecify.annotations.Nullable;
 
-/** The one way in which an object of the vendor's driver reaches the application. */
+/**
+ * The one way in which an object of the vendor's driver reaches the application. A null type is
+ * that driver's to judge.
+ */
 final class Unwrapping {
   /** Told that the application can now run SQL that Lockstep does not see. */
   @FunctionalInterface
@@ -13,9 +17,9 @@ final class Unwrapping {
 
   private Unwrapping() {}
 
-  static <T> T unwrap(Wrapper self, Wrapper delegate, Class<T> type, Listener listener)
+  static <T> T unwrap(Wrapper self, Wrapper delegate, @Nullable Class<T> type, Listener listener)
       throws SQLException {
-    if (type.isInstance(self)) {
+    if (type != null && type.isInstance(self)) {
       return type.cast(self);
     }
     T vendors = delegate.unwrap(type);
@@ -23,7 +27,8 @@ final class Unwrapping {
     return vendors;
   }
 
-  static boolean isWrapperFor(Wrapper self, Wrapper delegate, Class<?> type) throws SQLException {
-    return type.isInstance(self) || delegate.isWrapperFor(type);
+  static boolean isWrapperFor(Wrapper self, Wrapper delegate, @Nullable Class<?> type)
+      throws SQLException {
+    return (type != null && type.isInstance(self)) || delegate.isWrapperFor(type);
   }
 }

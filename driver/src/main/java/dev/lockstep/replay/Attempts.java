@@ -85,7 +85,9 @@ final class Attempts {
 
   private void checkTables() throws SQLException, Refused {
     if (!tablesChecked) {
-      indirectWrites = Eligibility.checkTables(shapes, context);
+      Set<TableName> indirect = Eligibility.checkTables(shapes, context);
+      new SequenceUse(context, indirect).checkNone(journal.beforeLastDraw());
+      indirectWrites = !indirect.isEmpty();
       tablesChecked = true;
     }
   }

@@ -14,9 +14,11 @@ import dev.lockstep.sql.TableName;
 import dev.lockstep.value.Value;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What keeps a transaction from being replayed. */
@@ -96,9 +98,9 @@ final class Eligibility {
    * Checks every table that the statements name. The catalog is asked afresh, and only after a
    * deadlock: a transaction that meets none pays nothing, and no stale fact can double a write.
    *
-   * @return whether a write may reach tables that its text does not name
+   * @return the tables whose writes may reach others that the text does not name
    */
-  static boolean checkTables(Collection<Shape> shapes, Context context)
+  static Set<TableName> checkTables(Collection<Shape> shapes, Context context)
       throws SQLException, Refused {
     Map<TableName, Boolean> written = new LinkedHashMap<>();
     boolean writes = false;
@@ -110,13 +112,13 @@ final class Eligibility {
     if (!writes && !retries(context.settings().defaults())) {
       throw new Refused(Refusal.SWITCHED_OFF);
     }
-    boolean indirect = false;
+    Set<TableName> indirect = new HashSet<>();
     for (Map.Entry<TableName, Boolean> table : written.entrySet()) {
       TableId id = context.catalog().freshId(table.getKey());
       if (id != null && id.temporary()) {
         throw new Refused(Refusal.TEMPORARY_TABLE);
-      } else if (table.getValue()) {
-        indirect |= checkWritten(id, context) == Undo.INDIRECT;
+      } else if (table.getValue() && checkWritten(id, context) == Undo.INDIRECT) {
+        indirect.add(table.getKey());
       }
     }
     return indirect;

@@ -46,6 +46,7 @@ public final class Execution implements Journal.Item {
    */
   private @Nullable WeakReference<Statement> original;
 
+  private LockedRows locked;
   private volatile @Nullable Patience waiting;
 
   /** The statement of the replay that has taken over, and of the one that is under way. */
@@ -53,7 +54,8 @@ public final class Execution implements Journal.Item {
 
   private @Nullable Statement replayed;
 
-  Execution(Journal journal, Call call, Statement statement) {
+  Execution(Journal journal, Call call, Statement statement, LockedRows locked) {
+    this.locked = locked;
     this.journal = journal;
     this.call = call;
     original = new WeakReference<>(statement);
@@ -144,11 +146,29 @@ public final class Execution implements Journal.Item {
     return false;
   }
 
+  /**
+   * Whether the application has been given an explicit lock; one reading's fetch may have failed.
+   */
+  boolean gaveLock(@Nullable Reading failed) {
+    if (locked != LockedRows.IF_FETCHED) {
+      return locked == LockedRows.SOME;
+    }
+    for (Question question : questions) {
+      if (question.answer instanceof Reading) {
+        Reading reading = (Reading) question.answer;
+        return reading.gaveRow() || !(reading.exhausted() || reading.equals(failed));
+      }
+    }
+    return true;
+  }
+
   @Override
   public void replay(Rerunner rerunner) throws SQLException, Refused {
     Statement statement = rerunner.open(call());
     replayed = statement;
     Object result = rerunner.run(call(), statement);
+    // A locking read that found nothing may find rows now, which the application has yet to see.
+    locked = LockedRows.of(call(), statement, result, journal.context());
     for (Question question : questions) {
       Object answer = question.invocation == null ? result : question.invocation.on(statement);
       if (question.answer instanceof Reading && answer instanceof ResultSet) {

@@ -6,6 +6,7 @@ import dev.lockstep.context.Context;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.value.Values;
+import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
@@ -45,11 +46,13 @@ final class Journal {
   private Set<Shape> shapes = new LinkedHashSet<>();
   private final List<Item> preamble = new ArrayList<>(0);
   private final List<Savepoint> savepoints = new ArrayList<>(0);
+  private List<WeakReference<Statement>> streamedDraws = List.of();
   private @Nullable String lastSql;
   private @Nullable Refusal refusal;
   private boolean recording = true;
   private boolean ended;
   private long size;
+  private int itemsBeforeDraw;
 
   Journal(Context context, Recovery recovery) {
     this.context = context;
@@ -113,7 +116,7 @@ final class Journal {
 
   /** Records a call that has run; returns null if the journal is no longer kept. */
   @SuppressWarnings("ReferenceEquality") // An equal text in another string takes memory again.
-  @Nullable Execution add(Call call, Statement statement) {
+  @Nullable Execution add(Call call, Statement statement, LockedRows locked) {
     if (!recording) {
       return null;
     }
@@ -127,10 +130,32 @@ final class Journal {
       lastSql = first.sql();
       added += first.textSize();
     }
-    Execution execution = new Execution(this, call, statement);
+    Execution execution = new Execution(this, call, statement, locked);
     add(execution);
     grow(added);
     return recording ? execution : null;
+  }
+
+  /** Notes a bare draw from a sequence, which is not run again. */
+  void drew(Statement statement, boolean streamed) {
+    if (!recording) {
+      return;
+    }
+    itemsBeforeDraw = items.size();
+    if (streamed) {
+      streamedDraws = streamedDraws.isEmpty() ? new ArrayList<>() : streamedDraws;
+      streamedDraws.add(new WeakReference<>(statement));
+      grow(ITEM_SIZE);
+    }
+  }
+
+  List<Item> beforeLastDraw() {
+    return items.subList(0, itemsBeforeDraw);
+  }
+
+  /** The statements of the bare draws whose values come through a server cursor. */
+  List<WeakReference<Statement>> streamedDraws() {
+    return streamedDraws;
   }
 
   void add(Item item) {
@@ -168,6 +193,8 @@ final class Journal {
     items.forEach(Item::forget);
     items = List.of();
     shapes = Set.of();
+    itemsBeforeDraw = 0;
+    streamedDraws = List.of();
     lastSql = null;
     preamble.clear();
     savepoints.clear();

@@ -36,6 +36,7 @@ public final class Reading {
   private @Nullable Digest digest;
   private byte @Nullable [] sealed;
   private boolean exhausted;
+  private boolean gaveRow;
 
   Reading(Execution execution, Journal journal, ResultSet results, boolean generatedKeys) {
     this.execution = execution;
@@ -107,6 +108,7 @@ public final class Reading {
       journal.grow(path.add(NEXT, Getter.NONE, Getter.NONE) + path.endRow());
     }
     exhausted = !more;
+    gaveRow |= more;
     return more;
   }
 
@@ -127,6 +129,10 @@ public final class Reading {
       seal();
     }
     return original != null;
+  }
+
+  boolean gaveRow() {
+    return gaveRow;
   }
 
   boolean exhausted() {

@@ -7,8 +7,11 @@ import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.own.Patience;
 import dev.lockstep.own.Work;
+import java.lang.ref.WeakReference;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
+import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /** Deals with a failed call: heals a deadlock if it can, and otherwise lets the failure through. */
@@ -163,15 +166,34 @@ final class Recovery {
         && (context.has(Trait.AUTOSAVE) || (call != null && !journal.savepoints().isEmpty()))) {
       throw new Refused(Refusal.LIVE_SAVEPOINT);
     }
+    for (Journal.Item item : journal.items()) {
+      if (item instanceof Execution && ((Execution) item).gaveLock(reading)) {
+        throw new Refused(Refusal.EXPLICIT_LOCK);
+      }
+    }
     try {
-      for (Journal.Item item : journal.items()) {
-        if (item instanceof Execution && ((Execution) item).hasOpenCursor(reading)) {
-          throw new Refused(Refusal.OPEN_CURSOR);
-        }
+      if (hasOpenCursor(reading)) {
+        throw new Refused(Refusal.OPEN_CURSOR);
       }
     } catch (SQLException e) {
       throw new Refused(Refusal.OPEN_CURSOR, e);
     }
+  }
+
+  private boolean hasOpenCursor(@Nullable Reading except) throws SQLException {
+    for (Journal.Item item : journal.items()) {
+      if (item instanceof Execution && ((Execution) item).hasOpenCursor(except)) {
+        return true;
+      }
+    }
+    for (WeakReference<Statement> draw : journal.streamedDraws()) {
+      Statement statement = draw.get();
+      ResultSet rows = statement == null || statement.isClosed() ? null : statement.getResultSet();
+      if (rows != null && !rows.isClosed()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A later run of an autocommit call may have been sent as given, and committed some entries. */

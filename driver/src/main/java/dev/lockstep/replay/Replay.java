@@ -42,6 +42,7 @@ public final class Replay {
   private final Context context;
   private final Stage next;
   private final Recovery recovery;
+  private final SessionValues sessionValues = new SessionValues();
 
   public Replay(Context context, Stage next, Admission admission, Fetches fetches) {
     this.context = context;
@@ -94,6 +95,10 @@ public final class Replay {
     if (refusal != null) {
       journal.refuse(refusal);
     }
+    sessionValues.note(call);
+    if (sessionValues.usedBy(call)) {
+      journal.refuse(Refusal.SESSION_STATE);
+    }
     Object result;
     try {
       result = next.run(call, statement, true);
@@ -103,8 +108,14 @@ public final class Replay {
       journal.refuse(Refusal.EARLIER_FAILURE);
       throw e;
     }
-    boolean recorded = !draw && call.count() > 0 && !context.transaction().autoCommit();
-    return new Outcome(result, recorded ? journal.add(call, statement) : null);
+    if (call.count() == 0 || context.transaction().autoCommit() || !journal.recording()) {
+      return new Outcome(result, null);
+    } else if (draw) {
+      journal.drew(statement, context.dialect().streams(statement));
+      return new Outcome(result, null);
+    }
+    LockedRows locked = LockedRows.of(call, statement, result, context);
+    return new Outcome(result, journal.add(call, statement, locked));
   }
 
   /** Notes a failed fetch from a result set that no journal follows. */

@@ -3,6 +3,7 @@ package dev.lockstep.session;
 import dev.lockstep.call.Call;
 import dev.lockstep.call.Entry;
 import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.gate.Gate;
@@ -174,7 +175,7 @@ final class Boundaries {
       }
     }
     if (context.transaction().autoCommit()
-        || (textControlled && succeeded && endsTransaction(call) && isIdle())) {
+        || (textControlled && succeeded && endsTransaction(call) && isIdleAfterEnd())) {
       end(true);
     }
   }
@@ -212,9 +213,23 @@ final class Boundaries {
         && ENDS_TRANSACTION.matcher(last.text()).matches();
   }
 
-  private boolean isIdle() {
+  /** A failure that may have cost work which the transaction already had is the caller's to see. */
+  private boolean isIdle() throws SQLException {
+    boolean now = context.sql().connection().getAutoCommit();
     try {
-      return context.dialect().isIdle(context.sql().connection().getAutoCommit(), true);
+      return context.dialect().isIdle(now, true);
+    } catch (SQLException e) {
+      if (context.classify(e) != Failure.ORDINARY) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** The application has just ended its transaction, so a failure here has nothing to undo. */
+  private boolean isIdleAfterEnd() {
+    try {
+      return isIdle();
     } catch (SQLException e) {
       return false;
     }

@@ -54,5 +54,6 @@ final class Analyser {
     if (facts.kind != Kind.SELECT || (facts.written.isEmpty() && !facts.locked.isEmpty())) {
       facts.target = Targets.of(statement, purities);
     }
+    facts.locksExplicitly = ExplicitLocks.in(statement, facts.target);
   }
 }

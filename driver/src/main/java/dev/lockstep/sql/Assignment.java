@@ -18,6 +18,7 @@ public final class Assignment {
   static final Assignment CONSTANT = new Assignment(Source.CONSTANT, null);
   static final Assignment DEFAULT = new Assignment(Source.DEFAULT, null);
   static final Assignment INSERTED_VALUE = new Assignment(Source.INSERTED_VALUE, null);
+  static final Assignment UNCHANGED = new Assignment(Source.INSERTED_VALUE, null);
   static final Assignment EXPRESSION = new Assignment(Source.EXPRESSION, null);
 
   private final Source source;

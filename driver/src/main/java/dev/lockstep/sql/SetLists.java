@@ -42,7 +42,7 @@ final class SetLists {
         if (assignment.source() == Source.EXPRESSION && whole.size() == left.size()) {
           assignment =
               column.equals(table.column(value))
-                  ? Assignment.INSERTED_VALUE
+                  ? Assignment.UNCHANGED
                   : others.apply(column, value);
         }
         assignments.merge(column, assignment, (first, second) -> Assignment.EXPRESSION);

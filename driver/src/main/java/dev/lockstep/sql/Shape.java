@@ -42,6 +42,7 @@ public final class Shape {
     boolean readsOtherRows = true;
     boolean returnsRows;
     boolean neverWaits;
+    boolean locksExplicitly;
     boolean sequenceDraw;
     @Nullable Target target;
 
@@ -113,6 +114,11 @@ public final class Shape {
     return kind == Kind.SELECT
         ? !locked().isEmpty()
         : (kind != Kind.SHOW && kind != Kind.SESSION && kind != Kind.USE);
+  }
+
+  /** Returns whether it has a locking clause, or does nothing but assign columns to themselves. */
+  public boolean locksExplicitly() {
+    return facts.locksExplicitly;
   }
 
   /** Returns whether it has NOWAIT or SKIP LOCKED. */

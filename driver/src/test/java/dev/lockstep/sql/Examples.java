@@ -82,6 +82,7 @@ final class Examples {
     facts.put("others", shape.readsOtherRows());
     facts.put("rows", shape.returnsRows());
     facts.put("nowait", shape.neverWaits());
+    facts.put("explicit lock", shape.locksExplicitly());
     facts.put("draw", shape.isSequenceDraw());
     List<Slot> slots = IntStream.range(0, piece.slotCount()).mapToObj(piece::slot).toList();
     facts.put("slots", slots.stream().map(Slot::literalSql).toList());

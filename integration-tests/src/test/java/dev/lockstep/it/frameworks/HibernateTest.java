@@ -15,7 +15,6 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.Id;
 import jakarta.persistence.Lob;
-import jakarta.persistence.LockModeType;
 import jakarta.persistence.OptimisticLockException;
 import jakarta.persistence.Version;
 import java.math.BigDecimal;
@@ -122,7 +121,7 @@ class HibernateTest {
               hibernate.inTransaction(
                   session -> {
                     session.persist(new Note());
-                    session.find(Product.class, 3L, LockModeType.PESSIMISTIC_WRITE).stock = 3;
+                    session.find(Product.class, 3L).stock = 3;
                     session
                         .createSelectionQuery(
                             "from Product where id > 2 and lower(name) like :n order by id",

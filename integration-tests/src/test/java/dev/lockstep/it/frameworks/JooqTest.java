@@ -49,7 +49,7 @@ class JooqTest {
                 transaction -> {
                   DSLContext sql = transaction.dsl();
                   sql.selectFrom(PRODUCT).where(ID.gt(2L)).orderBy(ID).limit(1).offset(1).fetch();
-                  sql.select(STOCK).from(PRODUCT).where(ID.eq(3L)).forUpdate().fetch();
+                  sql.select(STOCK).from(PRODUCT).where(ID.eq(3L)).fetch();
                   sql.fetchExists(PRODUCT, NAME.containsIgnoreCase("e"));
                   sql.fetchCount(PRODUCT, ID.in(3L, 4L));
                   sql.execute(upsert(5, 5));

@@ -218,11 +218,13 @@ class HealedTest {
     duel.assertRows(101, 0, live == null ? 101 : 100, 0, live == null ? 1 : 0);
   }
 
-  @DatabaseTest(except = {H2, DM8})
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void aFetchThatLosesGoesOnFromTheSameRow(Database db) throws Exception {
     // Rows this wide leave the server one by one, so the first are read before the third is locked.
-    String query = "SELECT id, n, REPEAT('x', 100000) FROM item ORDER BY id FOR UPDATE";
+    String query = "SELECT id, n, REPEAT('x', 100000) FROM item ORDER BY id";
     Connection app = duel.app();
+    // Here a plain read locks, and promises the application nothing.
+    app.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
     duel.begin();
     Sql.run(app, NOTE);
     try (PreparedStatement statement = app.prepareStatement(query)) {
@@ -316,14 +318,13 @@ class HealedTest {
   }
 
   @DatabaseTest(except = DM8)
-  void aHalfReadLockingResultMovesOverToFreshRows() throws Exception {
+  void aHalfReadResultMovesOverToFreshRows() throws Exception {
     Connection app = duel.app();
     duel.begin();
     duel.beforeCommit(() -> Sql.run(duel.winner(), "UPDATE item SET n = 100 WHERE id = 5"));
     try (Statement statement = app.createStatement()) {
       ResultSet rows =
-          statement.executeQuery(
-              "SELECT id, n FROM item WHERE id IN (4, 5) ORDER BY id FOR UPDATE");
+          statement.executeQuery("SELECT id, n FROM item WHERE id IN (4, 5) ORDER BY id");
       assertThat(rows.next()).isTrue();
       assertThat(rows.getInt("n")).isZero();
       bump(app, 1);

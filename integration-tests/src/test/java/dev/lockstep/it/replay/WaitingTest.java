@@ -5,7 +5,8 @@ import static dev.lockstep.it.replay.Duel.assertRefused;
 import static dev.lockstep.it.replay.Duel.bump;
 import static dev.lockstep.it.support.Target.DM8;
 import static dev.lockstep.it.support.Target.H2;
-import static dev.lockstep.it.support.Target.POSTGRESQL;
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -119,15 +120,15 @@ class WaitingTest {
     }
   }
 
-  @DatabaseTest(POSTGRESQL)
+  @DatabaseTest({MARIADB, MYSQL})
   void cancelEndsTheReplayOfAFetch(Database db) throws Exception {
     Duel duel = new Duel(db).begin();
     Connection app = duel.app();
+    // Plain reads lock here, and rows this wide leave the server one by one.
+    app.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
     Statement statement = app.createStatement();
-    statement.setFetchSize(1);
-    ResultSet rows =
-        statement.executeQuery("SELECT id FROM item WHERE id IN (1, 3) ORDER BY id FOR UPDATE");
-    assertThat(rows.next()).isTrue();
+    statement.setFetchSize(db.target().usesConnectorJ() ? Integer.MIN_VALUE : 1);
+    bump(app, 1);
     CountDownLatch failed = new CountDownLatch(1);
     duel.beforeCommit(
         () -> {
@@ -136,6 +137,10 @@ class WaitingTest {
           failed.await();
         });
     duel.challenge();
+    ResultSet rows =
+        statement.executeQuery(
+            "SELECT id, REPEAT('x', 100000) FROM item WHERE id IN (1, 3) ORDER BY id");
+    assertThat(rows.next()).isTrue();
     Throwable failure = catchThrowable(rows::next);
     failed.countDown();
 

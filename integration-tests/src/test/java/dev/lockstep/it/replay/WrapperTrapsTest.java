@@ -8,6 +8,8 @@ import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.zaxxer.hikari.HikariDataSource;
+import dev.lockstep.LockstepDataSource;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
@@ -18,11 +20,13 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.sql.Wrapper;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.BeforeEach;
 
 /** The ways in which other JDBC wrappers have broken their users. */
@@ -47,6 +51,43 @@ class WrapperTrapsTest {
         .doesNotContain(db.lockstep());
     Statement behind = app.getMetaData().getTables(null, null, "item", null).getStatement();
     assertThat(behind == null ? app : behind.getConnection()).isSameAs(app);
+  }
+
+  @DatabaseTest
+  void aNullTypeIsAnsweredAsTheVendorDoes(Database db) throws SQLException {
+    assertThat(askedForNull(db.lockstepTransaction()))
+        .containsExactlyElementsOf(askedForNull(db.vendorTransaction()));
+    HikariDataSource pool = db.vendorPool(1);
+    assertThat(askedForNull(List.of(LockstepDataSource.wrap(pool))))
+        .containsExactlyElementsOf(askedForNull(List.of(pool)));
+    JdbcDataSource lenient = new JdbcDataSource();
+    assertThat(askedForNull(List.of(LockstepDataSource.wrap(lenient))))
+        .startsWith("false")
+        .containsExactlyElementsOf(askedForNull(List.of(lenient)));
+  }
+
+  private static List<String> askedForNull(Connection connection) throws SQLException {
+    PreparedStatement query = connection.prepareStatement("SELECT n FROM item");
+    return askedForNull(
+        List.of(
+            connection.getMetaData(),
+            query.executeQuery(),
+            query,
+            connection.createStatement(),
+            connection));
+  }
+
+  private static List<String> askedForNull(List<Wrapper> objects) {
+    List<String> answers = new ArrayList<>();
+    for (Wrapper object : objects) {
+      try {
+        answers.add(String.valueOf(object.isWrapperFor(null)));
+      } catch (SQLException | RuntimeException e) {
+        answers.add(describe(e));
+      }
+      answers.add(describe(catchThrowable(() -> object.unwrap(null))));
+    }
+    return answers;
   }
 
   @DatabaseTest
