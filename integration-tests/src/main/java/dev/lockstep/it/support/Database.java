@@ -26,11 +26,18 @@ public final class Database implements AutoCloseable {
 
   /** For code outside a {@link DatabaseTest}, or a test that needs a second database. */
   public static Database create(Target target) throws SQLException {
-    Server server =
-        Servers.find(target.engine())
-            .orElseThrow(() -> new IllegalStateException(Servers.whyMissing(target.engine())));
-    Scratch scratch = new Scratch(target, server);
-    return new Database(scratch, scratch.address, List.of());
+    return create(target, Topology.SINGLE);
+  }
+
+  static Database create(Target target, Topology topology) throws SQLException {
+    if (topology != Topology.PGBOUNCER) {
+      Scratch scratch = new Scratch(target, Servers.get(target.engine(), topology));
+      return new Database(scratch, scratch.address, List.of());
+    }
+    // The administrator goes straight to the server, and so borrows none of the pooler's sessions.
+    Address pooler = Servers.get(target.engine(), topology).address();
+    Scratch scratch = new Scratch(target, Servers.get(target.engine(), Topology.SINGLE));
+    return new Database(scratch, pooler.withDatabase(scratch.name), List.of());
   }
 
   public Target target() {

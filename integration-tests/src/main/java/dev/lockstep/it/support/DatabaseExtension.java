@@ -32,10 +32,10 @@ final class DatabaseExtension implements TestTemplateInvocationContextProvider {
     DatabaseTest test = context.getRequiredTestMethod().getAnnotation(DatabaseTest.class);
     return Arrays.stream(test.value().length == 0 ? Target.values() : test.value())
         .filter(target -> target.isSelected() && !List.of(test.except()).contains(target))
-        .map(Run::new);
+        .map(target -> new Run(target, test.topology()));
   }
 
-  private record Run(Target target)
+  private record Run(Target target, Topology topology)
       implements TestTemplateInvocationContext, ExecutionCondition, ParameterResolver {
     @Override
     public String getDisplayName(int invocationIndex) {
@@ -49,11 +49,11 @@ final class DatabaseExtension implements TestTemplateInvocationContextProvider {
 
     @Override
     public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
-      if (target.isAvailable()) {
+      if (Servers.find(target.engine(), topology).isPresent()) {
         return ConditionEvaluationResult.enabled(target + " is running");
       }
-      String reason = Servers.whyMissing(target.engine());
-      if (target.isRequired()) {
+      String reason = Servers.whyMissing(target.engine(), topology);
+      if (topology == Topology.SINGLE ? target.isRequired() : topology.isRequired()) {
         throw new IllegalStateException("it.require forbids skipping " + reason);
       }
       return ConditionEvaluationResult.disabled(reason);
@@ -77,7 +77,7 @@ final class DatabaseExtension implements TestTemplateInvocationContextProvider {
 
     private Database createDatabase() {
       try {
-        return Database.create(target);
+        return Database.create(target, topology);
       } catch (SQLException e) {
         throw new ParameterResolutionException("Could not create a database on " + target, e);
       }

@@ -20,4 +20,7 @@ public @interface DatabaseTest {
   dev.lockstep.it.support.Target[] value() default {};
 
   dev.lockstep.it.support.Target[] except() default {};
+
+  /** Any but the default suits one engine only, whose targets the test must list. */
+  Topology topology() default Topology.SINGLE;
 }

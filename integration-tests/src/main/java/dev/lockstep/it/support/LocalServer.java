@@ -31,8 +31,12 @@ abstract class LocalServer {
   LocalServer(Engine engine) throws IOException {
     directory = Files.createTempDirectory("lockstep-" + engine.id());
     log = directory.resolve("server.log");
+    port = freePort();
+  }
+
+  static int freePort() throws IOException {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
+      return free.getLocalPort();
     }
   }
 

@@ -2,40 +2,66 @@ package dev.lockstep.it.support;
 
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
 /** Finds one server of each engine for the JVM: by property, else in Docker, else from binaries. */
 final class Servers {
-  private static final Map<Engine, Optional<Server>> FOUND = new EnumMap<>(Engine.class);
-  private static final Map<Engine, Exception> FAILED = new EnumMap<>(Engine.class);
+  private static final Map<Kind, Optional<Server>> FOUND = new HashMap<>();
+  private static final Map<Kind, Exception> FAILED = new HashMap<>();
+
+  private record Kind(Engine engine, Topology topology) {}
 
   private Servers() {}
 
+  static Optional<Server> find(Engine engine) {
+    return find(engine, Topology.SINGLE);
+  }
+
   /** Empty if there is no way to get the server. One that is there but fails is an error. */
-  static synchronized Optional<Server> find(Engine engine) {
-    if (!FOUND.containsKey(engine) && !FAILED.containsKey(engine)) {
+  static synchronized Optional<Server> find(Engine engine, Topology topology) {
+    Kind kind = new Kind(engine, topology);
+    if (!FOUND.containsKey(kind) && !FAILED.containsKey(kind)) {
       try {
-        Optional<Server> server = start(engine);
-        FOUND.put(engine, server);
+        Optional<Server> server =
+            topology == Topology.SINGLE ? start(engine) : start(engine, topology);
+        FOUND.put(kind, server);
         if (server.isEmpty()) {
-          LoggerFactory.getLogger("harness").warn("Skipping {}", whyMissing(engine));
+          LoggerFactory.getLogger("harness").warn("Skipping {}", whyMissing(engine, topology));
         }
       } catch (IOException | SQLException | RuntimeException e) {
-        FAILED.put(engine, e);
+        FAILED.put(kind, e);
       }
     }
-    Optional<Server> server = FOUND.get(engine);
+    Optional<Server> server = FOUND.get(kind);
     if (server == null) {
-      throw new IllegalStateException("Could not start " + engine, FAILED.get(engine));
+      throw new IllegalStateException("Could not start " + kind, FAILED.get(kind));
     }
     return server;
   }
 
-  static String whyMissing(Engine engine) {
-    return "%s: no server found; give one with -Dit.%s.url".formatted(engine, engine.id());
+  static Server get(Engine engine, Topology topology) {
+    return find(engine, topology)
+        .orElseThrow(() -> new IllegalStateException(whyMissing(engine, topology)));
+  }
+
+  static String whyMissing(Engine engine, Topology topology) {
+    return topology == Topology.SINGLE
+        ? "%s: no server found; give one with -Dit.%s.url".formatted(engine, engine.id())
+        : "%s: it or %s is not installed".formatted(topology, engine);
+  }
+
+  private static Optional<Server> start(Engine engine, Topology topology)
+      throws IOException, SQLException {
+    if (engine != (topology == Topology.GALERA ? Engine.MARIADB : Engine.POSTGRESQL)) {
+      throw new IllegalArgumentException(topology + " does not run " + engine);
+    } else if (topology == Topology.GALERA) {
+      return start(LocalMariaDb.galeraIfInstalled());
+    }
+    Optional<Server> behind = find(engine);
+    return behind.isEmpty() ? behind : start(LocalPgBouncer.ifInstalled(behind.get().address()));
   }
 
   private static Optional<Server> start(Engine engine) throws IOException, SQLException {
@@ -59,6 +85,11 @@ final class Servers {
           case POSTGRESQL -> LocalPostgres.ifInstalled();
           default -> Optional.empty();
         };
+    return start(installed);
+  }
+
+  private static Optional<Server> start(Optional<LocalServer> installed)
+      throws IOException, SQLException {
     return installed.isEmpty() ? Optional.empty() : Optional.of(installed.get().start());
   }
 }

@@ -63,6 +63,7 @@ public enum Target {
     return Arrays.stream(System.getProperty(property, "").split(","))
         .map(String::strip)
         .filter(name -> !name.isEmpty())
+        .filter(name -> !(property.equals("it.require") && Topology.isName(name)))
         .flatMap(name -> named(name, property).stream())
         .toList();
   }

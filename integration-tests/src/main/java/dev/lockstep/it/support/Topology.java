@@ -1,0 +1,28 @@
+package dev.lockstep.it.support;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** How a test's server is deployed. All but the first come only from installed binaries. */
+public enum Topology {
+  SINGLE,
+  /** A Galera cluster of one MariaDB node. */
+  GALERA,
+  /** PostgreSQL behind PgBouncer in transaction mode. */
+  PGBOUNCER;
+
+  /** The name used in {@code it.require}. */
+  String id() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  boolean isRequired() {
+    return Arrays.stream(System.getProperty("it.require", "").split(","))
+        .anyMatch(name -> name.strip().equalsIgnoreCase(id()));
+  }
+
+  static boolean isName(String name) {
+    return Stream.of(GALERA, PGBOUNCER).anyMatch(each -> each.id().equalsIgnoreCase(name));
+  }
+}
