@@ -5,34 +5,27 @@ import dev.lockstep.own.Query;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
-import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Advisory locks on PostgreSQL. A blocking wait that is cancelled or times out would abort the
- * transaction, so the lock is polled.
+ * transaction, so the lock is polled. Every lock belongs to the transaction, since a pooler may
+ * give the next one another session.
  *
- * <p>A poll would seldom find it free while another host hands it from thread to thread. So whoever
- * may wait first passes a turnstile: a second lock, which a waiter keeps until its wait ends. That
- * one belongs to the session, since a transaction's lock cannot be dropped early.
+ * <p>A poll would seldom find the lock free while another host hands it from thread to thread. So
+ * whoever may wait first passes a turnstile: a second lock, which a waiter keeps until its wait
+ * ends. It is taken under a savepoint, as only a rollback drops a transaction's lock early. That
+ * rollback and the request for the lock share a round trip, and a newcomer needs two.
  */
 final class PostgresLocks implements AdvisoryLocks {
-  private static final int BEHIND_TURNSTILE = 0;
-  private static final int AT_TURNSTILE = 1;
-  private static final int TAKEN = 2;
-
-  /** No privilege, or no such function. Both are raised before any lock is taken. */
-  private static final Set<String> REFUSED = Set.of("42501", "42883");
+  private static final String ENTER = "SAVEPOINT lockstep_turnstile";
+  private static final String LEAVE = "ROLLBACK TO " + ENTER + "; RELEASE " + ENTER;
 
   private final OwnSql sql;
   private final Vendor driver;
 
   /** The locks that this transaction has taken, and holds unless it rolled back to a savepoint. */
   private final Set<Long> taken = new HashSet<>();
-
-  /** The turnstiles that the session holds or may hold. */
-  private final Set<Long> turnstiles = new HashSet<>();
 
   PostgresLocks(OwnSql sql, Vendor driver) {
     this.sql = sql;
@@ -49,13 +42,15 @@ final class PostgresLocks implements AdvisoryLocks {
   @Override
   public boolean take(String name, long waitNanos) throws SQLException {
     long lock = LockNames.number("lock", name);
-    dropTurnstiles();
-    // A holder must not queue behind a waiter who is waiting for it.
-    boolean got = (waitNanos <= 0 || taken.contains(lock)) && tryOnce(lock);
-    if (!got && waitNanos > 0) {
-      long turnstile = LockNames.number("turnstile", name);
-      LockWait wait = new LockWait(sql.patience(), waitNanos);
-      got = Cleanup.after(() -> poll(lock, turnstile, wait), this::dropTurnstiles);
+    LockWait wait = new LockWait(sql.patience(), waitNanos);
+    boolean got;
+    if (waitNanos <= 0 || driverReleasesSavepoints()) {
+      got = poll(lock, wait);
+    } else {
+      // A holder must not queue behind a waiter who is waiting for it.
+      got =
+          (taken.contains(lock) && tryOnce(lock))
+              || takeInTurn(lock, LockNames.number("turnstile", name), wait);
     }
     if (got) {
       taken.add(lock);
@@ -65,83 +60,72 @@ final class PostgresLocks implements AdvisoryLocks {
 
   @Override
   public boolean waitUntilFree(String name, long waitNanos) throws SQLException {
-    // No turnstile: a pooler may give each statement of an autocommit connection its own session.
-    long lock = LockNames.number("lock", name);
-    LockWait wait = new LockWait(sql.patience(), waitNanos);
-    boolean free = tryOnce(lock);
-    while (!free && wait.pause()) {
-      free = tryOnce(lock);
-    }
-    return free;
+    return poll(LockNames.number("lock", name), new LockWait(sql.patience(), waitNanos));
   }
 
   @Override
-  public void releaseAll() throws SQLException {
+  public void releaseAll() {
     taken.clear();
-    if (turnstiles.isEmpty()) {
-      return;
-    }
-    Connection connection = sql.connection();
-    boolean opensTransaction =
-        !connection.getAutoCommit()
-            && driver.call("getTransactionState").orElse("IDLE").equals("IDLE");
-    try {
-      dropTurnstiles();
-    } finally {
-      if (opensTransaction) {
-        connection.rollback();
+  }
+
+  private boolean takeInTurn(long lock, long turnstile, LockWait wait) throws SQLException {
+    boolean seenBusy = false;
+    do {
+      boolean first = tryAfter(ENTER, turnstile);
+      try {
+        boolean mayBeFree =
+            first ? !seenBusy || poll(lock, wait) : poll(turnstile, wait) && poll(lock, wait);
+        if (!mayBeFree) {
+          sql.execute(LEAVE);
+          return false;
+        } else if (tryAfter(LEAVE, lock)) {
+          return true;
+        }
+      } catch (SQLException | RuntimeException e) {
+        leaveAfter(e);
+        throw e;
       }
+      seenBusy = true;
+    } while (wait.goesOn());
+    return false;
+  }
+
+  /** A failure in the server has dropped the turnstile, and must leave the transaction aborted. */
+  private void leaveAfter(Exception failure) {
+    try {
+      if (!driver.call("getTransactionState").orElse("unknown").equals("FAILED")) {
+        sql.execute(LEAVE);
+      }
+    } catch (SQLException alsoFailed) {
+      failure.addSuppressed(alsoFailed);
     }
   }
 
-  private boolean poll(long lock, long turnstile, LockWait wait) throws SQLException {
-    String pass =
-        String.format(
-            Locale.ROOT,
-            " WHEN NOT %s THEN %d WHEN %s THEN %d ELSE %4$d END",
-            call("pg_try_advisory_xact_lock", lock),
-            AT_TURNSTILE,
-            call("pg_advisory_unlock", turnstile),
-            TAKEN);
-    String enter =
-        " WHEN NOT " + call("pg_try_advisory_lock", turnstile) + " THEN " + BEHIND_TURNSTILE;
-    int place = BEHIND_TURNSTILE;
+  /** With autosave, pgjdbc may release a savepoint of its own, and all that were set after it. */
+  private boolean driverReleasesSavepoints() {
+    return !driver.call("getAutosave").orElse("unknown").equals("NEVER");
+  }
+
+  private boolean poll(long lock, LockWait wait) throws SQLException {
     do {
-      Query step = new Query("SELECT CASE" + (place == AT_TURNSTILE ? "" : enter) + pass);
-      turnstiles.add(turnstile);
-      try {
-        place = sql.query(step, row -> row.getInt(1)).get(0);
-      } catch (SQLException e) {
-        if (place == BEHIND_TURNSTILE && REFUSED.contains(ExceptionChain.state(e))) {
-          turnstiles.remove(turnstile);
-        }
-        throw e;
+      if (tryOnce(lock)) {
+        return true;
       }
-      if (place != AT_TURNSTILE) {
-        turnstiles.remove(turnstile);
-      }
-    } while (place != TAKEN && wait.pause());
-    return place == TAKEN;
+    } while (wait.pause());
+    return false;
   }
 
   private boolean tryOnce(long lock) throws SQLException {
-    Query query = new Query("SELECT " + call("pg_try_advisory_xact_lock", lock));
-    return sql.query(query, row -> row.getBoolean(1)).get(0);
+    return sql.query(new Query(tryLock(lock)), row -> row.getBoolean(1)).get(0);
   }
 
-  /** Fails in an aborted transaction, and then leaves them to {@link #releaseAll}. */
-  private void dropTurnstiles() throws SQLException {
-    if (!turnstiles.isEmpty()) {
-      sql.execute(
-          turnstiles.stream()
-              .map(turnstile -> call("pg_advisory_unlock", turnstile))
-              .collect(Collectors.joining(", ", "SELECT ", "")));
-      turnstiles.clear();
-    }
+  private boolean tryAfter(String commands, long lock) throws SQLException {
+    Query query = new Query(commands + "; " + tryLock(lock));
+    return sql.queryAfterCommands(query, row -> row.getBoolean(1)).get(0);
   }
 
   /** The server itself keeps each database's keys apart. */
-  private static String call(String function, long key) {
-    return "pg_catalog." + function + "(" + key + ")";
+  private static String tryLock(long key) {
+    return "SELECT pg_catalog.pg_try_advisory_xact_lock(" + key + ")";
   }
 }

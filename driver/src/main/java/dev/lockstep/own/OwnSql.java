@@ -41,7 +41,7 @@ public final class OwnSql {
   public <T> List<T> query(Query query, RowReader<T> reader) throws SQLException {
     try (PreparedStatement statement = unfiltered().prepareStatement(query.sql())) {
       query.bind(statement);
-      return patience.watch(statement, 0, () -> readAll(statement, reader));
+      return patience.watch(statement, 0, () -> readAll(statement.executeQuery(), reader));
     }
   }
 
@@ -49,6 +49,14 @@ public final class OwnSql {
   public <T> @Nullable T first(Query query, RowReader<T> reader) throws SQLException {
     List<T> rows = query(query, reader);
     return rows.isEmpty() ? null : rows.get(0);
+  }
+
+  /** Like {@link #query}, for a text whose query follows commands, all sent in one round trip. */
+  public <T> List<T> queryAfterCommands(Query query, RowReader<T> reader) throws SQLException {
+    try (PreparedStatement statement = unfiltered().prepareStatement(query.sql())) {
+      query.bind(statement);
+      return patience.watch(statement, 0, () -> readAll(firstResult(statement), reader));
+    }
   }
 
   /** Runs a statement that never waits and must run even for a cancelled call: a clean-up. */
@@ -67,10 +75,20 @@ public final class OwnSql {
     return druid && !connection.isClosed() ? connection.unwrap(Connection.class) : connection;
   }
 
-  private static <T> List<T> readAll(PreparedStatement statement, RowReader<T> reader)
-      throws SQLException {
+  private static ResultSet firstResult(PreparedStatement statement) throws SQLException {
+    boolean hasRows = statement.execute();
+    while (!hasRows) {
+      if (statement.getUpdateCount() == -1) {
+        throw new SQLException("A query of Lockstep's gave no result set");
+      }
+      hasRows = statement.getMoreResults();
+    }
+    return statement.getResultSet();
+  }
+
+  private static <T> List<T> readAll(ResultSet result, RowReader<T> reader) throws SQLException {
     List<T> rows = new ArrayList<>();
-    try (ResultSet result = statement.executeQuery()) {
+    try (result) {
       while (result.next()) {
         rows.add(reader.read(result));
       }

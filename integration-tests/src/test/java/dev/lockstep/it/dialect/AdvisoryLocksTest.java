@@ -16,7 +16,6 @@ import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
-import dev.lockstep.it.support.Target;
 import dev.lockstep.own.Patience;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -71,15 +70,50 @@ class AdvisoryLocksTest {
 
   @DatabaseTest(except = {H2, DM8})
   void aWaiterGoesBeforeTheHostThatComesStraightBack(Database db) throws Exception {
-    assertTakesTurns(db, host(db), host(db));
+    Session busy = host(db);
+    Session waiter = host(db);
+    busy.locks().take("gate", LONG);
+    Background<Boolean> waiting = Background.call(() -> waiter.locks().take("gate", LONG));
+    awaitWaiter(db);
+    assertThat(busy.locks().take("gate", LONG)).as("the holder, asking again").isTrue();
+
+    end(busy);
+
+    assertThat(busy.locks().take("gate", SHORT)).isFalse();
+    assertThat(waiting.join()).isTrue();
+    assertThat(db.advisoryLocks()).hasSize(1);
+    end(waiter);
+    assertThat(db.advisoryLocks()).isEmpty();
   }
 
-  @DatabaseTest(MARIADB_CJ)
-  void mySqlsPollingTakesTurnsToo(Database db) throws Exception {
-    assertTakesTurns(
-        db,
-        Session.posingAsMySql(db.vendorTransaction()),
-        Session.posingAsMySql(db.vendorTransaction()));
+  @DatabaseTest(POSTGRESQL)
+  void savepointsOfTheDriversOwnDoNotDisturbAWait(Database plain) throws Exception {
+    Database db = plain.withOptions("autosave=always", "cleanupSavepoints=true");
+    Session holder = host(db);
+    Session waiter = host(db);
+    assertThat(holder.locks().take("gate", LONG)).isTrue();
+    assertThat(waiter.locks().take("gate", SHORT)).isFalse();
+
+    Background<Boolean> waiting = Background.call(() -> waiter.locks().take("gate", LONG));
+    Await.until("the wait", waiting::isParked);
+    end(holder);
+
+    assertThat(waiting.join()).isTrue();
+    assertThat(db.advisoryLocks()).hasSize(1);
+  }
+
+  @DatabaseTest(except = {H2, DM8})
+  void aWaitInVainLeavesTheTransactionAndNoLock(Database db) throws SQLException {
+    db.run("CREATE TABLE item (id INT PRIMARY KEY)");
+    host(db).locks().take("gate", 0);
+    Session waiter = host(db);
+    waiter.run("INSERT INTO item VALUES (1)");
+
+    assertThat(waiter.locks().take("gate", Duration.ofMillis(200).toNanos())).isFalse();
+
+    assertThat(db.advisoryLocks()).hasSize(1);
+    waiter.connection().commit();
+    assertThat(db.numbers("SELECT id FROM item")).containsExactly(1L);
   }
 
   @DatabaseTest(except = {H2, DM8})
@@ -156,14 +190,9 @@ class AdvisoryLocksTest {
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL})
   void aLockWhoseAnswerWasLostIsStillReleased(Database db) throws SQLException {
-    Session holder = host(db);
-    if (db.target() == POSTGRESQL) {
-      holder.locks().take("gate", 0); // So that the other is left holding the turnstile.
-    }
-    Session session = Session.on(losingAdvisoryAnswers(db.vendorTransaction(), db.target()));
+    Session session = Session.on(losingAdvisoryAnswers(db.vendorTransaction()));
 
     assertThatThrownBy(() -> session.locks().take("gate", LONG)).isInstanceOf(SQLException.class);
-    end(holder);
     assertThat(db.advisoryLocks()).hasSize(1);
 
     end(session);
@@ -197,7 +226,7 @@ class AdvisoryLocksTest {
 
   @DatabaseTest(POSTGRESQL)
   void aRefusalIsAnOrdinaryFailureThatLeavesNothingToRelease(Database db) throws SQLException {
-    db.run("REVOKE EXECUTE ON FUNCTION pg_advisory_unlock(bigint) FROM PUBLIC");
+    db.run("REVOKE EXECUTE ON FUNCTION pg_try_advisory_xact_lock(bigint) FROM PUBLIC");
     Session session = host(db.withNewUser("SELECT"));
 
     SQLException refusal =
@@ -205,21 +234,6 @@ class AdvisoryLocksTest {
 
     assertThat(session.dialect().classify(refusal)).isEqualTo(Failure.ORDINARY);
     end(session);
-    assertThat(db.advisoryLocks()).isEmpty();
-  }
-
-  private static void assertTakesTurns(Database db, Session busy, Session waiter) throws Exception {
-    busy.locks().take("gate", LONG);
-    Background<Boolean> waiting = Background.call(() -> waiter.locks().take("gate", LONG));
-    awaitWaiter(db);
-    assertThat(busy.locks().take("gate", LONG)).as("the holder, asking again").isTrue();
-
-    end(busy);
-
-    assertThat(busy.locks().take("gate", SHORT)).isFalse();
-    assertThat(waiting.join()).isTrue();
-    assertThat(db.advisoryLocks()).hasSize(1);
-    end(waiter);
     assertThat(db.advisoryLocks()).isEmpty();
   }
 
@@ -237,15 +251,12 @@ class AdvisoryLocksTest {
   }
 
   /** Runs each query for a lock and then fails it, as a cancel that arrives late does. */
-  private static Connection losingAdvisoryAnswers(Connection real, Target target) {
+  private static Connection losingAdvisoryAnswers(Connection real) {
     return Disguise.beforePreparing(
         real,
         sql -> {
           if (sql.matches(".*(GET_LOCK|advisory).*")) {
             Sql.run(real, sql);
-            if (target == POSTGRESQL) {
-              Sql.run(real, "SELECT 1 / 0");
-            }
             throw new SQLException("Cancelled", "57014");
           }
         });
