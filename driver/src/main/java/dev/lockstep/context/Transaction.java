@@ -10,12 +10,19 @@ import dev.lockstep.own.OwnSql;
 import dev.lockstep.own.Shield;
 import dev.lockstep.sql.Shape;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
 import org.jspecify.annotations.Nullable;
 
 /** What the connection's current transaction has done, as far as the mechanisms must know. */
 public final class Transaction implements Shield {
   private static final Log log = Log.of("context");
   private static final String SHIELD = "SAVEPOINT lockstep_shield";
+
+  /** Throws unless a failure has left the transaction whole. */
+  @FunctionalInterface
+  private interface Check {
+    void after(Exception failure) throws SQLException;
+  }
 
   private final OwnSql sql;
   private final Dialect dialect;
@@ -156,11 +163,64 @@ public final class Transaction implements Shield {
     }
   }
 
-  /** Runs work so that an ordinary failure, which is thrown, leaves the transaction usable. */
+  /**
+   * Runs work so that an ordinary failure, which is thrown, leaves the transaction whole. Where it
+   * may not have, a failure that is not ordinary is thrown in its place.
+   */
   public <T> @Nullable T shielded(Lookup<T> work) throws SQLException {
-    if (autoCommit || !dialect.has(Trait.FAILURE_ABORTS)) {
+    if (autoCommit) {
       return work.run();
+    } else if (dialect.has(Trait.FAILURE_ABORTS)) {
+      return undoingFailure(work);
+    } else if (!untouched && dialect.has(Trait.FAILURE_MAY_ROLL_BACK)) {
+      // The next savepoint of this name replaces this one, so it needs no release.
+      executeOrDoubt(SHIELD, null);
+      return checkingFailure(work, failure -> executeOrDoubt("ROLLBACK TO " + SHIELD, failure));
+    } else if (!untouched && dialect.has(Trait.HIDES_ROLLBACK)) {
+      boolean wasOpen = !dialect.isIdle(false, true);
+      return checkingFailure(work, failure -> checkStillOpen(wasOpen, failure));
     }
+    return work.run();
+  }
+
+  private <T> @Nullable T checkingFailure(Lookup<T> work, Check check) throws SQLException {
+    try {
+      return work.run();
+    } catch (SQLException | RuntimeException e) {
+      if (isOwnFault(e)) {
+        check.after(e);
+      }
+      throw e;
+    }
+  }
+
+  /** An error carries no status, so it takes a statement that succeeds to learn the server's. */
+  private void checkStillOpen(boolean wasOpen, Exception failure) throws SQLException {
+    if (wasOpen) {
+      sql.execute("SELECT 1");
+      if (dialect.isIdle(false, true)) {
+        throw doubt(failure);
+      }
+    }
+  }
+
+  private void executeOrDoubt(String statement, @Nullable Exception earlier) throws SQLException {
+    try {
+      sql.execute(statement);
+    } catch (SQLException e) {
+      throw isOwnFault(e) ? doubt(earlier == null ? e : earlier) : e;
+    }
+  }
+
+  private static SQLException doubt(Exception cause) {
+    return new SQLTransactionRollbackException(
+        "A query of Lockstep's own failed, and the server may have rolled back the transaction with"
+            + " it. Call rollback(), then run it again.",
+        "40000",
+        cause);
+  }
+
+  private <T> @Nullable T undoingFailure(Lookup<T> work) throws SQLException {
     boolean savepoint = !untouched;
     if (savepoint) {
       sql.execute(SHIELD);

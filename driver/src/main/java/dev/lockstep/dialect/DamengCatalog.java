@@ -19,10 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The catalog of DM8: the driver's standard metadata, and one query for what that leaves out. An
- * ordinary failure of either means that the facts are unknown.
- */
+/** The catalog of DM8: the driver's standard metadata, and one query for what that leaves out. */
 final class DamengCatalog implements CatalogSource {
   private static final String KIND =
       "SELECT T.TEMPORARY,"
@@ -46,35 +43,11 @@ final class DamengCatalog implements CatalogSource {
     if (schema == null || parts.size() > 2) {
       return null;
     }
-    try {
-      return find(schema, spell(parts.get(parts.size() - 1)), "TABLE", "VIEW");
-    } catch (SQLException e) {
-      throwUnlessOrdinary(e);
-      return null;
-    }
-  }
-
-  @Override
-  public @Nullable TableFacts describe(TableId table) throws SQLException {
-    try {
-      return readFacts(table);
-    } catch (SQLException e) {
-      throwUnlessOrdinary(e);
-      return null;
-    }
+    return find(schema, spell(parts.get(parts.size() - 1)), "TABLE", "VIEW");
   }
 
   @Override
   public Undo undo(TableId table) throws SQLException {
-    try {
-      return readUndo(table);
-    } catch (SQLException e) {
-      throwUnlessOrdinary(e);
-      return Undo.INCOMPLETE;
-    }
-  }
-
-  private Undo readUndo(TableId table) throws SQLException {
     Kind kind = kind(table);
     if (kind == null) {
       return isView(table) ? Undo.INDIRECT : Undo.INCOMPLETE;
@@ -85,7 +58,8 @@ final class DamengCatalog implements CatalogSource {
     return mayHaveTriggers(table, kind) ? Undo.INDIRECT : Undo.PLAIN;
   }
 
-  private @Nullable TableFacts readFacts(TableId table) throws SQLException {
+  @Override
+  public @Nullable TableFacts describe(TableId table) throws SQLException {
     Kind kind = kind(table);
     if (kind == null) {
       return isView(table) ? TableDraft.only(TableFacts.Mark.VIEW) : null;
@@ -198,12 +172,6 @@ final class DamengCatalog implements CatalogSource {
 
   private static String spell(Name name) {
     return name.quoted() ? name.text() : name.text().toUpperCase(Locale.ROOT);
-  }
-
-  private static void throwUnlessOrdinary(SQLException e) throws SQLException {
-    if (ExceptionChain.classify(e, DamengDialect::meaning) != Failure.ORDINARY) {
-      throw e;
-    }
   }
 
   /** What sort of table it is. */

@@ -38,6 +38,7 @@ final class DamengDialect implements Dialect {
   public boolean has(Trait trait) {
     switch (trait) {
       case DEADLOCK_UNDOES_STATEMENT:
+      case FAILURE_MAY_ROLL_BACK:
       case STATEMENTS_KEEP_SCHEMA:
       case AUTOCOMMIT_HOLDS_UPDATES:
       case AUTOCOMMIT_HOLDS_UPSERTS:

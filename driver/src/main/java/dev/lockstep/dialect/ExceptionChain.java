@@ -49,6 +49,8 @@ final class ExceptionChain {
     String state = state(exception);
     if (state.startsWith("08")) {
       return Failure.CONNECTION_LOST;
+    } else if (state.equals("40000")) {
+      return Failure.CONFLICT;
     }
     return state.equals("57014") ? Failure.CANCELLED : Failure.ORDINARY;
   }

@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 final class MySqlLocks implements AdvisoryLocks {
   private static final long SLICE = TimeUnit.MILLISECONDS.toNanos(100);
 
-  /** What MariaDB and MySQL raise for a cycle of named locks. Neither rolls back for it. */
-  private static final Set<Integer> DEADLOCK = Set.of(1213, 3058);
+  /** What MariaDB raises for a cycle of named locks, and Galera for an aborted transaction. */
+  private static final int DEADLOCK = 1213;
 
   private final OwnSql sql;
   private final MySqlSession session;
@@ -50,14 +50,11 @@ final class MySqlLocks implements AdvisoryLocks {
       return true;
     }
     LockWait wait = new LockWait(sql.patience(), waitNanos);
-    try {
-      return (waitsInServer || waitNanos <= 0) ? await(lock, wait) : poll(lock, wait);
-    } catch (SQLException e) {
-      if (DEADLOCK.contains(e.getErrorCode())) {
-        return false;
-      }
-      throw e;
+    if (waitNanos > 0 && !waitsInServer) {
+      return poll(lock, wait);
     }
+    // A mere try is part of no cycle, so whatever it raises is the transaction's own news.
+    return ask(lock, getLock(lock, "0")) || (waitNanos > 0 && awaitUnlessCycle(lock, wait));
   }
 
   @Override
@@ -69,6 +66,23 @@ final class MySqlLocks implements AdvisoryLocks {
   @Override
   public void releaseAll() throws SQLException {
     release(Set.copyOf(toRelease));
+  }
+
+  /** A cycle of named locks leaves the transaction open, which tells it from Galera's abort. */
+  private boolean awaitUnlessCycle(String lock, LockWait wait) throws SQLException {
+    boolean hadTransaction = inTransaction();
+    try {
+      return await(lock, wait);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != DEADLOCK || (hadTransaction && !inTransaction())) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private boolean inTransaction() throws SQLException {
+    return sql.query(new Query("SELECT @@in_transaction LIMIT 1"), row -> row.getInt(1)).get(0) > 0;
   }
 
   private boolean await(String lock, LockWait wait) throws SQLException {

@@ -11,6 +11,8 @@ public enum Trait {
   AUTOSAVE,
   /** A deadlock undoes only the statement (DM8). */
   DEADLOCK_UNDOES_STATEMENT,
+  /** The server can be set to roll back the transaction at any failure (DM8's ROLL_ON_ERR). */
+  FAILURE_MAY_ROLL_BACK,
   /** A batch's exception may hide that the transaction was rolled back (MySQL, MariaDB). */
   HIDES_ROLLBACK,
   /** Locking a missing row locks a gap, and only a plain read starts the snapshot (InnoDB). */

@@ -70,6 +70,25 @@ final class ServerTurns {
     } catch (SQLException e) {
       // A dead connection has lost its locks; a live one is asked again at its next release.
       log.debug("Advisory locks could not be released: SQLState " + e.getSQLState());
+      Failure failure = context.classify(e);
+      if (failure == Failure.DEADLOCK || failure == Failure.CONFLICT) {
+        endConnection();
+      }
+    }
+  }
+
+  /**
+   * A transaction that goes on beneath a closed handle has been rolled back, and the server told
+   * only Lockstep. No call is left to fail, and its owner must not commit what it does next.
+   */
+  private void endConnection() {
+    log.warn(
+        "The server rolled back a transaction while Lockstep released its turn. The connection has"
+            + " been closed, so that no part of that transaction can commit. Run it again.");
+    try {
+      context.sql().connection().abort(Runnable::run);
+    } catch (SQLException e) {
+      log.warn("The connection could not be closed: SQLState " + e.getSQLState());
     }
   }
 
@@ -126,8 +145,7 @@ final class ServerTurns {
               + ", code "
               + e.getErrorCode()
               + "), so gates cover this process only. For hosts to share them, let the user call"
-              + " GET_LOCK, or on PostgreSQL pg_try_advisory_xact_lock, pg_try_advisory_lock and"
-              + " pg_advisory_unlock.");
+              + " GET_LOCK, or on PostgreSQL pg_try_advisory_xact_lock.");
     }
   }
 }

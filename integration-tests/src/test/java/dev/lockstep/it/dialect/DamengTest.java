@@ -8,6 +8,7 @@ import static dev.lockstep.catalog.TableFacts.Mark.TRIGGERS;
 import static dev.lockstep.catalog.TableFacts.Mark.VIEW;
 import static dev.lockstep.it.support.Target.H2;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.catalog.ColumnType;
@@ -122,13 +123,13 @@ class DamengTest {
   }
 
   @DatabaseTest(H2)
-  void aFailedQueryLeavesTheFactsUnknown(Database db) throws SQLException {
+  void aFailedQueryIsLeftToTheCallerWhoKnowsTheTransaction(Database db) throws SQLException {
     db.run("CREATE TABLE item (id INT PRIMARY KEY)");
     Session session = dameng(db);
 
     assertThat(session.resolve("item")).isNotNull();
-    assertThat(session.facts("item")).isNull();
-    assertThat(session.undo("item")).isEqualTo(Undo.INCOMPLETE);
+    assertThatThrownBy(() -> session.facts("item")).hasMessageContaining("ALL_TABLES");
+    assertThatThrownBy(() -> session.undo("item")).hasMessageContaining("ALL_TABLES");
   }
 
   private static SQLException thrown(ThrowingCallable call) {
