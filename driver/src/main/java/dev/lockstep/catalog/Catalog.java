@@ -1,12 +1,13 @@
 package dev.lockstep.catalog;
 
-import dev.lockstep.catalog.SharedFacts.Reading;
+import dev.lockstep.catalog.TableFacts.Mark;
 import dev.lockstep.own.Shield;
 import dev.lockstep.sql.TableName;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +20,16 @@ public final class Catalog {
   /** How long a table that could not be read is left alone. */
   private static final long RETRY_AFTER = TimeUnit.SECONDS.toNanos(1);
 
+  /**
+   * Counts the process's DDL. After any, names are resolved again; unchanged tables keep their
+   * facts.
+   */
+  private static final AtomicLong ddlCount = new AtomicLong();
+
   private final CatalogSource source;
   private final String server;
   private final Shield shield;
-  private final Map<TableName, Reading> names = new HashMap<>();
+  private final Map<TableName, Resolved> names = new HashMap<>();
   private boolean sessionChanged;
   private boolean uncommittedDdl;
 
@@ -34,17 +41,36 @@ public final class Catalog {
 
   /** The table's facts, or null if they cannot be known. */
   public @Nullable TableFacts facts(TableName name) throws SQLException {
-    return reading(name).facts;
+    return resolved(name).facts;
   }
 
-  /** Like {@link #facts}, for a decision that DDL by another process would make wrong. */
+  /**
+   * Like {@link #facts}, for a decision that DDL by another process would make wrong. Returns the
+   * same object if nothing has changed.
+   */
   public @Nullable TableFacts currentFacts(TableName name) throws SQLException {
-    return facts(name);
+    // A table whose id has changed is read again, and then checked once more.
+    for (int round = 0; round < 2; round++) {
+      Resolved known = resolved(name);
+      TableId id = known.id;
+      TableFacts facts = known.facts;
+      if (id == null || facts == null) {
+        return null;
+      }
+      TableFacts now = shield.quietly(() -> source.verify(name, id, facts, true));
+      if (now != null) {
+        known.facts = now.is(Mark.UNVERIFIED) ? facts : now;
+        return now.is(Mark.UNVERIFIED) ? now.with(Mark.TRIGGERS) : now;
+      }
+      names.remove(name);
+    }
+    TableFacts facts = facts(name);
+    return facts == null ? null : facts.with(Mark.UNVERIFIED).with(Mark.TRIGGERS);
   }
 
   /** The table that the name means, or null if there is none. */
   public @Nullable TableId id(TableName name) throws SQLException {
-    return reading(name).id;
+    return resolved(name).id;
   }
 
   /** Like {@link #id}, but asks the server, for a decision that stale facts must not make. */
@@ -66,7 +92,7 @@ public final class Catalog {
   /** Notes a statement that may have changed any table. */
   public void ddlRan() {
     uncommittedDdl = true;
-    SharedFacts.ddlRan();
+    ddlCount.incrementAndGet();
   }
 
   /** Notes a commit or a rollback, whole or partial, which may undo or publish such changes. */
@@ -75,7 +101,7 @@ public final class Catalog {
       names.clear();
     }
     if (uncommittedDdl) {
-      SharedFacts.ddlRan();
+      ddlCount.incrementAndGet();
     }
     if (transactionEnded) {
       sessionChanged = false;
@@ -83,29 +109,50 @@ public final class Catalog {
     }
   }
 
-  private Reading reading(TableName name) throws SQLException {
-    Reading reading = names.get(name);
-    if (reading == null || !reading.isCurrent()) {
-      long ddlSeen = SharedFacts.ddlCount();
-      reading = shield.quietly(() -> read(name, ddlSeen));
-      if (reading == null) {
-        reading = new Reading(null, null, ddlSeen, RETRY_AFTER);
+  private Resolved resolved(TableName name) throws SQLException {
+    Resolved resolved = names.get(name);
+    if (resolved == null || !resolved.isCurrent()) {
+      long ddlSeen = ddlCount.get();
+      resolved = shield.quietly(() -> read(name, ddlSeen));
+      if (resolved == null) {
+        resolved = new Resolved(null, null, ddlSeen, RETRY_AFTER);
       }
       if (names.size() == MAX_NAMES) {
         names.clear();
       }
-      names.put(name, reading);
+      names.put(name, resolved);
     }
-    return reading;
+    return resolved;
   }
 
-  private @Nullable Reading read(TableName name, long ddlSeen) throws SQLException {
+  private @Nullable Resolved read(TableName name, long ddlSeen) throws SQLException {
     TableId id = source.resolve(name);
     if (id == null) {
       return null;
     }
-    return id.temporary() || uncommittedDdl
-        ? SharedFacts.read(id, ddlSeen, () -> source.describe(id))
-        : SharedFacts.get(server, id, ddlSeen, () -> source.describe(id));
+    TableFacts facts =
+        id.temporary() || uncommittedDdl
+            ? source.describe(id)
+            : SharedFacts.get(server, id, source);
+    return new Resolved(id, facts, ddlSeen, SharedFacts.MAX_AGE.toNanos());
+  }
+
+  /** What a name was found to mean, good until it is old or the process runs DDL. */
+  private static final class Resolved {
+    final @Nullable TableId id;
+    @Nullable TableFacts facts;
+    private final long ddlSeen;
+    private final long expiry;
+
+    Resolved(@Nullable TableId id, @Nullable TableFacts facts, long ddlSeen, long lifetime) {
+      this.id = id;
+      this.facts = facts;
+      this.ddlSeen = ddlSeen;
+      expiry = System.nanoTime() + lifetime;
+    }
+
+    boolean isCurrent() {
+      return ddlSeen == ddlCount.get() && System.nanoTime() - expiry < 0;
+    }
   }
 }

@@ -6,15 +6,27 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Asks one connection's server about tables. These queries need only DML privileges, take no row
- * lock, and on InnoDB start no snapshot.
+ * lock, on InnoDB start no snapshot, and cost the same however many tables the server has.
  */
 public interface CatalogSource {
   /** Finds what the name means on this connection now; null if nothing. */
   @Nullable TableId resolve(TableName name) throws SQLException;
 
-  /** Reads a table's facts; null if they cannot be known. */
+  /** Reads the facts that hold for as long as the table has this id; null if they are unknown. */
   @Nullable TableFacts describe(TableId table) throws SQLException;
 
-  /** Reads how completely a write is undone. Cheap, since it is asked afresh for each replay. */
+  /**
+   * Checks facts against the server, for a write that is about to run. Where it can, it first takes
+   * the table lock that the write would, so that waiting DDL comes before the check.
+   *
+   * @param incomingKeys whether foreign keys that refer to the table matter to the write
+   * @return the facts, with any marks that the id does not cover; null if the id has changed
+   */
+  default @Nullable TableFacts verify(
+      TableName name, TableId id, TableFacts facts, boolean incomingKeys) throws SQLException {
+    return id.equals(resolve(name)) ? facts : null;
+  }
+
+  /** Reads how completely a write is undone. It is asked afresh each time. */
   Undo undo(TableId table) throws SQLException;
 }

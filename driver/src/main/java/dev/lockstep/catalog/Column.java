@@ -1,5 +1,6 @@
 package dev.lockstep.catalog;
 
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 
@@ -14,6 +15,8 @@ public final class Column {
     UNIQUE,
     /** A foreign key refers to it, or to a generated column that it feeds. */
     REFERENCED,
+    /** Part of an index, where a foreign key may refer to any index. */
+    INDEXED,
     /** Computed from other columns. */
     GENERATED,
     /** Left out of an INSERT, it gets a value that is neither a constant nor the clock. */
@@ -54,5 +57,11 @@ public final class Column {
 
   public boolean is(Mark mark) {
     return marks.contains(mark);
+  }
+
+  Column with(Mark mark) {
+    Set<Mark> more = EnumSet.of(mark);
+    more.addAll(marks);
+    return new Column(name, sql, type, more);
   }
 }

@@ -1,9 +1,14 @@
 package dev.lockstep.catalog;
 
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the catalog says of a table. */
@@ -16,6 +21,8 @@ public final class TableFacts {
     VIEW,
     /** It or a partition has triggers or rules, or the user cannot see whether it has. */
     TRIGGERS,
+    /** DDL by another process may have outdated these facts, and the server cannot say now. */
+    UNVERIFIED,
     /** Row-level security applies to this user. */
     ROW_SECURITY,
     /** The user may not lock its rows with a SELECT. */
@@ -57,5 +64,47 @@ public final class TableFacts {
 
   public boolean is(Mark mark) {
     return marks.contains(mark);
+  }
+
+  /** These facts with one more mark. */
+  public TableFacts with(Mark mark) {
+    if (is(mark)) {
+      return this;
+    }
+    Set<Mark> more = EnumSet.of(mark);
+    more.addAll(marks);
+    return new TableFacts(List.copyOf(columns.values()), key, more);
+  }
+
+  /** These facts with foreign keys referring to the columns that pass the test. */
+  public TableFacts withReferenced(Predicate<Column> test) {
+    Predicate<Column> changes = column -> test.test(column) && !column.is(Column.Mark.REFERENCED);
+    if (columns.values().stream().noneMatch(changes)) {
+      return this;
+    }
+    Map<String, Column> marked = new LinkedHashMap<>(columns);
+    marked.replaceAll((name, c) -> changes.test(c) ? c.with(Column.Mark.REFERENCED) : c);
+    return new TableFacts(
+        List.copyOf(marked.values()),
+        key.stream().map(column -> marked.get(column.name())).collect(Collectors.toList()),
+        marks);
+  }
+
+  /** Changes whenever a column, the key or a mark does. */
+  public int fingerprint() {
+    StringBuilder text = new StringBuilder(new TreeSet<>(marks).toString());
+    for (Column column : columns.values()) {
+      ColumnType type = column.type();
+      text.append(
+          Arrays.asList(
+              column.sql(),
+              key.indexOf(column),
+              type.family(),
+              type.length(),
+              type.scale(),
+              type.max()));
+      Arrays.stream(Column.Mark.values()).filter(column::is).forEach(text::append);
+    }
+    return text.toString().hashCode();
   }
 }

@@ -13,7 +13,7 @@ public final class TableId {
   /**
    * Names a table as the catalog spells it.
    *
-   * @param viewer the user, and whatever else decides which facts this connection is shown
+   * @param viewer the user, and a version of the table that changes with its facts
    */
   public TableId(String viewer, String schema, String name, boolean temporary) {
     this.viewer = viewer;

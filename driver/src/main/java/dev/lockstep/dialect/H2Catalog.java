@@ -13,6 +13,11 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -51,17 +56,23 @@ final class H2Catalog implements CatalogSource {
       throw e;
     }
     Kind kind = kind(schema, table);
-    return kind == null
-        ? null
-        : new TableId(connection.getMetaData().getUserName(), schema, table, kind.temporary);
+    if (kind == null) {
+      return null;
+    }
+    // H2 keeps no version of a table, and reading its facts is cheap.
+    TableFacts facts = describe(new TableId("", schema, table, kind.temporary), kind);
+    String version = facts == null ? "" : " " + facts.fingerprint();
+    return new TableId(
+        connection.getMetaData().getUserName() + version, schema, table, kind.temporary);
   }
 
   @Override
   public @Nullable TableFacts describe(TableId table) throws SQLException {
     Kind kind = kind(table.schema(), table.name());
-    if (kind == null) {
-      return null;
-    }
+    return kind == null ? null : describe(table, kind);
+  }
+
+  private @Nullable TableFacts describe(TableId table, Kind kind) throws SQLException {
     if (kind.view || !kind.transactional) {
       return TableDraft.only(kind.view ? TableFacts.Mark.VIEW : TableFacts.Mark.NOT_TRANSACTIONAL);
     }
@@ -72,22 +83,44 @@ final class H2Catalog implements CatalogSource {
     return draft.finish();
   }
 
+  /**
+   * A trigger is Java code, which may do anything, and H2 cannot write through a view without one.
+   */
   @Override
   public Undo undo(TableId table) throws SQLException {
-    Kind kind = kind(table.schema(), table.name());
-    if (kind == null || !(kind.view || kind.transactional)) {
-      return Undo.INCOMPLETE;
+    Deque<TableId> pending = new ArrayDeque<>(List.of(table));
+    Set<TableId> seen = new HashSet<>();
+    while (!pending.isEmpty()) {
+      TableId next = pending.pop();
+      Kind kind = kind(next.schema(), next.name());
+      if (kind == null || !kind.transactional || kind.triggers) {
+        return Undo.INCOMPLETE;
+      }
+      for (TableId child : changedByKeys(next)) {
+        if (seen.add(child)) {
+          pending.add(child);
+        }
+      }
     }
-    if (!kind.view && !kind.triggers) {
-      return Undo.PLAIN;
-    }
-    Query keepsWrites =
-        new Query(
-            "SELECT 1 FROM INFORMATION_SCHEMA.TABLES"
-                + " WHERE TABLE_SCHEMA = ? AND TABLE_TYPE <> 'VIEW' AND TABLE_CLASS <> ?",
-            table.schema(),
-            OWN_STORE);
-    return sql.query(keepsWrites, row -> true).isEmpty() ? Undo.INDIRECT : Undo.INCOMPLETE;
+    return Undo.PLAIN;
+  }
+
+  /** The tables that foreign keys' actions write to when this one is written. */
+  private List<TableId> changedByKeys(TableId table) throws SQLException {
+    List<TableId> children = new ArrayList<>();
+    Rows.eachOf(
+        table,
+        "PK",
+        sql.connection().getMetaData().getExportedKeys(null, table.schema(), table.name()),
+        row -> {
+          if (JdbcKeys.acts(row.getInt("DELETE_RULE"))
+              || JdbcKeys.acts(row.getInt("UPDATE_RULE"))) {
+            children.add(
+                new TableId(
+                    "", row.getString("FKTABLE_SCHEM"), row.getString("FKTABLE_NAME"), false));
+          }
+        });
+    return children;
   }
 
   /** Where a session's temporary table shares a real one's name, H2 means the real one. */

@@ -20,4 +20,8 @@ final class Identifiers {
   static String backquote(String name) {
     return '`' + name.replace("`", "``") + '`';
   }
+
+  static String backquote(String schema, String table) {
+    return backquote(schema) + "." + backquote(table);
+  }
 }

@@ -54,14 +54,16 @@ final class JdbcKeys {
         "PK",
         metaData.getExportedKeys(null, table.schema(), table.name()),
         row -> {
-          int onDelete = row.getInt("DELETE_RULE");
           draft.mark(row.getString("PKCOLUMN_NAME"), Column.Mark.REFERENCED);
           draft.markIf(Rows.isOf(table, "FK", row), TableFacts.Mark.SELF_REFERENCE);
-          draft.markIf(
-              onDelete != DatabaseMetaData.importedKeyRestrict
-                  && onDelete != DatabaseMetaData.importedKeyNoAction,
-              TableFacts.Mark.CASCADES);
+          draft.markIf(acts(row.getInt("DELETE_RULE")), TableFacts.Mark.CASCADES);
         });
     return unique;
+  }
+
+  /** Whether a foreign key's rule changes the rows that refer. */
+  static boolean acts(int rule) {
+    return rule != DatabaseMetaData.importedKeyRestrict
+        && rule != DatabaseMetaData.importedKeyNoAction;
   }
 }

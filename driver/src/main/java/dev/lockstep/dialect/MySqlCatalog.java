@@ -1,16 +1,15 @@
 package dev.lockstep.dialect;
 
 import dev.lockstep.catalog.CatalogSource;
-import dev.lockstep.catalog.Column;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
 import dev.lockstep.own.OwnSql;
-import dev.lockstep.own.Query;
 import dev.lockstep.sql.Name;
 import dev.lockstep.sql.TableName;
+import dev.lockstep.sql.TriggerBody;
 import java.sql.SQLException;
-import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -18,32 +17,35 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalog of MySQL and MariaDB. What the user or the moment hides counts as being there. */
 final class MySqlCatalog implements CatalogSource {
-  private static final int ACCESS_DENIED = 1142;
 
   /** No access to the database; no such database; bad names; no such table; a broken view. */
   private static final Set<Integer> NOT_FOUND = Set.of(1044, 1049, 1102, 1103, 1146, 1356, 1932);
 
-  /** On MariaDB, keeps the session's modes from leaving parts of the definition out. */
-  private static final String SHOW_CREATE =
-      "/*M! SET STATEMENT sql_mode=0, sql_quote_show_create=1 FOR */ SHOW CREATE TABLE ";
+  /** The most tables that triggers are followed to. */
+  private static final int MAX_REACH = 64;
 
-  private final OwnSql sql;
   private final MySqlVersion version;
   private final MySqlSession session;
   private final MySqlDictionary dictionary;
+  private final MySqlIncomingKeys incomingKeys;
 
   MySqlCatalog(OwnSql sql, MySqlVersion version, MySqlSession session, MySqlDictionary dictionary) {
-    this.sql = sql;
+
     this.version = version;
     this.session = session;
     this.dictionary = dictionary;
+    incomingKeys = new MySqlIncomingKeys(sql, version);
   }
 
   @Override
   public @Nullable TableId resolve(TableName name) throws SQLException {
+    return resolve(name, session.state().database);
+  }
+
+  private @Nullable TableId resolve(TableName name, @Nullable String database) throws SQLException {
     MySqlSession.State state = session.state();
     List<Name> parts = name.parts();
-    String schema = parts.size() == 1 ? state.database : parts.get(0).text();
+    String schema = parts.size() == 1 ? database : parts.get(0).text();
     if (schema == null || parts.size() > 2) {
       return null;
     }
@@ -53,7 +55,7 @@ final class MySqlCatalog implements CatalogSource {
       table = table.toLowerCase(Locale.ROOT);
     }
     try {
-      MySqlDefinition definition = definition(schema, table);
+      MySqlDefinition definition = session.definition(schema, table);
       // With the definition in the id, another client's ALTER TABLE makes cached facts miss.
       return definition == null
           ? new TableId(state.viewer, schema, table, false) // A temporary table is never hidden.
@@ -70,19 +72,18 @@ final class MySqlCatalog implements CatalogSource {
     }
   }
 
+  /** Triggers and incoming foreign keys that the user can see are left to {@link #verify}. */
   @Override
   public @Nullable TableFacts describe(TableId table) throws SQLException {
     MySqlGrants grants = session.freshGrants();
-    MySqlDefinition definition = definition(table.schema(), table.name());
+    MySqlDefinition definition = session.definition(table.schema(), table.name());
     if (definition == null ? isHiddenView(table) : definition.isView()) {
       return TableDraft.only(TableFacts.Mark.VIEW);
     }
     TableDraft draft = new TableDraft();
-    Set<String> indexed = definition == null ? null : definition.describe(table, draft);
-    if (indexed == null) {
+    if (definition == null || !definition.describe(table, draft)) {
       return null;
-    }
-    if (table.temporary()) {
+    } else if (table.temporary()) {
       return draft.finish();
     }
     draft.markIf(
@@ -90,59 +91,61 @@ final class MySqlCatalog implements CatalogSource {
             || !(version.isMariaDb()
                 || grants.onTable(table.schema(), table.name(), "UPDATE", "DELETE", "LOCK TABLES")),
         TableFacts.Mark.CANNOT_LOCK);
-    Set<TableFacts.Mark> unknown = EnumSet.of(TableFacts.Mark.TRIGGERS, TableFacts.Mark.CASCADES);
-    if (seesTriggers(table) || grants.seesEveryForeignKey()) {
-      unknown = dictionary.ask(() -> readDependents(table, grants, draft), unknown);
-    }
-    unknown.forEach(draft::mark);
-    if (unknown.contains(TableFacts.Mark.CASCADES)) {
-      // InnoDB lets a foreign key refer to any index.
-      indexed.forEach(column -> draft.mark(column, Column.Mark.REFERENCED));
-    }
-    return draft.finish();
+    draft.markIf(!seesTriggers(table), TableFacts.Mark.TRIGGERS);
+    TableFacts facts = draft.finish();
+    return facts == null || incomingKeys.areShownTo(grants)
+        ? facts
+        : MySqlIncomingKeys.assumeAny(facts);
+  }
+
+  @Override
+  public @Nullable TableFacts verify(
+      TableName name, TableId id, TableFacts facts, boolean keysMatter) throws SQLException {
+    boolean readKeys = keysMatter && incomingKeys.areShownTo(session.grants());
+    TableFacts now =
+        dictionary.ask(
+            () -> {
+              boolean triggers = dictionary.hasTriggers(id, !facts.is(TableFacts.Mark.CANNOT_LOCK));
+              TableFacts marked = triggers ? facts.with(TableFacts.Mark.TRIGGERS) : facts;
+              return readKeys ? incomingKeys.read(id, marked) : marked;
+            },
+            facts.with(TableFacts.Mark.UNVERIFIED));
+    return now.is(TableFacts.Mark.UNVERIFIED) || id.equals(resolve(name)) ? now : null;
   }
 
   @Override
   public Undo undo(TableId table) throws SQLException {
-    MySqlDefinition definition = definition(table.schema(), table.name());
-    if (definition == null ? !isHiddenView(table) : keepsWrites(definition)) {
-      return Undo.INCOMPLETE;
-    }
-    boolean view = definition == null || definition.isView();
-    return dictionary.ask(() -> undoInReach(table, view), Undo.INCOMPLETE);
+    return undo(table, new HashSet<>());
   }
 
-  private static boolean keepsWrites(MySqlDefinition definition) {
-    return !definition.isView() && !definition.isTransactional();
-  }
-
-  private Undo undoInReach(TableId table, boolean view) throws SQLException {
-    if (!view && !mayHaveTriggers(table)) {
+  /** Follows the table's triggers to the tables that they write, each once. */
+  private Undo undo(TableId table, Set<TableId> seen) throws SQLException {
+    if (!seen.add(table)) {
       return Undo.PLAIN;
     }
-    // Triggers and views act as their definer, so they reach tables that the user is not shown.
-    return session.grants().onSchema(table.schema(), "SELECT", "INSERT", "UPDATE", "DELETE")
-            && !dictionary.hasNonTransactionalTables(table.schema())
-        ? Undo.INDIRECT
-        : Undo.INCOMPLETE;
-  }
-
-  /** Reads triggers and incoming foreign keys, and returns the marks that cannot be ruled out. */
-  private Set<TableFacts.Mark> readDependents(TableId table, MySqlGrants grants, TableDraft draft)
-      throws SQLException {
-    Set<TableFacts.Mark> unknown = EnumSet.noneOf(TableFacts.Mark.class);
-    if (mayHaveTriggers(table)) {
-      unknown.add(TableFacts.Mark.TRIGGERS);
+    MySqlDefinition definition = session.definition(table.schema(), table.name());
+    if (definition != null && !definition.isView() && !definition.isTransactional()) {
+      return Undo.INCOMPLETE;
+    } else if (definition == null
+        || definition.isView()
+        || !seesTriggers(table)
+        || seen.size() > MAX_REACH) {
+      return Undo.HIDDEN;
     }
-    // A foreign key is hidden from a user who has no grant on the table that it comes from.
-    if (!grants.seesEveryForeignKey() || !dictionary.readIncomingKeys(table, draft)) {
-      unknown.add(TableFacts.Mark.CASCADES);
+    Undo undo = Undo.PLAIN;
+    for (TriggerBody body :
+        dictionary.ask(() -> dictionary.triggers(table), List.of(TriggerBody.UNREADABLE))) {
+      undo =
+          undo.worst(
+              body.changesSession()
+                  ? Undo.INCOMPLETE
+                  : body.understood() ? Undo.INDIRECT : Undo.HIDDEN);
+      for (TableName written : body.written()) {
+        TableId id = resolve(written, table.schema());
+        undo = undo.worst(id == null ? Undo.HIDDEN : undo(id, seen));
+      }
     }
-    return unknown;
-  }
-
-  private boolean mayHaveTriggers(TableId table) throws SQLException {
-    return !seesTriggers(table) || dictionary.hasTriggers(table);
+    return undo;
   }
 
   private boolean seesTriggers(TableId table) throws SQLException {
@@ -152,20 +155,7 @@ final class MySqlCatalog implements CatalogSource {
 
   /** Tells a view, whose definition needs SHOW VIEW, from a table with column privileges only. */
   private boolean isHiddenView(TableId table) throws SQLException {
-    sql.execute("DO 0"); // The refusal left the driver without the server's status.
-    return dictionary.ask(() -> dictionary.isView(table), false);
-  }
 
-  /** Returns null if the user may not see the definition. */
-  private @Nullable MySqlDefinition definition(String schema, String table) throws SQLException {
-    String name = Identifiers.backquote(schema) + "." + Identifiers.backquote(table);
-    try {
-      return sql.first(new Query(SHOW_CREATE + name), row -> new MySqlDefinition(row.getString(2)));
-    } catch (SQLException e) {
-      if (e.getErrorCode() == ACCESS_DENIED) {
-        return null;
-      }
-      throw e;
-    }
+    return dictionary.ask(() -> dictionary.isView(table), false);
   }
 }

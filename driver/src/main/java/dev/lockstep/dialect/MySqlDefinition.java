@@ -4,12 +4,10 @@ import dev.lockstep.catalog.Column;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A table as SHOW CREATE TABLE prints it. That is the only account which sees temporary tables, and
@@ -53,32 +51,24 @@ final class MySqlDefinition {
     return NEXT_ID.matcher(text).replaceAll("").hashCode();
   }
 
-  /**
-   * Adds all that the definition shows to the draft.
-   *
-   * @return the columns that are in any index, or null if the text was not wholly understood
-   */
-  @Nullable Set<String> describe(TableId id, TableDraft draft) {
+  /** Adds all that the definition shows to the draft, and returns whether it was understood. */
+  boolean describe(TableId id, TableDraft draft) {
     Clause table = Clause.of(text);
-    if (!table.has("ENGINE")) {
-      return null; // MySQL's ANSI mode, which leaves out columns' options too.
-    }
     draft.markIf(!isTransactional(), TableFacts.Mark.NOT_TRANSACTIONAL);
     draft.markIf(table.has("WITH", "SYSTEM", "VERSIONING"), TableFacts.Mark.HISTORY);
-    Set<String> indexed = new HashSet<>();
     for (Clause item : table.items()) {
       String first = item.get(0);
       if (Clause.isName(first)) {
         addColumn(item, table, draft);
       } else if (INDEXES.contains(first)) {
-        addIndex(item, draft, indexed);
+        addIndex(item, draft);
       } else if (first.equals("CONSTRAINT")) {
         draft.markIf(names(item.after("REFERENCES"), id), TableFacts.Mark.SELF_REFERENCE);
       } else if (!first.equals("PERIOD")) {
-        return null;
+        return false;
       }
     }
-    return indexed;
+    return table.has("ENGINE");
   }
 
   private static void addColumn(Clause column, Clause table, TableDraft draft) {
@@ -100,7 +90,7 @@ final class MySqlDefinition {
     }
   }
 
-  private static void addIndex(Clause index, TableDraft draft, Set<String> indexed) {
+  private static void addIndex(Clause index, TableDraft draft) {
     boolean primary = index.get(0).equals("PRIMARY");
     boolean unique = primary || index.get(0).equals("UNIQUE");
     List<String> columns = new ArrayList<>();
@@ -109,7 +99,7 @@ final class MySqlDefinition {
         // Rows collide on a period, so equal values do not name one row.
         primary = false;
         draft.markInputs(null, Column.Mark.UNIQUE);
-        indexed.addAll(draft.columns());
+        draft.markInputs(null, Column.Mark.INDEXED);
       } else if (!Clause.isGroup(part.get(0))) {
         String column = Identifiers.unquote(part.get(0));
         columns.add(column);
@@ -121,7 +111,7 @@ final class MySqlDefinition {
         draft.markInputs(part.get(0), Column.Mark.UNIQUE);
       }
     }
-    indexed.addAll(columns);
+    columns.forEach(column -> draft.mark(column, Column.Mark.INDEXED));
     draft.markIf(unique && !primary, TableFacts.Mark.SECOND_UNIQUE);
     if (primary) {
       draft.key(columns);

@@ -60,11 +60,7 @@ final class MySqlDialect implements Dialect {
         new MySqlVersion(metaData.getDatabaseProductName(), metaData.getDatabaseProductVersion());
     session = new MySqlSession(sql, version);
     catalog =
-        new MySqlCatalog(
-            sql,
-            version,
-            session,
-            new MySqlDictionary(sql, version, this::driver, snapshotHarmless));
+        new MySqlCatalog(sql, version, session, new MySqlDictionary(sql, version, this::driver));
     locks = new MySqlLocks(sql, version, session);
   }
 

@@ -1,15 +1,13 @@
 package dev.lockstep.dialect;
 
-import dev.lockstep.catalog.Column;
-import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.own.OwnSql;
 import dev.lockstep.own.Query;
 import dev.lockstep.own.Work;
+import dev.lockstep.sql.TriggerBody;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -21,40 +19,33 @@ import java.util.function.Supplier;
  * savepoint from before that point ends InnoDB's transaction, and its snapshot with it.
  */
 final class MySqlDictionary {
+  /** Overrides the session's {@code sql_select_limit}. */
+  static final String ALL_ROWS = " LIMIT 1000000";
+
+  private static final String TRIGGERS =
+      " FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?";
   private static final String SAVEPOINT = "lockstep_dictionary";
 
   private final OwnSql sql;
   private final MySqlVersion version;
   private final Supplier<MySqlDriver> driver;
-  private final BooleanSupplier snapshotHarmless;
 
-  MySqlDictionary(
-      OwnSql sql,
-      MySqlVersion version,
-      Supplier<MySqlDriver> driver,
-      BooleanSupplier snapshotHarmless) {
+  MySqlDictionary(OwnSql sql, MySqlVersion version, Supplier<MySqlDriver> driver) {
     this.sql = sql;
     this.version = version;
     this.driver = driver;
-    this.snapshotHarmless = snapshotHarmless;
   }
 
-  /**
-   * Runs questions unless they could start the snapshot. Call it straight after a statement that
-   * succeeded, so that the driver's status is current.
-   */
+  /** Runs questions unless they could start the snapshot, or would be answered from an old one. */
   <T> T ask(Work<T> questions, T unknown) throws SQLException {
     Connection connection = sql.connection();
     if (!version.keepsDictionaryInInnoDb()
-        || snapshotHarmless.getAsBoolean()
-        || driver.get().isIdle(true, true)) {
+        || connection.getAutoCommit()
+        || connection.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
       return questions.run();
     }
-    boolean untouched = driver.get().isIdle(false, true);
-    if (connection.getTransactionIsolation() != Connection.TRANSACTION_REPEATABLE_READ) {
-      return questions.run();
-    }
-    if (!untouched) {
+    sql.execute("DO 0"); // The driver's status is current only after a plain statement.
+    if (!driver.get().isIdle(false, true)) {
       return unknown;
     }
     sql.execute("SAVEPOINT " + SAVEPOINT);
@@ -67,65 +58,40 @@ final class MySqlDictionary {
   }
 
   boolean isView(TableId table) throws SQLException {
-    return exists(
-        "TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND TABLE_TYPE = 'VIEW'",
-        table.schema(),
-        table.name());
+    String text =
+        "SELECT 1 FROM information_schema.TABLES"
+            + " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND TABLE_TYPE = 'VIEW' LIMIT 1";
+    return !sql.query(new Query(text, table.schema(), table.name()), row -> true).isEmpty();
   }
 
-  boolean hasTriggers(TableId table) throws SQLException {
-    return exists(
-        "TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?",
-        table.schema(),
-        table.name());
+  /** With {@code lock}, it first takes the table's metadata lock as a write would, and no row's. */
+  boolean hasTriggers(TableId table, boolean lock) throws SQLException {
+    String name = Identifiers.backquote(table.schema(), table.name());
+    // MySQL's time limit for reads must not end a wait that the write would have been allowed.
+    String text =
+        "SELECT /*+ MAX_EXECUTION_TIME("
+            + Integer.MAX_VALUE
+            + ") */ (SELECT COUNT(*)"
+            + TRIGGERS
+            + ")"
+            + (lock ? ", (SELECT 1 FROM " + name + " WHERE 0 FOR UPDATE)" : "")
+            + " LIMIT 1";
+    return sql.query(new Query(text, table.schema(), table.name()), row -> row.getInt(1)).get(0)
+        > 0;
   }
 
-  boolean hasNonTransactionalTables(String schema) throws SQLException {
-    return exists("TABLES WHERE TABLE_SCHEMA = ? AND ENGINE <> 'InnoDB'", schema);
-  }
-
-  /**
-   * Looks through every schema for foreign keys to the table.
-   *
-   * @return false if the server skipped a table, as it does during DDL
-   */
-  boolean readIncomingKeys(TableId table, TableDraft draft) throws SQLException {
-    List<String> referenced =
-        sql.query(
-            new Query(
-                "SELECT REFERENCED_COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE"
-                    + " WHERE REFERENCED_TABLE_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?"
-                    + " LIMIT 1000000", // Overrides the session's sql_select_limit.
-                table.schema(),
-                table.name()),
-            row -> row.getString(1));
-    if (warned()) {
-      return false;
-    }
-    if (referenced.isEmpty()) {
-      return true;
-    }
-    // A foreign key keeps the letter case in which it was written.
-    for (String column : draft.columns()) {
-      draft.markIf(
-          referenced.stream().anyMatch(column::equalsIgnoreCase), column, Column.Mark.REFERENCED);
-    }
-    draft.markIf(
-        exists(
-            "REFERENTIAL_CONSTRAINTS WHERE UNIQUE_CONSTRAINT_SCHEMA = ?"
-                + " AND REFERENCED_TABLE_NAME = ? AND DELETE_RULE NOT IN ('RESTRICT', 'NO ACTION')",
+  /** MariaDB lists a trigger without its body to a user who lacks the TRIGGER privilege. */
+  List<TriggerBody> triggers(TableId table) throws SQLException {
+    return sql.query(
+        new Query(
+            "SELECT ACTION_STATEMENT, SQL_MODE" + TRIGGERS + ALL_ROWS,
             table.schema(),
             table.name()),
-        TableFacts.Mark.CASCADES);
-    return !warned();
-  }
-
-  private boolean warned() throws SQLException {
-    return sql.query(new Query("SELECT @@warning_count LIMIT 1"), row -> row.getInt(1)).get(0) > 0;
-  }
-
-  private boolean exists(String rows, String... values) throws SQLException {
-    Query query = new Query("SELECT 1 FROM information_schema." + rows + " LIMIT 1", values);
-    return !sql.query(query, row -> true).isEmpty();
+        row -> {
+          String body = row.getString(1);
+          return body == null
+              ? TriggerBody.UNREADABLE
+              : TriggerBody.of(body, MySqlSession.syntax(String.valueOf(row.getString(2))));
+        });
   }
 }

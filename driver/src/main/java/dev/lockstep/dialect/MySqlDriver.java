@@ -11,6 +11,7 @@ import java.util.Set;
 final class MySqlDriver {
   private enum Kind {
     CONNECTOR_J,
+    CONNECTOR_J_5,
     MARIADB_2,
     MARIADB,
     UNREADABLE
@@ -26,7 +27,12 @@ final class MySqlDriver {
   static MySqlDriver of(Connection connection, String driverName, MySqlVersion server) {
     if (!driverName.contains("MariaDB")) {
       Vendor vendor = Vendor.unwrap(connection, "com.mysql.cj.jdbc.JdbcConnection");
-      return new MySqlDriver(Kind.CONNECTOR_J, vendor, server);
+      return vendor.isPresent()
+          ? new MySqlDriver(Kind.CONNECTOR_J, vendor, server)
+          : new MySqlDriver(
+              Kind.CONNECTOR_J_5,
+              Vendor.unwrap(connection, "com.mysql.jdbc.MySQLConnection"),
+              server);
     }
     Vendor vendor = Vendor.unwrap(connection, "org.mariadb.jdbc.Connection");
     return vendor.isPresent()
@@ -42,7 +48,7 @@ final class MySqlDriver {
     this.connection = connection;
     boolean rewrites = setting("rewriteBatchedStatements").orElse(false);
     add(Trait.COUNTS_CHANGED_ROWS, setting("useAffectedRows").orElse(true));
-    if (this.kind == Kind.CONNECTOR_J) {
+    if (isConnectorJ()) {
       add(Trait.STATEMENTS_KEEP_SCHEMA, true);
       add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, rewrites);
       return;
@@ -72,6 +78,9 @@ final class MySqlDriver {
             && isIdle(
                 connection.call("getSession").call("getServerSession").call("getStatusFlags"),
                 autoCommit);
+      case CONNECTOR_J_5:
+        return (autoCommit || presumed)
+            && isIdle(connection.call("getIO").call("getServerStatus"), autoCommit);
       case MARIADB:
         return isIdle(connection.call("getContext").call("getServerStatus"), autoCommit);
       case MARIADB_2:
@@ -86,7 +95,7 @@ final class MySqlDriver {
 
   boolean streams(Statement statement) throws SQLException {
     int fetchSize = statement.getFetchSize();
-    if (fetchSize == 0 || kind != Kind.CONNECTOR_J) {
+    if (fetchSize == 0 || !isConnectorJ()) {
       return fetchSize != 0;
     }
     return statement.getResultSetType() == ResultSet.TYPE_FORWARD_ONLY
@@ -98,10 +107,16 @@ final class MySqlDriver {
     return (flags & IN_TRANSACTION) == 0 && ((flags & AUTOCOMMIT) != 0) == autoCommit;
   }
 
+  private boolean isConnectorJ() {
+    return kind == Kind.CONNECTOR_J || kind == Kind.CONNECTOR_J_5;
+  }
+
   private Vendor setting(String name) {
     switch (kind) {
       case CONNECTOR_J:
         return connection.call("getPropertySet").call("getBooleanProperty", name).call("getValue");
+      case CONNECTOR_J_5:
+        return connection.call("get" + Character.toUpperCase(name.charAt(0)) + name.substring(1));
       case MARIADB_2:
         return connection.call("getProtocol").call("getOptions").field(name);
       default:

@@ -72,6 +72,11 @@ final class MySqlGrants {
     return revokedSchemas.isEmpty() && includes(global, "INSERT", "UPDATE", "REFERENCES");
   }
 
+  /** Whether the user may read InnoDB's own tables and status. */
+  boolean hasProcess() {
+    return includes(global, "PROCESS");
+  }
+
   /** Whether the user has one of these privileges on every table of the schema. */
   boolean onSchema(String schema, String... wanted) {
     if (!revokedSchemas.contains(schema) && includes(global, wanted)) {

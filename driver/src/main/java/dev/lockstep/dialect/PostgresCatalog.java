@@ -9,86 +9,92 @@ import dev.lockstep.own.OwnSql;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.Name;
 import dev.lockstep.sql.TableName;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog of PostgreSQL 11 and later, which shows every user everything. */
 final class PostgresCatalog implements CatalogSource {
-  private static final String CLASSES =
-      " pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace";
 
-  /** The table as {@code target}; with its partitions and heirs as {@code tree}. */
-  private static final String WITH_TREE =
-      "WITH RECURSIVE target AS (SELECT c.oid, c.relkind, c.relpersistence, c.relnamespace FROM"
-          + CLASSES
-          + " WHERE n.nspname = CAST(? AS pg_catalog.name)"
-          + " AND c.relname = CAST(? AS pg_catalog.name)),"
-          + " tree (oid) AS (SELECT oid FROM target UNION SELECT i.inhrelid"
-          + " FROM pg_catalog.pg_inherits i JOIN tree ON i.inhparent = tree.oid)";
+  /** Whether trigger {@code g} is the user's. Older servers flag a partition's copy as internal. */
+  static final String USERS_TRIGGER =
+      "COALESCE((SELECT k.contype FROM pg_catalog.pg_constraint k WHERE k.oid = g.tgconstraint), 't') = 't'";
 
-  /** Adds its ancestors, whose foreign keys bind it too, as {@code kin}. */
-  private static final String WITH_KIN =
-      WITH_TREE
-          + ", kin (oid) AS (SELECT oid FROM tree UNION SELECT i.inhparent"
-          + " FROM pg_catalog.pg_inherits i JOIN kin ON i.inhrelid = kin.oid)";
+  /**
+   * The foreign keys {@code k} that refer to tables {@code g.tgrelid}. They are found through their
+   * triggers, since the catalog has no index on the table that a key refers to.
+   */
+  static final String INCOMING =
+      " pg_catalog.pg_trigger g, LATERAL (SELECT * FROM pg_catalog.pg_constraint"
+          + " WHERE oid = g.tgconstraint AND confrelid = g.tgrelid OFFSET 0) k";
 
-  /** Adds the tables that foreign keys' actions write to, as {@code reach}. */
-  private static final String WITH_REACH =
-      WITH_TREE
-          + ", reach (oid) AS (SELECT oid FROM tree UNION SELECT k.conrelid"
-          + " FROM pg_catalog.pg_constraint k JOIN reach ON k.confrelid = reach.oid"
-          + " WHERE k.confdeltype NOT IN ('a', 'r') OR k.confupdtype NOT IN ('a', 'r'))";
+  static final String AMONG = " = ANY (CAST(? AS pg_catalog.oid[]))";
 
-  private static final String KEEPS_WRITES =
-      " (t.relpersistence = 't' OR EXISTS (SELECT FROM pg_catalog.pg_class c"
-          + " WHERE c.oid = ANY (ARRAY(SELECT oid FROM tree)) AND c.relkind = 'f'))";
+  /** The oids of table {@code c} and of its partitions and heirs. */
+  private static final String TREE =
+      "CASE WHEN c.relhassubclass THEN ARRAY(WITH RECURSIVE tree (oid) AS (SELECT c.oid UNION"
+          + " SELECT pg_catalog.unnest(ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits"
+          + " WHERE inhparent = tree.oid)) FROM tree) SELECT oid FROM tree) ELSE ARRAY[c.oid] END";
+
+  private static final String FROM_TABLE =
+      " FROM pg_catalog.pg_class c, LATERAL (SELECT "
+          + TREE
+          + " AS oids OFFSET 0) t"
+          + " WHERE c.oid = CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)";
+
+  /** Any DDL that bears on the facts adds, removes or rewrites one of the rows summed up here. */
+  private static final String RESOLVE =
+      "SELECT pg_catalog.concat_ws(' ', CURRENT_USER, c.oid"
+          + version("pg_class", "oid")
+          + version("pg_index", "indrelid")
+          + version("pg_trigger", "tgrelid")
+          + version("pg_rewrite", "ev_class")
+          + version("pg_attrdef", "adrelid")
+          + "), (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = c.relnamespace), c.relname,"
+          + " c.relpersistence = 't', pg_catalog.current_setting('transaction_isolation') LIKE 'read %'"
+          + FROM_TABLE;
 
   private static final String TABLE =
-      WITH_TREE
-          + " SELECT"
-          + KEEPS_WRITES
-          + ", t.relkind NOT IN ('r', 'p', 'f')"
-          + " OR (t.relkind <> 'p' AND EXISTS (SELECT FROM tree WHERE oid <> t.oid)),"
-          + triggersIn("tree")
-          + ", pg_catalog.row_security_active(t.oid),"
-          + " pg_catalog.has_any_column_privilege(t.oid, 'UPDATE') FROM target t";
-
-  private static final String UNDO =
-      WITH_REACH
-          + " SELECT"
-          + KEEPS_WRITES
-          + ", t.relkind NOT IN ('r', 'p') OR"
-          + triggersIn("reach")
-          + ", EXISTS (SELECT FROM pg_catalog.pg_foreign_table f"
-          + " JOIN pg_catalog.pg_class c ON c.oid = f.ftrelid"
-          + " WHERE c.relnamespace = t.relnamespace) FROM target t";
+      "SELECT c.oid, CAST(t.oids AS pg_catalog.text), c.relpersistence = 't'"
+          + " OR EXISTS (SELECT FROM pg_catalog.pg_foreign_table WHERE ftrelid = ANY (t.oids)),"
+          + " c.relkind NOT IN ('r', 'p', 'f') OR (c.relkind <> 'p' AND pg_catalog.cardinality(t.oids) > 1),"
+          + " EXISTS (SELECT FROM pg_catalog.pg_trigger g WHERE g.tgrelid = ANY (t.oids) AND "
+          + USERS_TRIGGER
+          + ") OR EXISTS (SELECT FROM pg_catalog.pg_rewrite"
+          + " WHERE ev_class = ANY (t.oids) AND rulename <> '_RETURN'),"
+          + " pg_catalog.row_security_active(c.oid), pg_catalog.has_any_column_privilege(c.oid, 'UPDATE')"
+          + FROM_TABLE;
 
   private static final String INDEXES =
-      WITH_TREE
-          + " SELECT x.indisprimary, x.indisprimary AND x.indrelid = (SELECT oid FROM target)"
-          + " AND x.indimmediate AND x.indisvalid AND NOT x.indisexclusion, a.attname,"
+      "SELECT x.indisprimary, x.indisprimary AND x.indrelid = CAST(? AS pg_catalog.oid)"
+          + " AND x.indimmediate AND x.indisvalid AND NOT x.indisexclusion,"
+          + " (SELECT attname FROM pg_catalog.pg_attribute"
+          + " WHERE attrelid = x.indrelid AND attnum = x.indkey[x.place]),"
           + " pg_catalog.concat_ws(' ', pg_catalog.pg_get_expr(x.indexprs, x.indrelid),"
           + " pg_catalog.pg_get_expr(x.indpred, x.indrelid))"
-          + " FROM pg_catalog.pg_index x"
-          + " CROSS JOIN pg_catalog.generate_series(0, x.indnkeyatts - 1) AS s (place)"
-          + " LEFT JOIN pg_catalog.pg_attribute a"
-          + " ON a.attrelid = x.indrelid AND a.attnum = x.indkey[s.place]"
-          + " WHERE x.indrelid = ANY (ARRAY(SELECT oid FROM tree))"
-          + " AND (x.indisunique OR x.indisexclusion) ORDER BY s.place";
+          + " FROM (SELECT *, pg_catalog.generate_series(0, indnkeyatts - 1) AS place"
+          + " FROM pg_catalog.pg_index WHERE (indisunique OR indisexclusion) AND indrelid"
+          + AMONG
+          + ") x ORDER BY x.place";
 
+  /** A key to a partition may come from the table above it, and so lead back to the partition. */
   private static final String INCOMING_KEYS =
-      WITH_KIN
-          + " SELECT DISTINCT a.attname, k.conrelid IN (SELECT oid FROM kin),"
-          + " k.confdeltype NOT IN ('a', 'r') FROM pg_catalog.pg_constraint k"
-          + " JOIN pg_catalog.pg_attribute a"
-          + " ON a.attrelid = k.confrelid AND a.attnum = ANY (k.confkey)"
-          + " WHERE k.confrelid = ANY (ARRAY(SELECT oid FROM kin))";
+      "SELECT DISTINCT pg_catalog.unnest(ARRAY(SELECT attname FROM pg_catalog.pg_attribute"
+          + " WHERE attrelid = k.confrelid AND attnum = ANY (k.confkey))), k.conrelid"
+          + AMONG
+          + " OR (SELECT relispartition FROM pg_catalog.pg_class WHERE oid = CAST(? AS pg_catalog.oid)),"
+          + " k.confdeltype NOT IN ('a', 'r') FROM"
+          + INCOMING
+          + " WHERE g.tgrelid"
+          + AMONG;
 
   private final OwnSql sql;
   private final int majorVersion;
@@ -105,19 +111,34 @@ final class PostgresCatalog implements CatalogSource {
     if (parts.size() == 3 && !isThisDatabase(parts.get(0))) {
       return null;
     }
-    // With the oid in the id, a table that was dropped and made again makes cached facts miss.
-    return sql.first(
-        new Query(
-            "SELECT CURRENT_USER, c.oid, n.nspname, c.relname, c.relpersistence = 't' FROM"
-                + CLASSES
-                + " WHERE c.oid = CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)",
-            name.sql()),
-        row ->
-            new TableId(
-                row.getString(1) + " " + row.getString(2),
-                row.getString(3),
-                row.getString(4),
-                row.getBoolean(5)));
+    return sql.first(new Query(RESOLVE, name.sql()), PostgresCatalog::id);
+  }
+
+  private static TableId id(ResultSet row) throws SQLException {
+    return new TableId(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4));
+  }
+
+  /**
+   * Above READ COMMITTED the catalog too is read in the transaction's snapshot, which may be old.
+   */
+  @Override
+  public @Nullable TableFacts verify(
+      TableName name, TableId id, TableFacts facts, boolean incomingKeys) throws SQLException {
+    boolean autoCommit = sql.connection().getAutoCommit();
+    if (!autoCommit) {
+      sql.execute("LOCK TABLE ONLY " + name.sql() + " IN ROW EXCLUSIVE MODE");
+    }
+    List<Optional<TableFacts>> found =
+        sql.query(
+            new Query(RESOLVE, name.sql()),
+            row ->
+                !id(row).equals(id)
+                    ? Optional.empty()
+                    : Optional.of(
+                        autoCommit || row.getBoolean(5)
+                            ? facts
+                            : facts.with(TableFacts.Mark.UNVERIFIED)));
+    return found.isEmpty() ? null : found.get(0).orElse(null);
   }
 
   @Override
@@ -126,22 +147,28 @@ final class PostgresCatalog implements CatalogSource {
       return null;
     }
     TableDraft draft = new TableDraft();
-    Rows.each(
-        sql,
-        about(table, TABLE),
-        row -> {
-          draft.markIf(row.getBoolean(1), TableFacts.Mark.NOT_TRANSACTIONAL);
-          draft.markIf(row.getBoolean(2), TableFacts.Mark.VIEW);
-          draft.markIf(row.getBoolean(3), TableFacts.Mark.TRIGGERS);
-          draft.markIf(row.getBoolean(4), TableFacts.Mark.ROW_SECURITY);
-          draft.markIf(!row.getBoolean(5), TableFacts.Mark.CANNOT_LOCK);
-        });
-    Set<String> unreadable = readColumns(table, draft);
-    readIndexes(table, draft);
+    String[] oids =
+        sql.first(
+            new Query(TABLE, quoted(table)),
+            row -> {
+              draft.markIf(row.getBoolean(3), TableFacts.Mark.NOT_TRANSACTIONAL);
+              draft.markIf(row.getBoolean(4), TableFacts.Mark.VIEW);
+              draft.markIf(row.getBoolean(5), TableFacts.Mark.TRIGGERS);
+              draft.markIf(row.getBoolean(6), TableFacts.Mark.ROW_SECURITY);
+              draft.markIf(!row.getBoolean(7), TableFacts.Mark.CANNOT_LOCK);
+              return new String[] {row.getString(1), row.getString(2)};
+            });
+    if (oids == null) {
+      return null;
+    }
+    String oid = oids[0];
+    String tree = oids[1];
+    Set<String> unreadable = readColumns(oid, draft);
+    readIndexes(new Query(INDEXES, oid, tree), draft);
     draft.markIf(!Collections.disjoint(unreadable, draft.key()), TableFacts.Mark.CANNOT_LOCK);
     Rows.each(
         sql,
-        about(table, INCOMING_KEYS),
+        new Query(INCOMING_KEYS, tree, oid, tree),
         row -> {
           markOwn(draft, row.getString(1), Column.Mark.REFERENCED);
           draft.markIf(row.getBoolean(2), TableFacts.Mark.SELF_REFERENCE);
@@ -152,25 +179,22 @@ final class PostgresCatalog implements CatalogSource {
 
   @Override
   public Undo undo(TableId table) throws SQLException {
-    Undo undo =
-        sql.first(
-            about(table, UNDO),
-            row -> {
-              boolean indirect = row.getBoolean(2);
-              if (row.getBoolean(1) || (indirect && row.getBoolean(3))) {
-                return Undo.INCOMPLETE;
-              }
-              return indirect ? Undo.INDIRECT : Undo.PLAIN;
-            });
-    return undo == null ? Undo.INCOMPLETE : undo;
+    String oid =
+        table.temporary()
+            ? null
+            : sql.first(
+                new Query(
+                    "SELECT CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)", quoted(table)),
+                row -> Objects.requireNonNullElse(row.getString(1), ""));
+    return oid == null || oid.isEmpty() ? Undo.INCOMPLETE : new PostgresReach(sql).from(oid);
   }
 
   /** Returns the columns that the user may not read. */
-  private Set<String> readColumns(TableId table, TableDraft draft) throws SQLException {
+  private Set<String> readColumns(String oid, TableDraft draft) throws SQLException {
     Set<String> unreadable = new HashSet<>();
     Rows.each(
         sql,
-        about(table, columnsQuery()),
+        new Query(columnsQuery(), oid),
         row -> {
           String name = row.getString("attname");
           String expression = row.getString("expression");
@@ -187,41 +211,38 @@ final class PostgresCatalog implements CatalogSource {
     return unreadable;
   }
 
+  /** Each subquery is fenced with OFFSET, or the planner may prefer to scan a whole catalog. */
   private String columnsQuery() {
     boolean since12 = majorVersion >= 12;
-    return WITH_TREE
-        + ", typed (attnum, type, modifier) AS (SELECT attnum, atttypid, atttypmod"
-        + " FROM pg_catalog.pg_attribute WHERE attrelid = (SELECT oid FROM target)"
-        + " AND attnum > 0 AND NOT attisdropped"
-        + " UNION ALL SELECT attnum, y.typbasetype, y.typtypmod FROM typed"
-        + " JOIN pg_catalog.pg_type y ON y.oid = typed.type WHERE y.typtype = 'd')"
-        + " SELECT a.attname, yn.nspname AS type_schema, y.typname AS type_name, typed.modifier,"
-        + " pg_catalog.format_type(y.oid, typed.modifier) AS type_sql,"
-        + " pg_catalog.quote_ident(ln.nspname) || '.' || pg_catalog.quote_ident(l.collname)"
-        + " AS collation_sql, "
+    return "SELECT a.attname, y.typname AS type_name, y.modifier,"
+        + " (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = y.typnamespace) AS type_schema,"
+        + " pg_catalog.format_type(y.oid, y.modifier) AS type_sql,"
+        + " CAST(l.collnamespace AS pg_catalog.regnamespace) || '.' || pg_catalog.quote_ident(l.collname) AS collation_sql, "
         + (since12 ? "l.collisdeterministic" : "TRUE")
         + " AS deterministic, "
         + (since12 ? "a.attgenerated <> ''" : "FALSE")
         + " AS is_generated, a.attidentity <> '' AS is_identity,"
-        + " COALESCE(pg_catalog.pg_get_expr(d.adbin, d.adrelid), declared.typdefault)"
-        + " AS expression,"
+        + " COALESCE((SELECT pg_catalog.pg_get_expr(adbin, adrelid) FROM pg_catalog.pg_attrdef"
+        + " WHERE adrelid = a.attrelid AND adnum = a.attnum),"
+        + " (SELECT typdefault FROM pg_catalog.pg_type WHERE oid = a.atttypid)) AS expression,"
         + " pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'SELECT') AS readable"
-        + " FROM typed JOIN pg_catalog.pg_attribute a"
-        + " ON a.attrelid = (SELECT oid FROM target) AND a.attnum = typed.attnum"
-        + " JOIN pg_catalog.pg_type declared ON declared.oid = a.atttypid"
-        + " JOIN pg_catalog.pg_type y ON y.oid = typed.type AND y.typtype <> 'd'"
-        + " JOIN pg_catalog.pg_namespace yn ON yn.oid = y.typnamespace"
-        + " LEFT JOIN pg_catalog.pg_collation l ON l.oid = a.attcollation"
-        + " LEFT JOIN pg_catalog.pg_namespace ln ON ln.oid = l.collnamespace"
-        + " LEFT JOIN pg_catalog.pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum"
+        + " FROM pg_catalog.pg_attribute a CROSS JOIN LATERAL (WITH RECURSIVE typed AS ("
+        + "SELECT oid, typname, typnamespace, typbasetype, typtypmod, a.atttypmod AS modifier"
+        + " FROM pg_catalog.pg_type WHERE oid = a.atttypid UNION ALL"
+        + " SELECT b.oid, b.typname, b.typnamespace, b.typbasetype, b.typtypmod, typed.typtypmod"
+        + " FROM typed, LATERAL (SELECT oid, typname, typnamespace, typbasetype, typtypmod"
+        + " FROM pg_catalog.pg_type WHERE oid = typed.typbasetype OFFSET 0) b)"
+        + " SELECT * FROM typed WHERE typbasetype = 0) y"
+        + " LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_collation WHERE oid = a.attcollation OFFSET 0) l ON TRUE"
+        + " WHERE a.attrelid = CAST(? AS pg_catalog.oid) AND a.attnum > 0 AND NOT a.attisdropped"
         + " ORDER BY a.attnum";
   }
 
-  private void readIndexes(TableId table, TableDraft draft) throws SQLException {
+  private void readIndexes(Query indexes, TableDraft draft) throws SQLException {
     List<String> key = new ArrayList<>();
     Rows.each(
         sql,
-        about(table, INDEXES),
+        indexes,
         row -> {
           String column = row.getString(3);
           String expressions = row.getString(4);
@@ -250,21 +271,18 @@ final class PostgresCatalog implements CatalogSource {
   }
 
   /**
-   * Whether any of these tables has a rule, or a trigger that is not there to enforce a key. The
-   * internal flag cannot tell: older servers also set it on a partition's copy of a user's trigger.
+   * A term that sums up which transactions wrote a catalog's rows for the tables {@code t.oids}.
    */
-  private static String triggersIn(String tables) {
-    String anyOfThem = " = ANY (ARRAY(SELECT oid FROM " + tables + "))";
-    return " (EXISTS (SELECT FROM pg_catalog.pg_trigger g WHERE g.tgrelid"
-        + anyOfThem
-        + " AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint k"
-        + " WHERE k.oid = g.tgconstraint AND k.contype <> 't'))"
-        + " OR EXISTS (SELECT FROM pg_catalog.pg_rewrite w WHERE w.ev_class"
-        + anyOfThem
-        + " AND w.rulename <> '_RETURN'))";
+  private static String version(String catalog, String column) {
+    return ", (SELECT pg_catalog.count(*) || ':' || COALESCE(pg_catalog.sum(CAST(CAST(xmin AS pg_catalog.text)"
+        + " AS pg_catalog.int8)), 0) FROM pg_catalog."
+        + catalog
+        + " WHERE "
+        + column
+        + " = ANY (t.oids))";
   }
 
-  private static Query about(TableId table, String query) {
-    return new Query(query, table.schema(), table.name());
+  private static String quoted(TableId table) {
+    return Identifiers.quote(table.schema()) + "." + Identifiers.quote(table.name());
   }
 }

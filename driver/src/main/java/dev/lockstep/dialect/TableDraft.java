@@ -88,6 +88,7 @@ final class TableDraft {
     }
     spreadToInputs(Column.Mark.UNIQUE);
     spreadToInputs(Column.Mark.REFERENCED);
+    spreadToInputs(Column.Mark.INDEXED);
     Map<String, Column> built = new LinkedHashMap<>();
     columns.forEach((name, e) -> built.put(name, new Column(name, e.sql, e.type, e.marks)));
     List<Column> keyColumns = key.stream().map(built::get).collect(Collectors.toList());

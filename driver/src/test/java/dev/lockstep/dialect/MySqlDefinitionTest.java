@@ -7,7 +7,6 @@ import dev.lockstep.catalog.ColumnType;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import java.util.Arrays;
-import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
@@ -38,8 +37,10 @@ class MySqlDefinitionTest {
 
   @Test
   void readsColumnsAndIndexes() {
-    assertThat(describe(TABLE)).containsExactlyInAnyOrder("shop", "code", "tag", "n");
+    assertThat(describe(TABLE)).isTrue();
     TableFacts facts = draft.finish();
+    assertThat(marked(facts, Column.Mark.INDEXED))
+        .containsExactlyInAnyOrder("shop", "code", "tag", "n");
 
     assertThat(facts.key())
         .map(column -> column.type().rankSql().replace(ColumnType.VALUE, "?"))
@@ -58,18 +59,19 @@ class MySqlDefinitionTest {
 
   @Test
   void readsAnsiQuotes() {
-    assertThat(describe(TABLE.replace('`', '"'))).hasSize(4);
+    assertThat(describe(TABLE.replace('`', '"'))).isTrue();
+    assertThat(marked(draft.finish(), Column.Mark.INDEXED)).hasSize(4);
     assertThat(draft.finish().key()).map(Column::sql).containsExactly("`shop`", "`code`", "`tag`");
   }
 
   @Test
   void refusesADefinitionWithPartsLeftOutOrUnknown() {
-    assertThat(describe(TABLE.substring(0, TABLE.indexOf(" ENGINE")))).isNull();
-    assertThat(describe(TABLE.replace("`", ""))).isNull();
-    assertThat(describe(TABLE.replace("UNIQUE KEY", "NOVEL KEY"))).isNull();
+    assertThat(describe(TABLE.substring(0, TABLE.indexOf(" ENGINE")))).isFalse();
+    assertThat(describe(TABLE.replace("`", ""))).isFalse();
+    assertThat(describe(TABLE.replace("UNIQUE KEY", "NOVEL KEY"))).isFalse();
   }
 
-  private Set<String> describe(String text) {
+  private boolean describe(String text) {
     return new MySqlDefinition(text).describe(new TableId("", "shop", "item", false), draft);
   }
 

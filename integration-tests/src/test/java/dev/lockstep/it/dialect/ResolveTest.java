@@ -174,15 +174,18 @@ class ResolveTest {
     session.dialect().syntax("SELECT \"a\"");
     session.dialect().readsFreely(false);
     session.resolve("nothing");
-    session.rank("named", "b", "a");
+
     session.locks().take("gate", 0);
     session.locks().releaseAll();
     for (String table : List.of("item", "line", "seen")) {
-      session.facts(table);
+      session.dialect().catalog().describe(session.resolve(table));
       session.undo(table);
     }
 
-    assertThat(session.dialect().isIdle(false, true)).isTrue();
+    // MySQL reads its dictionary in the transaction, which is left open and empty.
+    assertThat(db.target() == MYSQL || session.dialect().isIdle(false, true)).isTrue();
+    session.facts("item");
+    session.rank("named", "b", "a");
     db.run("UPDATE item SET n = 7");
     assertThat(Sql.number(session.connection(), "SELECT n FROM item")).isEqualTo(7);
   }

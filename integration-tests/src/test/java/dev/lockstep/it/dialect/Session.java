@@ -60,7 +60,11 @@ record Session(Connection connection, OwnSql own, Dialect dialect) {
   }
 
   TableFacts facts(String table) throws SQLException {
-    return dialect.catalog().describe(resolve(table));
+    TableId id = resolve(table);
+    TableFacts facts = dialect.catalog().describe(id);
+    return facts == null || facts.key().isEmpty()
+        ? facts
+        : dialect.catalog().verify(TableName.parse(table, dialect.syntax(table)), id, facts, true);
   }
 
   Undo undo(String table) throws SQLException {

@@ -28,6 +28,7 @@ import dev.lockstep.catalog.Column;
 import dev.lockstep.catalog.Undo;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -54,7 +55,12 @@ class TableFactsTest {
     assertThat(session.marks("pair")).isEmpty();
     for (Column.Mark mark : Column.Mark.values()) {
       assertThat(session.columns("pair", mark))
-          .isEqualTo(mark == UNIQUE ? List.of("a", "b") : List.of());
+          .isEqualTo(
+              mark == UNIQUE
+                  ? List.of("a", "b")
+                  : mark == Column.Mark.INDEXED && db.target().isInnoDb()
+                      ? List.of("a", "n", "b")
+                      : List.of());
     }
     assertThat(session.undo("pair")).isEqualTo(Undo.PLAIN);
   }
@@ -143,22 +149,20 @@ class TableFactsTest {
   }
 
   @DatabaseTest(except = DM8)
-  void triggersAndViewsAreUndoneUnlessTheSchemaKeepsWrites(Database db) throws SQLException {
+  void triggersAndViewsAreJudgedByWhatTheyReach(Database db) throws SQLException {
     db.run("CREATE VIEW seen AS SELECT * FROM item", "CREATE TABLE plain (id INT PRIMARY KEY)");
     addTrigger(db, "item");
+    addTableThatKeepsWrites(db);
 
     assertThat(session.marks("item")).containsExactly(TRIGGERS);
     assertThat(session.marks("seen")).contains(VIEW);
-    assertThat(session.undo("item")).isEqualTo(Undo.INDIRECT);
-    assertThat(session.undo("seen")).isEqualTo(Undo.INDIRECT);
-
-    addTableThatKeepsWrites(db);
-
     assertThat(session.marks("kept")).contains(NOT_TRANSACTIONAL);
     assertThat(session.undo("kept")).isEqualTo(Undo.INCOMPLETE);
-    assertThat(session.undo("item")).isEqualTo(Undo.INCOMPLETE);
-    assertThat(session.undo("seen")).isEqualTo(Undo.INCOMPLETE);
     assertThat(session.undo("plain")).isEqualTo(Undo.PLAIN);
+    // H2's triggers are Java code.
+    Undo fired = db.target() == H2 ? Undo.INCOMPLETE : Undo.INDIRECT;
+    assertThat(session.undo("item")).isEqualTo(fired);
+    assertThat(session.undo("seen")).isEqualTo(db.target().isInnoDb() ? Undo.HIDDEN : fired);
   }
 
   @DatabaseTest(except = DM8)
@@ -177,7 +181,10 @@ class TableFactsTest {
     assertThat(user.resolve("item")).isNotEqualTo(session.resolve("item"));
     // On InnoDB the trigger may write to a MyISAM table that this user is not shown.
     assertThat(user.undo("item"))
-        .isEqualTo(db.target().isInnoDb() ? Undo.INCOMPLETE : Undo.INDIRECT);
+        .isEqualTo(
+            db.target().isInnoDb()
+                ? Undo.HIDDEN
+                : db.target() == H2 ? Undo.INCOMPLETE : Undo.INDIRECT);
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
@@ -188,14 +195,16 @@ class TableFactsTest {
 
     assertThat(user.columns("t", REFERENCED)).containsExactly("id", "indexed");
     assertThat(user.marks("t")).contains(CASCADES);
-    assertThat(user.undo("item")).isEqualTo(Undo.INDIRECT);
+    assertThat(user.undo("item")).isEqualTo(Undo.HIDDEN);
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
-  void aGlobalReferencesGrantShowsEveryForeignKey(Database db) throws SQLException {
-    db.run("CREATE TABLE t (id INT PRIMARY KEY, used INT, indexed INT, KEY (used), KEY (indexed))");
+  void aGlobalGrantShowsEveryForeignKey(Database db) throws SQLException {
+    db.run("CREATE TABLE t (id INT PRIMARY KEY, used INT UNIQUE, indexed INT, KEY (indexed))");
     Database app = db.withNewUser("SELECT, UPDATE", "t", "item");
-    db.run("GRANT REFERENCES ON *.* TO " + app.user());
+    db.run(
+        "GRANT %s ON *.* TO %s"
+            .formatted(db.target() == MYSQL ? "REFERENCES" : "PROCESS", app.user()));
     try (Database other = Database.create(db.target())) {
       other.run(
           "CREATE TABLE line (id INT, FOREIGN KEY (id) REFERENCES %s.t (used) ON DELETE CASCADE)"
@@ -234,10 +243,10 @@ class TableFactsTest {
         .contains(CANNOT_LOCK);
   }
 
-  @DatabaseTest({MARIADB_CJ, MYSQL})
+  @DatabaseTest(MYSQL)
   void mySqlMayHideTriggersAndRefuseLocks(Database db) throws SQLException {
-    Session writer = Session.posingAsMySql(db.withNewUser("SELECT, UPDATE", "item").vendor());
-    Session reader = Session.posingAsMySql(db.withNewUser("SELECT, TRIGGER", "item").vendor());
+    Session writer = Session.on(db.withNewUser("SELECT, UPDATE", "item").vendor());
+    Session reader = Session.on(db.withNewUser("SELECT, TRIGGER", "item").vendor());
 
     assertThat(writer.marks("item")).containsExactly(TRIGGERS, CASCADES);
     assertThat(reader.marks("item")).containsExactly(CANNOT_LOCK, CASCADES);
@@ -254,13 +263,23 @@ class TableFactsTest {
     assertThat(odd.marks("t")).containsExactly(SECOND_UNIQUE);
   }
 
-  @DatabaseTest({MARIADB, MARIADB_CJ})
-  void mariaDbsModesDoNotHidePartsOfTheDefinition(Database db) throws SQLException {
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void modesDoNotHidePartsOfTheDefinition(Database db) throws SQLException {
     db.run("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY)");
-    session.run("SET sql_mode = 'ORACLE', sql_quote_show_create = 0");
+    String modes = "SELECT @@sql_mode, @@sql_quote_show_create";
+    for (String setting :
+        List.of(
+            "sql_mode = 'ANSI'",
+            "sql_quote_show_create = 0",
+            db.target() == MYSQL ? "sql_mode = 'ANSI,TRADITIONAL'" : "sql_mode = 'ORACLE'")) {
+      Session odd = Session.on(db.vendor());
+      odd.run("SET " + setting);
+      List<String> before = Sql.strings(odd.connection(), modes);
 
-    assertThat(session.columns("t", DRAWS_VALUE)).containsExactly("id");
-    assertThat(session.undo("t")).isEqualTo(Undo.PLAIN);
+      assertThat(odd.columns("t", DRAWS_VALUE)).containsExactly("id");
+      assertThat(odd.undo("t")).isEqualTo(Undo.PLAIN);
+      assertThat(Sql.strings(odd.connection(), modes)).isEqualTo(before);
+    }
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
@@ -277,7 +296,11 @@ class TableFactsTest {
         .containsExactly("id", "on update (", "as");
     assertThat(session.marks("t")).isEmpty();
     for (Column.Mark mark : Column.Mark.values()) {
-      assertThat(session.columns("t", mark)).isEqualTo(mark == UNIQUE ? List.of("id") : List.of());
+      assertThat(session.columns("t", mark))
+          .isEqualTo(
+              mark == UNIQUE
+                  ? List.of("id")
+                  : mark == Column.Mark.INDEXED ? List.of("id", "as") : List.of());
     }
   }
 
@@ -360,7 +383,7 @@ class TableFactsTest {
   }
 
   private static void addTrigger(Database db, String table) throws SQLException {
-    String action = "SET @fired = 1";
+    String action = "SET NEW.n = NEW.n";
     if (db.target() == POSTGRESQL) {
       db.run("CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'");
       action = "EXECUTE FUNCTION f()";

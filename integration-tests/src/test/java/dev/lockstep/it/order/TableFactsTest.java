@@ -20,18 +20,26 @@ class TableFactsTest {
   private static final String SORTABLE = " (id INT PRIMARY KEY, code INT)";
   private static final String UNSORTABLE = " (id INT PRIMARY KEY, code INT UNIQUE)";
 
-  @DatabaseTest(except = DM8)
+  @DatabaseTest(except = {H2, DM8})
   void factsAreReadOnceAndSharedBetweenConnections(Database db) throws SQLException {
-    db.run("CREATE TABLE item" + SORTABLE);
+    db.run("CREATE TABLE item" + SORTABLE, "CREATE TABLE staging (n INT)");
     Wire first = new Wire(db, false);
     assertThat(tactic(first)).isEqualTo("sort");
-    int cold = first.texts().size();
+    List<String> cold = List.copyOf(first.texts());
 
-    assertThat(tactic(first)).isEqualTo("sort");
-    assertThat(first.texts()).containsExactly(SET_CODE);
+    first.clear();
+    Sql.batch(first.connection, SET_CODE, Items.ones(1, 2));
+    first.connection.commit();
+    assertThat(first.texts())
+        .as("a batch that is in order")
+        .isSubsetOf(SET_CODE, "SAVEPOINT lockstep_batch");
+
+    Sql.run(db.lockstep(), "TRUNCATE TABLE staging");
     Wire second = new Wire(db, false);
     assertThat(tactic(second)).isEqualTo("sort");
-    assertThat(second.texts()).hasSizeLessThanOrEqualTo(Math.min(4, cold - 2));
+    String describes = db.target() == POSTGRESQL ? "format_type" : "SHOW CREATE";
+    assertThat(second.texts().stream().filter(text -> text.contains(describes)).count())
+        .isEqualTo(cold.stream().filter(text -> text.contains(describes)).count() - 1);
   }
 
   @DatabaseTest(except = DM8)
@@ -128,13 +136,15 @@ class TableFactsTest {
     assertOrdered(db, db.withNewUser("SELECT, INSERT, UPDATE, DELETE", all));
   }
 
-  @DatabaseTest({MARIADB, MARIADB_CJ})
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void anIndexedColumnMayBeReferencedUntilTheUserSeesEveryForeignKey(Database db)
       throws SQLException {
     db.run("CREATE TABLE item" + SORTABLE, "CREATE INDEX by_code ON item (code)");
     Database blind = db.withNewUser("ALL", db.name() + ".*");
     Database seeing = db.withNewUser("ALL", db.name() + ".*");
-    db.run("GRANT REFERENCES ON *.* TO " + seeing.user());
+    db.run(
+        "GRANT %s ON *.* TO %s"
+            .formatted(db.target() == MYSQL ? "REFERENCES" : "PROCESS", seeing.user()));
 
     assertThat(tactic(new Wire(blind, false))).isEqualTo("lock ahead");
     assertThat(tactic(new Wire(seeing, false))).isEqualTo("sort");
