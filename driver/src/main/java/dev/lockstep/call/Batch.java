@@ -2,6 +2,7 @@ package dev.lockstep.call;
 
 import dev.lockstep.sql.Piece;
 import dev.lockstep.sql.Shape;
+import dev.lockstep.value.Reservation;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -10,14 +11,17 @@ import java.util.Set;
 /** Lockstep's copy of the entries that a statement has been given and has not yet run. */
 public final class Batch {
   private final Set<Shape> shapes = new LinkedHashSet<>();
+  private final Reservation reservation = new Reservation();
   private List<Entry> entries = new ArrayList<>();
   private int count;
   private long size;
+  private long givenSize;
   private boolean known = true;
   private boolean repeatable = true;
   private boolean outgrown;
   private int lockedAhead;
 
+  /** Adds an entry. A batch that outgrows Lockstep's share of the heap is forgotten. */
   public void add(Entry entry) {
     count++;
     for (Piece piece : entry.pieces()) {
@@ -27,6 +31,10 @@ public final class Batch {
     if (known) {
       entries.add(entry);
       size += entry.size();
+      givenSize += entry.givenSize();
+      if (!reservation.resize(size)) {
+        forget(true);
+      }
     }
   }
 
@@ -36,6 +44,13 @@ public final class Batch {
     known = false;
     entries = List.of();
     size = 0;
+    // Streams that were read ahead stay in the vendor's batch.
+    reservation.resize(givenSize);
+  }
+
+  /** Gives back the batch's part of the heap, once it has run or never will. */
+  public void release() {
+    reservation.release();
   }
 
   /** Every entry, unless they were forgotten. */

@@ -109,6 +109,15 @@ public final class Call {
     return entries.size() == 1 && entries.get(0).pieces().size() == 1;
   }
 
+  /** Whether it may have rows to fetch, generated keys aside. */
+  public boolean mayReturnRows() {
+    boolean rows = false;
+    for (Shape shape : shapes) {
+      rows |= shape.returnsRows() || !shape.understood();
+    }
+    return rows && !isBatch();
+  }
+
   /** The distinct statements, in order. */
   public List<Shape> shapes() {
     return shapes;
@@ -165,6 +174,13 @@ public final class Call {
       size += entry.size();
     }
     return size;
+  }
+
+  /** Notes that the call has run: from now on, whoever keeps it must reserve its {@link #size}. */
+  public void release() {
+    if (batch != null) {
+      batch.release();
+    }
   }
 
   /** Sends the call as the application gave it. */

@@ -114,6 +114,18 @@ public final class Entry {
     return size;
   }
 
+  /**
+   * About how many bytes of Lockstep's copies the vendor's driver has been given with the entry.
+   */
+  long givenSize() {
+    long size = 0;
+    for (int i = 0; values != null && i < values.length; i++) {
+      Value value = values[i];
+      size += value == null ? 0 : value.givenSize();
+    }
+    return size;
+  }
+
   /** About how many bytes of heap the text and its literals keep. */
   public long textSize() {
     long size = 128 + 6L * sql.length();

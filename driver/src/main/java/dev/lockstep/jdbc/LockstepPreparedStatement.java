@@ -6,6 +6,7 @@ import dev.lockstep.call.StatementSpec;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.sql.Script;
+import dev.lockstep.value.Room;
 import dev.lockstep.value.Value;
 import dev.lockstep.value.Values;
 import java.io.InputStream;
@@ -30,7 +31,6 @@ import java.sql.SQLXML;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
-import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +43,13 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
   private final PreparedStatement prepared;
   private final String sql;
   private @Nullable Script script;
-  private @Nullable Value[] values = new Value[8];
-  private int highest;
-  private long boundSize;
+  private final Bindings bound = new Bindings();
+
+  /** An array may be a key, which ordering needs whether or not there can be a replay. */
+  private final Room forArray = bound::reserve;
+
+  private final Room forStream =
+      bytes -> bytes <= retryRoom() - bound.size() && bound.reserve(bytes);
 
   LockstepPreparedStatement(
       LockstepConnection connection,
@@ -88,9 +92,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
   @Override
   public void clearParameters() throws SQLException {
     prepared.clearParameters();
-    Arrays.fill(values, null);
-    highest = 0;
-    boundSize = 0;
+    bound.clear();
   }
 
   @Override
@@ -105,24 +107,26 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
 
   @Override
   public void setArray(int index, @Nullable Array value) throws SQLException {
-    bind(index, Values.array(value, PreparedStatement::setArray));
+    bind(index, Values.array(value, forArray, PreparedStatement::setArray));
   }
 
   @Override
   public void setAsciiStream(int index, @Nullable InputStream value) throws SQLException {
-    bind(index, Values.bytes(value, Values.TO_END, room(), PreparedStatement::setAsciiStream));
+    bind(index, Values.bytes(value, Values.TO_END, forStream, PreparedStatement::setAsciiStream));
   }
 
   @Override
   public void setAsciiStream(int index, @Nullable InputStream value, int length)
       throws SQLException {
-    bind(index, Values.bytes(value, length, room(), (s, i, v) -> s.setAsciiStream(i, v, length)));
+    bind(
+        index, Values.bytes(value, length, forStream, (s, i, v) -> s.setAsciiStream(i, v, length)));
   }
 
   @Override
   public void setAsciiStream(int index, @Nullable InputStream value, long length)
       throws SQLException {
-    bind(index, Values.bytes(value, length, room(), (s, i, v) -> s.setAsciiStream(i, v, length)));
+    bind(
+        index, Values.bytes(value, length, forStream, (s, i, v) -> s.setAsciiStream(i, v, length)));
   }
 
   @Override
@@ -132,19 +136,23 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
 
   @Override
   public void setBinaryStream(int index, @Nullable InputStream value) throws SQLException {
-    bind(index, Values.bytes(value, Values.TO_END, room(), PreparedStatement::setBinaryStream));
+    bind(index, Values.bytes(value, Values.TO_END, forStream, PreparedStatement::setBinaryStream));
   }
 
   @Override
   public void setBinaryStream(int index, @Nullable InputStream value, int length)
       throws SQLException {
-    bind(index, Values.bytes(value, length, room(), (s, i, v) -> s.setBinaryStream(i, v, length)));
+    bind(
+        index,
+        Values.bytes(value, length, forStream, (s, i, v) -> s.setBinaryStream(i, v, length)));
   }
 
   @Override
   public void setBinaryStream(int index, @Nullable InputStream value, long length)
       throws SQLException {
-    bind(index, Values.bytes(value, length, room(), (s, i, v) -> s.setBinaryStream(i, v, length)));
+    bind(
+        index,
+        Values.bytes(value, length, forStream, (s, i, v) -> s.setBinaryStream(i, v, length)));
   }
 
   @Override
@@ -153,7 +161,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, PreparedStatement::setBlob)
-            : Values.bytes(value, Values.TO_END, room(), PreparedStatement::setBlob));
+            : Values.bytes(value, Values.TO_END, forStream, PreparedStatement::setBlob));
   }
 
   @Override
@@ -162,7 +170,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, PreparedStatement::setBlob)
-            : Values.blob(value, room(), PreparedStatement::setBlob));
+            : Values.blob(value, forStream, PreparedStatement::setBlob));
   }
 
   @Override
@@ -171,7 +179,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, (s, i, v) -> s.setBlob(i, v, length))
-            : Values.bytes(value, length, room(), (s, i, v) -> s.setBlob(i, v, length)));
+            : Values.bytes(value, length, forStream, (s, i, v) -> s.setBlob(i, v, length)));
   }
 
   @Override
@@ -186,26 +194,29 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
 
   @Override
   public void setBytes(int index, byte @Nullable [] value) throws SQLException {
-    bind(index, Values.copied(value, PreparedStatement::setBytes));
+    bind(index, Values.copied(value, forArray, PreparedStatement::setBytes));
   }
 
   @Override
   public void setCharacterStream(int index, @Nullable Reader value) throws SQLException {
-    bind(index, Values.text(value, Values.TO_END, room(), PreparedStatement::setCharacterStream));
+    bind(
+        index, Values.text(value, Values.TO_END, forStream, PreparedStatement::setCharacterStream));
   }
 
   @Override
   public void setCharacterStream(int index, @Nullable Reader value, int length)
       throws SQLException {
     bind(
-        index, Values.text(value, length, room(), (s, i, v) -> s.setCharacterStream(i, v, length)));
+        index,
+        Values.text(value, length, forStream, (s, i, v) -> s.setCharacterStream(i, v, length)));
   }
 
   @Override
   public void setCharacterStream(int index, @Nullable Reader value, long length)
       throws SQLException {
     bind(
-        index, Values.text(value, length, room(), (s, i, v) -> s.setCharacterStream(i, v, length)));
+        index,
+        Values.text(value, length, forStream, (s, i, v) -> s.setCharacterStream(i, v, length)));
   }
 
   @Override
@@ -214,7 +225,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, PreparedStatement::setClob)
-            : Values.text(value, Values.TO_END, room(), PreparedStatement::setClob));
+            : Values.text(value, Values.TO_END, forStream, PreparedStatement::setClob));
   }
 
   @Override
@@ -223,7 +234,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, PreparedStatement::setClob)
-            : Values.clob(value, room(), PreparedStatement::setClob));
+            : Values.clob(value, forStream, PreparedStatement::setClob));
   }
 
   @Override
@@ -232,7 +243,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, (s, i, v) -> s.setClob(i, v, length))
-            : Values.text(value, length, room(), (s, i, v) -> s.setClob(i, v, length)));
+            : Values.text(value, length, forStream, (s, i, v) -> s.setClob(i, v, length)));
   }
 
   @Override
@@ -268,7 +279,9 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
 
   @Override
   public void setNCharacterStream(int index, @Nullable Reader value) throws SQLException {
-    bind(index, Values.text(value, Values.TO_END, room(), PreparedStatement::setNCharacterStream));
+    bind(
+        index,
+        Values.text(value, Values.TO_END, forStream, PreparedStatement::setNCharacterStream));
   }
 
   @Override
@@ -276,7 +289,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
       throws SQLException {
     bind(
         index,
-        Values.text(value, length, room(), (s, i, v) -> s.setNCharacterStream(i, v, length)));
+        Values.text(value, length, forStream, (s, i, v) -> s.setNCharacterStream(i, v, length)));
   }
 
   @Override
@@ -285,7 +298,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, PreparedStatement::setNClob)
-            : Values.text(value, Values.TO_END, room(), PreparedStatement::setNClob));
+            : Values.text(value, Values.TO_END, forStream, PreparedStatement::setNClob));
   }
 
   @Override
@@ -294,7 +307,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, PreparedStatement::setNClob)
-            : Values.clob(value, room(), (s, i, v) -> s.setNClob(i, (NClob) v)));
+            : Values.clob(value, forStream, (s, i, v) -> s.setNClob(i, (NClob) v)));
   }
 
   @Override
@@ -303,7 +316,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value)
             ? Values.uncopied(value, (s, i, v) -> s.setNClob(i, v, length))
-            : Values.text(value, length, room(), (s, i, v) -> s.setNClob(i, v, length)));
+            : Values.text(value, length, forStream, (s, i, v) -> s.setNClob(i, v, length)));
   }
 
   @Override
@@ -327,7 +340,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value, Types.OTHER)
             ? Values.uncopied(value, PreparedStatement::setObject)
-            : Values.object(value, room(), PreparedStatement::setObject));
+            : Values.object(value, roomFor(value), PreparedStatement::setObject));
   }
 
   @Override
@@ -336,7 +349,8 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         index,
         onServer(value, sqlType)
             ? Values.uncopied(value, (s, i, v) -> s.setObject(i, v, sqlType))
-            : Values.object(value, sqlType, -1, room(), (s, i, v) -> s.setObject(i, v, sqlType)));
+            : Values.object(
+                value, sqlType, -1, roomFor(value), (s, i, v) -> s.setObject(i, v, sqlType)));
   }
 
   @Override
@@ -346,7 +360,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         onServer(value, code(sqlType))
             ? Values.uncopied(value, (s, i, v) -> s.setObject(i, v, sqlType))
             : Values.object(
-                value, code(sqlType), -1, room(), (s, i, v) -> s.setObject(i, v, sqlType)));
+                value, code(sqlType), -1, roomFor(value), (s, i, v) -> s.setObject(i, v, sqlType)));
   }
 
   @Override
@@ -357,7 +371,11 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         onServer(value, sqlType)
             ? Values.uncopied(value, (s, i, v) -> s.setObject(i, v, sqlType, scale))
             : Values.object(
-                value, sqlType, scale, room(), (s, i, v) -> s.setObject(i, v, sqlType, scale)));
+                value,
+                sqlType,
+                scale,
+                roomFor(value),
+                (s, i, v) -> s.setObject(i, v, sqlType, scale)));
   }
 
   @Override
@@ -371,7 +389,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
                 value,
                 code(sqlType),
                 scale,
-                room(),
+                roomFor(value),
                 (s, i, v) -> s.setObject(i, v, sqlType, scale)));
   }
 
@@ -431,7 +449,9 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
   @Override
   public void setUnicodeStream(int index, @Nullable InputStream value, int length)
       throws SQLException {
-    bind(index, Values.bytes(value, length, room(), (s, i, v) -> s.setUnicodeStream(i, v, length)));
+    bind(
+        index,
+        Values.bytes(value, length, forStream, (s, i, v) -> s.setUnicodeStream(i, v, length)));
   }
 
   @Override
@@ -439,23 +459,32 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
     if (script == null) {
       script = session.analyse(sql);
     }
-    return new Entry(sql, script, Arrays.copyOf(values, highest));
+    return new Entry(sql, script, bound.toArray());
   }
 
   @Override
-  long room() {
-    return Math.max(0, super.room() - boundSize);
+  void letGo() {
+    super.letGo();
+    bound.clear();
+  }
+
+  private Room roomFor(@Nullable Object value) {
+    return value instanceof Array || (value != null && value.getClass().isArray())
+        ? forArray
+        : forStream;
   }
 
   private void bind(int index, Value value) throws SQLException {
-    value.bindFirst(prepared, index);
-    if (index > values.length) {
-      values = Arrays.copyOf(values, Math.max(index, 2 * values.length));
+    try {
+      SQLException failure = value.readFailure();
+      if (failure != null) {
+        session.checkHarmless(failure);
+      }
+      value.bindFirst(prepared, index);
+      bound.set(index, value);
+    } finally {
+      bound.settle();
     }
-    Value replaced = values[index - 1];
-    boundSize += value.size() - (replaced == null ? 0 : replaced.size());
-    values[index - 1] = value;
-    highest = Math.max(highest, index);
   }
 
   /** On PostgreSQL, setting a LOB writes it to the server, in the transaction, there and then. */

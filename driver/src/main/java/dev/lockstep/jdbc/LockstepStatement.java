@@ -9,7 +9,6 @@ import dev.lockstep.dialect.Trait;
 import dev.lockstep.own.Patience;
 import dev.lockstep.replay.Replay.Outcome;
 import dev.lockstep.session.Session;
-import dev.lockstep.value.Values;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -128,7 +127,7 @@ class LockstepStatement extends ForwardingStatement {
   @Override
   public void clearBatch() throws SQLException {
     delegate.clearBatch();
-    takeBatch();
+    dropBatch();
   }
 
   @Override
@@ -257,7 +256,7 @@ class LockstepStatement extends ForwardingStatement {
       session.failed();
       throw e;
     } finally {
-      takeBatch();
+      letGo();
       if (unwrapped) {
         unwrapped = false;
         session.unwrappedClosed();
@@ -290,8 +289,9 @@ class LockstepStatement extends ForwardingStatement {
   }
 
   void fetchFailed(SQLException failure) {
-    if (lastQuery != null) {
-      session.fetchFailed(failure, lastQuery);
+    Call query = lastQuery;
+    if (query != null) {
+      session.fetchFailed(failure, query);
     }
   }
 
@@ -301,12 +301,18 @@ class LockstepStatement extends ForwardingStatement {
   }
 
   /** How many bytes of a stream may still be kept. */
-  long room() {
-    if (flags.contains(Call.Flag.OPAQUE) || (batch != null && !batch.known())) {
+  long retryRoom() {
+    Batch pending = batch;
+    if (flags.contains(Call.Flag.OPAQUE) || (pending != null && !pending.known())) {
       return 0;
     }
-    long room = session.retryRoom() - (batch == null ? 0 : batch.size());
-    return Math.max(0, Math.min(room, Values.MAX_SIZE));
+    return session.retryRoom() - (pending == null ? 0 : pending.size());
+  }
+
+  /** Lets go of what was kept for the next execution, since the statement has been closed. */
+  void letGo() {
+    dropBatch();
+    lastQuery = null;
   }
 
   void added(Entry entry) throws SQLException {
@@ -354,6 +360,8 @@ class LockstepStatement extends ForwardingStatement {
         // Then it holds no batch.
       }
       throw e;
+    } finally {
+      taken.release();
     }
   }
 
@@ -363,7 +371,7 @@ class LockstepStatement extends ForwardingStatement {
     }
     Patience waiting = new Patience(spec.timeout());
     patience = waiting;
-    lastQuery = call.isBatch() ? null : call;
+    lastQuery = call.mayReturnRows() ? call : null;
     Outcome outcome = null;
     try {
       outcome = session.execute(call, delegate, waiting);
@@ -400,6 +408,13 @@ class LockstepStatement extends ForwardingStatement {
     Set<Call.Flag> all = EnumSet.of(opaque ? Call.Flag.OPAQUE : Call.Flag.KEYS);
     all.addAll(flags);
     return all;
+  }
+
+  private void dropBatch() {
+    Batch dropped = takeBatch();
+    if (dropped != null) {
+      dropped.release();
+    }
   }
 
   private @Nullable Batch takeBatch() {

@@ -5,6 +5,7 @@ import static dev.lockstep.replay.Getter.NONE;
 import dev.lockstep.replay.Getter;
 import dev.lockstep.replay.Reading;
 import dev.lockstep.value.ByteSpool;
+import dev.lockstep.value.Room;
 import dev.lockstep.value.TextSpool;
 import dev.lockstep.value.Values;
 import java.io.InputStream;
@@ -50,7 +51,7 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public boolean next() throws SQLException {
-    return reading.next(delegate());
+    return reading.next(original);
   }
 
   @Override
@@ -115,12 +116,12 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public @Nullable InputStream getAsciiStream(int column) throws SQLException {
-    return bytes((r, c, limit) -> spool(r.getAsciiStream(c), limit), column);
+    return bytes((r, c, room) -> spool(r.getAsciiStream(c), room), column);
   }
 
   @Override
   public @Nullable InputStream getAsciiStream(String label) throws SQLException {
-    return bytes((r, c, limit) -> spool(r.getAsciiStream(c), limit), label);
+    return bytes((r, c, room) -> spool(r.getAsciiStream(c), room), label);
   }
 
   @Override
@@ -147,12 +148,12 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public @Nullable InputStream getBinaryStream(int column) throws SQLException {
-    return bytes((r, c, limit) -> spool(r.getBinaryStream(c), limit), column);
+    return bytes((r, c, room) -> spool(r.getBinaryStream(c), room), column);
   }
 
   @Override
   public @Nullable InputStream getBinaryStream(String label) throws SQLException {
-    return bytes((r, c, limit) -> spool(r.getBinaryStream(c), limit), label);
+    return bytes((r, c, room) -> spool(r.getBinaryStream(c), room), label);
   }
 
   @Override
@@ -197,12 +198,12 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public @Nullable Reader getCharacterStream(int column) throws SQLException {
-    return text((r, c, limit) -> spool(r.getCharacterStream(c), limit), column);
+    return text((r, c, room) -> spool(r.getCharacterStream(c), room), column);
   }
 
   @Override
   public @Nullable Reader getCharacterStream(String label) throws SQLException {
-    return text((r, c, limit) -> spool(r.getCharacterStream(c), limit), label);
+    return text((r, c, room) -> spool(r.getCharacterStream(c), room), label);
   }
 
   @Override
@@ -257,32 +258,32 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public int getInt(int column) throws SQLException {
-    return (int) reading.readLong(delegate(), (r, c) -> r.getInt(c), column);
+    return (int) reading.readLong(original, (r, c) -> r.getInt(c), column);
   }
 
   @Override
   public int getInt(String label) throws SQLException {
-    return (int) reading.readLong(delegate(), (r, c) -> r.getInt(c), label);
+    return (int) reading.readLong(original, (r, c) -> r.getInt(c), label);
   }
 
   @Override
   public long getLong(int column) throws SQLException {
-    return reading.readLong(delegate(), (r, c) -> r.getLong(c), column);
+    return reading.readLong(original, (r, c) -> r.getLong(c), column);
   }
 
   @Override
   public long getLong(String label) throws SQLException {
-    return reading.readLong(delegate(), (r, c) -> r.getLong(c), label);
+    return reading.readLong(original, (r, c) -> r.getLong(c), label);
   }
 
   @Override
   public @Nullable Reader getNCharacterStream(int column) throws SQLException {
-    return text((r, c, limit) -> spool(r.getNCharacterStream(c), limit), column);
+    return text((r, c, room) -> spool(r.getNCharacterStream(c), room), column);
   }
 
   @Override
   public @Nullable Reader getNCharacterStream(String label) throws SQLException {
-    return text((r, c, limit) -> spool(r.getNCharacterStream(c), limit), label);
+    return text((r, c, room) -> spool(r.getNCharacterStream(c), room), label);
   }
 
   @Override
@@ -447,13 +448,13 @@ final class RecordedResultSet extends LockstepResultSet {
   @SuppressWarnings("deprecation")
   @Override
   public @Nullable InputStream getUnicodeStream(int column) throws SQLException {
-    return bytes((r, c, limit) -> spool(r.getUnicodeStream(c), limit), column);
+    return bytes((r, c, room) -> spool(r.getUnicodeStream(c), room), column);
   }
 
   @SuppressWarnings("deprecation")
   @Override
   public @Nullable InputStream getUnicodeStream(String label) throws SQLException {
-    return bytes((r, c, limit) -> spool(r.getUnicodeStream(c), limit), label);
+    return bytes((r, c, room) -> spool(r.getUnicodeStream(c), room), label);
   }
 
   @Override
@@ -503,26 +504,26 @@ final class RecordedResultSet extends LockstepResultSet {
 
   private <A, B, T> @Nullable T read(Getter<A, B, T> getter, A first, B second)
       throws SQLException {
-    return reading.read(delegate(), getter, first, second);
+    return reading.read(original, getter, first, second);
   }
 
-  private <A> @Nullable InputStream bytes(Getter<A, Long, ByteSpool> getter, A column)
+  private <A> @Nullable InputStream bytes(Getter<A, Room, ByteSpool> getter, A column)
       throws SQLException {
-    ByteSpool spool = read(getter, column, reading.streamLimit());
+    ByteSpool spool = read(getter, column, reading.room());
     return spool == null ? null : spool.open();
   }
 
-  private <A> @Nullable Reader text(Getter<A, Long, TextSpool> getter, A column)
+  private <A> @Nullable Reader text(Getter<A, Room, TextSpool> getter, A column)
       throws SQLException {
-    TextSpool spool = read(getter, column, reading.streamLimit() / 2);
+    TextSpool spool = read(getter, column, reading.room());
     return spool == null ? null : spool.open();
   }
 
-  private static @Nullable ByteSpool spool(@Nullable InputStream in, long limit) {
-    return in == null ? null : ByteSpool.read(in, Values.TO_END, limit);
+  private static @Nullable ByteSpool spool(@Nullable InputStream in, Room room) {
+    return in == null ? null : ByteSpool.read(in, Values.TO_END, room);
   }
 
-  private static @Nullable TextSpool spool(@Nullable Reader in, long limit) {
-    return in == null ? null : TextSpool.read(in, Values.TO_END, limit);
+  private static @Nullable TextSpool spool(@Nullable Reader in, Room room) {
+    return in == null ? null : TextSpool.read(in, Values.TO_END, room);
   }
 }

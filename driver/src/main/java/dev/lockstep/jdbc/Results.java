@@ -8,14 +8,17 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** The outcome of a statement's last execution, from wherever a replay has moved it. */
+/**
+ * The outcome of a statement's last execution, from wherever a replay has moved it. Any thread may
+ * close the statement, and so retire it, at any time.
+ */
 final class Results {
   private final Statement original;
-  private final List<LockstepResultSet> open = new ArrayList<>(1);
+  private final List<LockstepResultSet> open = new CopyOnWriteArrayList<>();
   private volatile @Nullable Execution execution;
   private @Nullable SQLWarning heldWarnings;
 
@@ -28,7 +31,9 @@ final class Results {
     Execution previous = execution;
     execution = next;
     heldWarnings = warnings;
-    open.clear();
+    if (!open.isEmpty()) {
+      open.clear();
+    }
     if (previous != null) {
       previous.retire();
     }
@@ -45,40 +50,56 @@ final class Results {
   }
 
   void returned(Object result) {
-    if (execution != null) {
-      execution.answered(null, result);
+    Execution last = execution;
+    if (last != null) {
+      last.answered(null, result);
+      last.endQuestion();
     }
   }
 
   ResultSet returnedRows(LockstepStatement statement, ResultSet rows) {
-    return wrap(statement, null, rows, false);
+    Execution last = execution;
+    ResultSet wrapper = wrap(statement, last, null, rows, false);
+    if (last != null) {
+      last.endQuestion();
+    }
+    return wrapper;
   }
 
   <T> T ask(Invocation<T> question) throws SQLException {
-    T answer = fetch(question);
-    if (execution != null) {
-      execution.answered(question, answer);
+    Execution last = execution;
+    if (last == null) {
+      return question.on(original);
     }
-    return answer;
+    last.beginQuestion();
+    try {
+      T answer = fetch(last, question);
+      last.answered(question, answer);
+      return answer;
+    } finally {
+      last.endQuestion();
+    }
   }
 
-  @SuppressWarnings("ReferenceEquality") // The same result set must give the same wrapper.
   @Nullable ResultSet open(
       LockstepStatement statement, Invocation<ResultSet> question, boolean generatedKeys)
       throws SQLException {
-    ResultSet rows = fetch(question);
-    if (rows == null) {
-      if (execution != null) {
-        execution.answered(question, null);
-      }
-      return null;
+    Execution last = execution;
+    if (last == null) {
+      ResultSet rows = question.on(original);
+      return rows == null ? null : wrap(statement, null, question, rows, generatedKeys);
     }
-    for (LockstepResultSet wrapper : open) {
-      if (wrapper.delegate() == rows) {
-        return wrapper;
+    last.beginQuestion();
+    try {
+      ResultSet rows = fetch(last, question);
+      if (rows == null) {
+        last.answered(question, null);
+        return null;
       }
+      return wrap(statement, last, question, rows, generatedKeys);
+    } finally {
+      last.endQuestion();
     }
-    return wrap(statement, question, rows, generatedKeys);
   }
 
   void closed(LockstepResultSet result) throws SQLException {
@@ -90,20 +111,28 @@ final class Results {
   }
 
   @Nullable SQLWarning warnings() throws SQLException {
-    return heldWarnings != null ? heldWarnings : source().getWarnings();
+    SQLWarning held = heldWarnings;
+    return held != null ? held : source(execution).getWarnings();
   }
 
   void clearWarnings() throws SQLException {
     heldWarnings = null;
-    source().clearWarnings();
+    source(execution).clearWarnings();
   }
 
+  @SuppressWarnings("ReferenceEquality") // The same result set must give the same wrapper.
   private ResultSet wrap(
       LockstepStatement statement,
+      @Nullable Execution last,
       @Nullable Invocation<?> question,
       ResultSet rows,
       boolean generatedKeys) {
-    Reading reading = execution == null ? null : execution.opened(question, rows, generatedKeys);
+    for (LockstepResultSet wrapper : open) {
+      if (wrapper.delegate() == rows) {
+        return wrapper;
+      }
+    }
+    Reading reading = last == null ? null : last.opened(question, rows, generatedKeys);
     LockstepResultSet wrapper =
         reading == null
             ? new LockstepResultSet(statement.connection, statement, rows)
@@ -112,19 +141,17 @@ final class Results {
     return wrapper;
   }
 
-  private <T> T fetch(Invocation<T> question) throws SQLException {
+  private <T> T fetch(Execution last, Invocation<T> question) throws SQLException {
     try {
-      return question.on(source());
+      return question.on(source(last));
     } catch (SQLException e) {
-      if (execution != null) {
-        execution.failed(e);
-      }
+      last.failed(e);
       throw e;
     }
   }
 
-  private Statement source() {
-    Statement adopted = execution == null ? null : execution.adopted();
+  private Statement source(@Nullable Execution last) {
+    Statement adopted = last == null ? null : last.adopted();
     return adopted == null ? original : adopted;
   }
 }

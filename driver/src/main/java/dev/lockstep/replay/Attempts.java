@@ -4,7 +4,6 @@ import dev.lockstep.call.Call;
 import dev.lockstep.context.Context;
 import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
-import dev.lockstep.event.Refusal;
 import dev.lockstep.sql.Condition;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.sql.TableName;
@@ -62,6 +61,7 @@ final class Attempts {
 
   /** Makes one attempt. If it returns, the transaction stands as it did before the failed call. */
   void restore(int attempt) throws SQLException, Refused {
+    journal.beginReplay();
     // Work that the server has left standing is not touched until the tables have passed.
     if (context.has(Trait.DEADLOCK_UNDOES_STATEMENT)) {
       checkTables();
@@ -187,11 +187,9 @@ final class Attempts {
         }
         item.replay(rerunner);
       }
-      if (!journal.recording()) {
-        throw new Refused(Refusal.INTERRUPTED);
-      }
-      for (int i = 0; forReal && i < items.size(); i++) {
-        items.get(i).takeOver();
+      journal.checkRecording();
+      if (forReal) {
+        journal.takeOver();
       }
     } finally {
       for (Journal.Item item : items) {

@@ -3,6 +3,7 @@ package dev.lockstep.replay;
 import dev.lockstep.value.ByteSpool;
 import dev.lockstep.value.Copies;
 import dev.lockstep.value.Lobs;
+import dev.lockstep.value.Room;
 import dev.lockstep.value.TextSpool;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -78,11 +79,18 @@ final class Digest {
   private final byte[] buffer = new byte[BUFFER];
   private int used;
 
-  /** The largest LOB that is read to be compared. */
-  private final long lobLimit;
+  /** For a LOB, which is read whole to be compared. */
+  private final Room lobRoom;
 
-  Digest(long lobLimit) {
-    this.lobLimit = lobLimit;
+  private @Nullable SQLException readFailure;
+
+  Digest(Room lobRoom) {
+    this.lobRoom = lobRoom;
+  }
+
+  /** What reading a LOB or an array threw, if that is why it could not be added. */
+  @Nullable SQLException readFailure() {
+    return readFailure;
   }
 
   /** Adds a value; returns false if it is of a kind that cannot be compared. */
@@ -186,25 +194,28 @@ final class Digest {
       return ((Map<?, ?>) value)
           .entrySet().stream().allMatch(entry -> add(entry.getKey()) && add(entry.getValue()));
     }
-    Object content = content(value);
-    return content != null && add(content);
+    try {
+      Object content = content(value);
+      return content != null && add(content);
+    } catch (SQLException e) {
+      readFailure = e;
+      return false;
+    } catch (RuntimeException unreadable) {
+      return false;
+    }
   }
 
-  private @Nullable Object content(Object value) {
+  private @Nullable Object content(Object value) throws SQLException {
     if (value instanceof ByteSpool) {
       return ((ByteSpool) value).content();
     } else if (value instanceof TextSpool) {
       return ((TextSpool) value).content();
     } else if (DETACHED_LOBS.contains(value.getClass().getName())) {
       return value instanceof Blob
-          ? Lobs.content((Blob) value, lobLimit)
-          : Lobs.content((Clob) value, lobLimit);
+          ? Lobs.content((Blob) value, lobRoom)
+          : Lobs.content((Clob) value, lobRoom);
     }
-    try {
-      return value instanceof java.sql.Array ? ((java.sql.Array) value).getArray() : null;
-    } catch (SQLException | RuntimeException unreadable) {
-      return null;
-    }
+    return value instanceof java.sql.Array ? ((java.sql.Array) value).getArray() : null;
   }
 
   /** Short Latin-1 text, which most is, takes a byte for each character; other text takes two. */

@@ -37,20 +37,23 @@ public final class Execution implements Journal.Item {
   private final Journal journal;
   private final List<Question> questions = new ArrayList<>(2);
 
-  /** A batch is let go with the journal, since an open statement may outlive that by far. */
-  private @Nullable Call call;
+  /** A write is let go with the journal, since an open statement may outlive that by far. */
+  private volatile @Nullable Call call;
 
   /**
    * The application's statement, until it is closed or runs something else. One that is dropped
    * unclosed must not keep its rows in memory for the journal's sake.
    */
-  private @Nullable WeakReference<Statement> original;
+  private volatile @Nullable WeakReference<Statement> original;
+
+  /** Questions whose answers are not yet noted. The first is what the call itself returned. */
+  private int unanswered = 1;
 
   private LockedRows locked;
   private volatile @Nullable Patience waiting;
 
   /** The statement of the replay that has taken over, and of the one that is under way. */
-  private @Nullable Statement adopted;
+  private volatile @Nullable Statement adopted;
 
   private @Nullable Statement replayed;
 
@@ -66,11 +69,27 @@ public final class Execution implements Journal.Item {
     return adopted;
   }
 
+  /** Keeps a replay from overlooking an answer that is given and not yet noted. */
+  public void beginQuestion() {
+    synchronized (journal) {
+      journal.resultUsed();
+      unanswered++;
+    }
+  }
+
+  public void endQuestion() {
+    synchronized (journal) {
+      unanswered--;
+    }
+  }
+
   /** Notes an answer that the application got: a count, a flag, or no result set. */
   public void answered(@Nullable Invocation<?> question, @Nullable Object answer) {
     if (journal.recording()) {
-      questions.add(
-          new Question(question, answer instanceof long[] ? ((long[]) answer).clone() : answer));
+      Object kept = answer instanceof long[] ? ((long[]) answer).clone() : answer;
+      synchronized (journal) {
+        questions.add(new Question(question, kept));
+      }
       journal.grow(QUESTION_SIZE + (answer instanceof long[] ? 8L * ((long[]) answer).length : 0));
     }
   }
@@ -101,9 +120,14 @@ public final class Execution implements Journal.Item {
 
   void readingClosed() throws SQLException {
     if (original == null && !anyOpen() && adopted != null) {
-      Statement statement = adopted;
-      adopted = null;
-      statement.close();
+      Statement statement;
+      synchronized (journal) {
+        statement = adopted;
+        adopted = null;
+      }
+      if (statement != null) {
+        statement.close();
+      }
     }
   }
 
@@ -111,13 +135,16 @@ public final class Execution implements Journal.Item {
     return journal.equals(other) && !journal.ended();
   }
 
-  Call call() {
-    return Objects.requireNonNull(call);
+  Call call() throws Refused {
+    Call kept = call;
+    journal.checkRecording();
+    return Objects.requireNonNull(kept);
   }
 
-  /** The call whose rows are being fetched; null for a batch, which has only keys to give. */
+  /** The call whose rows are being fetched; null for one that has only keys to give. */
   @Nullable Call query() {
-    return call == null || call.isBatch() ? null : call;
+    Call kept = call;
+    return kept != null && kept.mayReturnRows() ? kept : null;
   }
 
   /** The patience of a fetch that has lost a deadlock, while it is being healed. */
@@ -131,8 +158,9 @@ public final class Execution implements Journal.Item {
 
   /** Whether rows that the application may still read are yet to come from the server. */
   boolean hasOpenCursor(@Nullable Reading except) throws SQLException {
-    Statement statement = original == null ? null : original.get();
-    for (Question question : questions) {
+    WeakReference<Statement> reference = original;
+    Statement statement = reference == null ? null : reference.get();
+    for (Question question : questions()) {
       if (question.answer instanceof Reading && !question.answer.equals(except)) {
         Reading reading = (Reading) question.answer;
         if (statement != null
@@ -153,7 +181,7 @@ public final class Execution implements Journal.Item {
     if (locked != LockedRows.IF_FETCHED) {
       return locked == LockedRows.SOME;
     }
-    for (Question question : questions) {
+    for (Question question : questions()) {
       if (question.answer instanceof Reading) {
         Reading reading = (Reading) question.answer;
         return reading.gaveRow() || !(reading.exhausted() || reading.equals(failed));
@@ -169,7 +197,7 @@ public final class Execution implements Journal.Item {
     Object result = rerunner.run(call(), statement);
     // A locking read that found nothing may find rows now, which the application has yet to see.
     locked = LockedRows.of(call(), statement, result, journal.context());
-    for (Question question : questions) {
+    for (Question question : questions()) {
       Object answer = question.invocation == null ? result : question.invocation.on(statement);
       if (question.answer instanceof Reading && answer instanceof ResultSet) {
         ((Reading) question.answer).compare((ResultSet) answer);
@@ -183,17 +211,23 @@ public final class Execution implements Journal.Item {
   }
 
   @Override
-  public void takeOver() throws SQLException {
+  public boolean inUseElsewhere() {
+    boolean inUse = unanswered > 0;
+    for (Question question : questions()) {
+      inUse |= question.answer instanceof Reading && ((Reading) question.answer).inUseElsewhere();
+    }
+    return inUse;
+  }
+
+  @Override
+  public void takeOver() {
     Statement earlier = adopted;
     adopted = replayed;
-    replayed = null;
-    for (Question question : questions) {
+    replayed = earlier;
+    for (Question question : questions()) {
       if (question.answer instanceof Reading) {
         ((Reading) question.answer).takeOver();
       }
-    }
-    if (earlier != null) {
-      earlier.close();
     }
   }
 
@@ -204,6 +238,8 @@ public final class Execution implements Journal.Item {
     if (statement != null) {
       statement.close();
     }
+    // Another thread may have closed the application's statement during the replay.
+    readingClosed();
   }
 
   @Override
@@ -211,9 +247,15 @@ public final class Execution implements Journal.Item {
     call = query();
   }
 
+  private Question[] questions() {
+    synchronized (journal) {
+      return questions.toArray(new Question[0]);
+    }
+  }
+
   private boolean anyOpen() throws SQLException {
     boolean open = false;
-    for (Question question : questions) {
+    for (Question question : questions()) {
       open |= question.answer instanceof Reading && ((Reading) question.answer).isOpen();
     }
     return open;

@@ -5,6 +5,7 @@ import dev.lockstep.call.Entry;
 import dev.lockstep.context.Context;
 import dev.lockstep.event.Refusal;
 import dev.lockstep.sql.Shape;
+import dev.lockstep.value.Reservation;
 import dev.lockstep.value.Values;
 import java.lang.ref.WeakReference;
 import java.sql.SQLException;
@@ -16,7 +17,17 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What one transaction has done, in order, within {@code retry-memory}. */
+/**
+ * What one transaction has done, in order, within {@code retry-memory} and Lockstep's share of the
+ * heap.
+ *
+ * <p>Only the holder of the connection's call lock adds items or replays them. But results are read
+ * and closed outside that lock, by any thread, and must never wait for a call. So this object's
+ * monitor, which is never held around the vendor's driver, guards what they change, here and in the
+ * items. Dropping the journal replaces its lists and leaves the old ones to whoever is walking
+ * them. A replay is refused if another thread is using a result when it starts, or does so before
+ * it ends.
+ */
 final class Journal {
   private static final int ITEM_SIZE = 128;
 
@@ -30,10 +41,15 @@ final class Journal {
   interface Item {
     void replay(Rerunner rerunner) throws SQLException, Refused;
 
-    /** The whole replay has matched: its results become the application's. */
-    default void takeOver() throws SQLException {}
+    /** Whether another thread than this one may be in the middle of using its outcome. */
+    default boolean inUseElsewhere() {
+      return false;
+    }
 
-    /** The replay is abandoned. */
+    /** The whole replay has matched: its results become the application's. */
+    default void takeOver() {}
+
+    /** The replay is over: closes whatever the application will not read from. */
     default void discard() throws SQLException {}
 
     /** There will be no replay, so whatever was kept for one can go. */
@@ -42,16 +58,18 @@ final class Journal {
 
   private final Context context;
   private final Recovery recovery;
+  private final Reservation reservation = new Reservation();
   private List<Item> items = new ArrayList<>();
   private Set<Shape> shapes = new LinkedHashSet<>();
-  private final List<Item> preamble = new ArrayList<>(0);
-  private final List<Savepoint> savepoints = new ArrayList<>(0);
+  private List<Item> preamble = new ArrayList<>(0);
+  private List<Savepoint> savepoints = new ArrayList<>(0);
   private List<WeakReference<Statement>> streamedDraws = List.of();
   private @Nullable String lastSql;
   private @Nullable Refusal refusal;
-  private boolean recording = true;
-  private boolean ended;
-  private long size;
+  private volatile boolean recording = true;
+  private volatile boolean ended;
+  private volatile long size;
+  private @Nullable Thread replaying;
   private int itemsBeforeDraw;
 
   Journal(Context context, Recovery recovery) {
@@ -77,26 +95,26 @@ final class Journal {
   }
 
   /** Why the transaction cannot be replayed; null if nothing recorded stands in the way. */
-  @Nullable Refusal refusal() {
+  synchronized @Nullable Refusal refusal() {
     return refusal;
   }
 
-  List<Item> items() {
+  synchronized List<Item> items() {
     return items;
   }
 
   /** The distinct statements that were recorded, in order. */
-  Set<Shape> shapes() {
+  synchronized Set<Shape> shapes() {
     return shapes;
   }
 
   /** What must be done again after every rollback, before anything else. */
-  List<Item> preamble() {
+  synchronized List<Item> preamble() {
     return preamble;
   }
 
   /** The application's savepoints that have not been released, oldest first. */
-  List<Savepoint> savepoints() {
+  synchronized List<Savepoint> savepoints() {
     return savepoints;
   }
 
@@ -110,13 +128,39 @@ final class Journal {
     return context.settings().retryMemory() - size;
   }
 
-  Digest newDigest() {
-    return new Digest(valueLimit());
+  /** Starts a replay, or another attempt at one, on this thread. */
+  synchronized void beginReplay() throws Refused {
+    if (items.stream().anyMatch(Item::inUseElsewhere)) {
+      refuse(Refusal.OTHER_THREAD);
+    }
+    checkRecording();
+    replaying = Thread.currentThread();
+  }
+
+  /** Notes that this thread starts to use a result, which a replay on another would not show it. */
+  synchronized void resultUsed() {
+    if (replaying != null && !replaying.equals(Thread.currentThread())) {
+      refuse(Refusal.OTHER_THREAD);
+    }
+  }
+
+  /** Ends a replay that has matched, by moving every result over at once. */
+  synchronized void takeOver() throws Refused {
+    checkRecording();
+    items.forEach(Item::takeOver);
+    replaying = null;
+  }
+
+  /** Throws if the journal has been dropped. */
+  synchronized void checkRecording() throws Refused {
+    if (!recording) {
+      throw new Refused(refusal == null ? Refusal.INTERRUPTED : refusal);
+    }
   }
 
   /** Records a call that has run; returns null if the journal is no longer kept. */
   @SuppressWarnings("ReferenceEquality") // An equal text in another string takes memory again.
-  @Nullable Execution add(Call call, Statement statement, LockedRows locked) {
+  synchronized @Nullable Execution add(Call call, Statement statement, LockedRows locked) {
     if (!recording) {
       return null;
     }
@@ -137,7 +181,7 @@ final class Journal {
   }
 
   /** Notes a bare draw from a sequence, which is not run again. */
-  void drew(Statement statement, boolean streamed) {
+  synchronized void drew(Statement statement, boolean streamed) {
     if (!recording) {
       return;
     }
@@ -149,16 +193,16 @@ final class Journal {
     }
   }
 
-  List<Item> beforeLastDraw() {
+  synchronized List<Item> beforeLastDraw() {
     return items.subList(0, itemsBeforeDraw);
   }
 
   /** The statements of the bare draws whose values come through a server cursor. */
-  List<WeakReference<Statement>> streamedDraws() {
+  synchronized List<WeakReference<Statement>> streamedDraws() {
     return streamedDraws;
   }
 
-  void add(Item item) {
+  synchronized void add(Item item) {
     if (recording) {
       items.add(item);
       grow(ITEM_SIZE);
@@ -167,22 +211,28 @@ final class Journal {
 
   void grow(long bytes) {
     if (bytes != 0 && recording) {
-      size += bytes;
-      if (room() < 0) {
+      resize(bytes);
+    }
+  }
+
+  private synchronized void resize(long change) {
+    if (recording) {
+      size += change;
+      if (room() < 0 || !reservation.resize(size)) {
         refuse(Refusal.TOO_LARGE);
       }
     }
   }
 
   /** Stops recording and frees the memory. The first reason is the one that is kept. */
-  void refuse(Refusal reason) {
+  synchronized void refuse(Refusal reason) {
     if (recording) {
       refusal = reason;
       stop();
     }
   }
 
-  void end() {
+  synchronized void end() {
     ended = true;
     stop();
   }
@@ -190,13 +240,15 @@ final class Journal {
   private void stop() {
     recording = false;
     size = 0;
+    reservation.release();
+    replaying = null;
     items.forEach(Item::forget);
     items = List.of();
     shapes = Set.of();
     itemsBeforeDraw = 0;
     streamedDraws = List.of();
     lastSql = null;
-    preamble.clear();
-    savepoints.clear();
+    preamble = new ArrayList<>(0);
+    savepoints = new ArrayList<>(0);
   }
 }

@@ -2,17 +2,21 @@ package dev.lockstep.replay;
 
 import dev.lockstep.dialect.Failure;
 import dev.lockstep.event.Refusal;
+import dev.lockstep.value.Room;
 import java.lang.ref.WeakReference;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the application has been shown of one result set: the calls that it made, and a digest of
  * their results. A replay makes the same calls on its own result set, which leaves that one on the
  * same row, ready to take over.
+ *
+ * <p>A lock for each getter would cost as much as the getter. So the first thread that reads
+ * becomes the reader, and only it touches the digest and the path until the rows end or it closes
+ * them. If another thread reads before that, the journal is dropped.
  */
 public final class Reading {
   private static final Getter<Object, Object, Boolean> NEXT =
@@ -21,15 +25,19 @@ public final class Reading {
   /** The digest's state and buffer, which closing frees. */
   private static final int OPEN_SIZE = 1024;
 
-  private static final int SIZE = 256;
+  private static final int SIZE = 320;
 
   private final Execution execution;
   private final Journal journal;
   private final boolean generatedKeys;
   private final ReadPath path = new ReadPath();
+  private final ReadAhead readAhead;
 
   /** Weak, so that the journal keeps no rows that the application has dropped unclosed. */
-  private @Nullable WeakReference<ResultSet> original;
+  private volatile @Nullable WeakReference<ResultSet> original;
+
+  /** Changed only under the journal's monitor. */
+  private @Nullable Thread reader;
 
   private @Nullable ResultSet current;
   private @Nullable ResultSet replayed;
@@ -43,7 +51,8 @@ public final class Reading {
     this.journal = journal;
     this.generatedKeys = generatedKeys;
     original = new WeakReference<>(results);
-    digest = journal.newDigest();
+    readAhead = new ReadAhead(journal);
+    digest = new Digest(readAhead);
     journal.grow(SIZE + OPEN_SIZE);
   }
 
@@ -52,28 +61,34 @@ public final class Reading {
     return current;
   }
 
-  /** The most bytes of a stream that are worth reading ahead to compare. */
-  public long streamLimit() {
-    return journal.recording() ? journal.valueLimit() : 0;
+  /** For reading a stream ahead to compare it. */
+  public Room room() {
+    return readAhead;
   }
 
   /** Calls a getter for the application, and notes what it was shown. */
-  public <A, B, T> @Nullable T read(ResultSet results, Getter<A, B, T> getter, A first, B second)
+  public <A, B, T> @Nullable T read(ResultSet vendors, Getter<A, B, T> getter, A first, B second)
       throws SQLException {
-    T value;
+    ResultSet results = use(vendors);
     try {
-      value = getter.get(results, first, second);
-    } catch (SQLException | RuntimeException e) {
-      failed(getter, first, second, e);
-      throw e;
+      T value;
+      try {
+        value = getter.get(results, first, second);
+      } catch (SQLException | RuntimeException e) {
+        failed(getter, first, second, e);
+        throw e;
+      }
+      saw(getter, first, second, value);
+      return value;
+    } finally {
+      readAhead.release();
     }
-    saw(getter, first, second, value);
-    return value;
   }
 
   /** The same for a whole number. */
-  public <A> long readLong(ResultSet results, Getter.OfLong<A> getter, A column)
+  public <A> long readLong(ResultSet vendors, Getter.OfLong<A> getter, A column)
       throws SQLException {
+    ResultSet results = use(vendors);
     long value;
     try {
       value = getter.getLong(results, column);
@@ -81,8 +96,9 @@ public final class Reading {
       failed(getter, column, Getter.NONE, e);
       throw e;
     }
-    if (digest != null && !generatedKeys && journal.recording()) {
-      digest.addLong(value);
+    Digest shown = digest;
+    if (shown != null && !generatedKeys && journal.recording()) {
+      shown.addLong(value);
       journal.grow(path.add(getter, column, Getter.NONE));
     } else {
       saw(getter, column, Getter.NONE, value);
@@ -91,31 +107,33 @@ public final class Reading {
   }
 
   /** Moves to the next row. With a cursor that may take locks, and so lose a deadlock. */
-  public boolean next(ResultSet results) throws SQLException {
+  public boolean next(ResultSet vendors) throws SQLException {
     boolean more;
     try {
-      more = results.next();
+      more = use(vendors).next();
     } catch (SQLException e) {
-      more =
-          journal
-              .recovery()
-              .recoverFetch(e, execution, this, () -> Objects.requireNonNull(current).next());
+      more = journal.recovery().recoverFetch(e, execution, this, () -> use(vendors).next());
     }
-    if (digest == null) {
+    Digest shown = digest;
+    if (shown == null) {
       journal.refuse(Refusal.INCOMPARABLE_VALUE);
     } else if (journal.recording()) {
-      digest.addBoolean(more);
+      shown.addBoolean(more);
       journal.grow(path.add(NEXT, Getter.NONE, Getter.NONE) + path.endRow());
     }
     exhausted = !more;
     gaveRow |= more;
+    if (!more) {
+      synchronized (journal) {
+        reader = null;
+      }
+    }
     return more;
   }
 
   /** Notes that the application has closed the result set, and closes a replay's. */
   public void close() throws SQLException {
-    ResultSet last = current;
-    seal();
+    ResultSet last = seal();
     if (last != null) {
       last.close();
     }
@@ -124,11 +142,17 @@ public final class Reading {
 
   /** Whether the application can still read it. A driver closes results with their statement. */
   boolean isOpen() throws SQLException {
-    ResultSet results = original == null ? null : original.get();
-    if (results == null || results.isClosed()) {
+    WeakReference<ResultSet> reference = original;
+    ResultSet results = reference == null ? null : reference.get();
+    if (reference != null && (results == null || results.isClosed())) {
       seal();
     }
     return original != null;
+  }
+
+  /** Called under the journal's monitor. */
+  boolean inUseElsewhere() {
+    return reader != null && !reader.equals(Thread.currentThread());
   }
 
   boolean gaveRow() {
@@ -143,7 +167,7 @@ public final class Reading {
    * Makes the application's calls on a replay's result set, and throws if they show anything else.
    */
   void compare(ResultSet results) throws SQLException, Refused {
-    Digest again = journal.newDigest();
+    Digest again = new Digest(readAhead);
     boolean[] comparable = {true};
     path.forEach(
         call -> {
@@ -154,10 +178,11 @@ public final class Reading {
               throw e;
             }
             again.addFailure(e);
+          } finally {
+            readAhead.release();
           }
         });
-    if (!comparable[0]
-        || !Arrays.equals(again.finish(), digest == null ? sealed : digest.soFar())) {
+    if (!comparable[0] || !Arrays.equals(again.finish(), shownSoFar())) {
       throw new Refused(Refusal.RESULT_DIFFERED);
     }
     if (isOpen()) {
@@ -175,14 +200,50 @@ public final class Reading {
     replayed = null;
   }
 
-  private void saw(Getter<?, ?, ?> getter, Object first, Object second, @Nullable Object value) {
+  /** Makes this thread the reader, and returns the result set that it must read from. */
+  @SuppressWarnings("ReferenceEquality")
+  private ResultSet use(ResultSet vendors) {
+    if (reader != Thread.currentThread()) {
+      becomeReader();
+    }
+    ResultSet results = current;
+    return results == null ? vendors : results;
+  }
+
+  private void becomeReader() {
+    synchronized (journal) {
+      if (digest != null) {
+        journal.resultUsed();
+        if (reader != null) {
+          journal.refuse(Refusal.OTHER_THREAD);
+        }
+        reader = Thread.currentThread();
+      }
+    }
+  }
+
+  private byte @Nullable [] shownSoFar() throws Refused {
+    synchronized (journal) {
+      journal.checkRecording();
+      return digest == null ? sealed : digest.soFar();
+    }
+  }
+
+  private void saw(Getter<?, ?, ?> getter, Object first, Object second, @Nullable Object value)
+      throws SQLException {
+    Digest shown = digest;
     if (!journal.recording()) {
       return;
     }
     if (generatedKeys && !(value instanceof Boolean)) {
       journal.refuse(Refusal.GENERATED_KEY);
-    } else if (digest == null || !digest.add(value)) {
+    } else if (shown == null || !shown.add(value)) {
       journal.refuse(Refusal.INCOMPARABLE_VALUE);
+      // Reading an array may take a query, whose failure may have cost the transaction.
+      SQLException failure = shown == null ? null : shown.readFailure();
+      if (failure != null && isServerFailure(failure)) {
+        throw failure;
+      }
     } else {
       journal.grow(path.add(getter, first, second));
     }
@@ -190,13 +251,14 @@ public final class Reading {
 
   /** Frameworks try one getter and fall back on another, so a getter's failure is just a result. */
   private void failed(Getter<?, ?, ?> getter, Object first, Object second, Exception failure) {
-    if (digest == null || !journal.recording()) {
+    Digest shown = digest;
+    if (shown == null || !journal.recording()) {
       return;
     }
     if (isServerFailure(failure)) {
       journal.refuse(Refusal.EARLIER_FAILURE);
     } else {
-      digest.addFailure(failure);
+      shown.addFailure(failure);
       journal.grow(path.add(getter, first, second));
     }
   }
@@ -206,13 +268,22 @@ public final class Reading {
         && journal.context().classify((SQLException) e) != Failure.ORDINARY;
   }
 
-  private void seal() {
-    if (digest != null) {
-      sealed = journal.recording() ? digest.finish() : null;
-      journal.grow(-OPEN_SIZE);
+  /** Ends the reading, and returns the replay's result set if there is one. */
+  private @Nullable ResultSet seal() {
+    synchronized (journal) {
+      ResultSet last = current;
+      original = null;
+      // A reader on another thread may be in a getter, and must not fall back on the stale rows.
+      if (!inUseElsewhere()) {
+        if (digest != null) {
+          sealed = journal.recording() ? digest.finish() : null;
+          journal.grow(-OPEN_SIZE);
+        }
+        digest = null;
+        current = null;
+        reader = null;
+      }
+      return last;
     }
-    digest = null;
-    original = null;
-    current = null;
   }
 }

@@ -22,7 +22,7 @@ final class Recovery {
   private final Rerunner rerunner;
   private final Admission admission;
   private final Replay.Fetches fetches;
-  private Journal journal;
+  private volatile Journal journal;
 
   /** The deadlock after which Lockstep rolled back more than the server had, until a rollback. */
   private @Nullable SQLException lostTo;

@@ -114,6 +114,7 @@ public final class Replay {
       journal.drew(statement, context.dialect().streams(statement));
       return new Outcome(result, null);
     }
+    call.release();
     LockedRows locked = LockedRows.of(call, statement, result, context);
     return new Outcome(result, journal.add(call, statement, locked));
   }

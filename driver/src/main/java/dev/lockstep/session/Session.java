@@ -257,6 +257,14 @@ public final class Session {
     lock.withoutWaiting(() -> replay.refuse(Refusal.EARLIER_FAILURE));
   }
 
+  /** Throws a failure that Lockstep met in reading a value, if it may have cost the transaction. */
+  public void checkHarmless(SQLException failure) throws SQLException {
+    if (context.classify(failure) != Failure.ORDINARY) {
+      failed();
+      throw failure;
+    }
+  }
+
   /** Notes work in the transaction that does not pass through Lockstep. */
   public void unseenWork(Refusal reason) throws SQLException {
     inTransaction(

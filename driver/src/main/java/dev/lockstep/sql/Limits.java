@@ -30,7 +30,7 @@ final class Limits {
   static final int NUMBER_CHARS = 200;
 
   /** Estimated bytes in each of the two caches, that of texts and that of shapes. */
-  static final int CACHE_BYTES = 16 << 20;
+  static final int CACHE_BYTES = (int) Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 40);
 
   /** A heavier entry is not cached, so that it cannot flush all the others. */
   static final int CACHE_ENTRY_BYTES = CACHE_BYTES / 4;

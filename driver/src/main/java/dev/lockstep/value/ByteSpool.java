@@ -18,23 +18,28 @@ public final class ByteSpool {
     this.failure = failure;
   }
 
-  /** Reads up to {@code length} bytes, or to the end, and stops just past {@code limit}. */
-  public static ByteSpool read(InputStream in, long length, long limit) {
+  /** Reads up to {@code length} bytes, or to the end, and stops once there is no more room. */
+  public static ByteSpool read(InputStream in, long length, Room room) {
     ByteArrayOutputStream head = new ByteArrayOutputStream();
-    long wanted = Math.min(length, limit + 1);
-    byte[] buffer = new byte[(int) Math.min(wanted, 2048)];
+    byte[] buffer = new byte[(int) Math.min(length, 2048)];
     try {
-      while (head.size() < wanted) {
-        int count = in.read(buffer, 0, (int) Math.min(buffer.length, wanted - head.size()));
+      while (room.holds(head.size())) {
+        int wanted = (int) Math.min(buffer.length, length - head.size());
+        int count = wanted == 0 ? -1 : in.read(buffer, 0, wanted);
         if (count < 0) {
-          break;
+          return new ByteSpool(head.toByteArray(), null, null);
         }
         head.write(buffer, 0, count);
       }
     } catch (IOException e) {
       return new ByteSpool(head.toByteArray(), in, e);
     }
-    return new ByteSpool(head.toByteArray(), head.size() > limit ? in : null, null);
+    return new ByteSpool(head.toByteArray(), in, null);
+  }
+
+  /** The bytes of heap that the head takes. */
+  long size() {
+    return head.length;
   }
 
   /** All the bytes, or null if the stream was too long or failed. */

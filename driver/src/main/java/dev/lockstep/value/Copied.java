@@ -48,6 +48,11 @@ final class Copied<T> extends Value {
   }
 
   @Override
+  public long copySize() {
+    return copy.getClass().isArray() ? Copies.size(copy) : 0;
+  }
+
+  @Override
   public boolean changed() {
     return !Objects.deepEquals(original, copy);
   }

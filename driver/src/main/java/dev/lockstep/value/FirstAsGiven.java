@@ -29,6 +29,11 @@ final class FirstAsGiven extends Value {
   }
 
   @Override
+  public long copySize() {
+    return later.copySize();
+  }
+
+  @Override
   public long size() {
     return 48 + later.size();
   }

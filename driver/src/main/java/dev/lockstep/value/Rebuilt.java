@@ -32,6 +32,11 @@ final class Rebuilt extends Value {
     return 128 + size;
   }
 
+  @Override
+  public long givenSize() {
+    return size;
+  }
+
   /** Drivers disagree on what a stream sends the second time, so only its first use repeats. */
   @Override
   public boolean use() {

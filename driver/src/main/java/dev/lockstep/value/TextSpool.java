@@ -17,23 +17,28 @@ public final class TextSpool {
     this.failure = failure;
   }
 
-  /** Reads up to {@code length} characters, or to the end, and stops just past {@code limit}. */
-  public static TextSpool read(Reader in, long length, long limit) {
+  /** Reads up to {@code length} characters, or to the end, and stops once there is no more room. */
+  public static TextSpool read(Reader in, long length, Room room) {
     StringBuilder head = new StringBuilder();
-    long wanted = Math.min(length, limit + 1);
-    char[] buffer = new char[(int) Math.min(wanted, 1024)];
+    char[] buffer = new char[(int) Math.min(length, 1024)];
     try {
-      while (head.length() < wanted) {
-        int count = in.read(buffer, 0, (int) Math.min(buffer.length, wanted - head.length()));
+      while (room.holds(2L * head.length())) {
+        int wanted = (int) Math.min(buffer.length, length - head.length());
+        int count = wanted == 0 ? -1 : in.read(buffer, 0, wanted);
         if (count < 0) {
-          break;
+          return new TextSpool(head.toString(), null, null);
         }
         head.append(buffer, 0, count);
       }
     } catch (IOException e) {
       return new TextSpool(head.toString(), in, e);
     }
-    return new TextSpool(head.toString(), head.length() > limit ? in : null, null);
+    return new TextSpool(head.toString(), in, null);
+  }
+
+  /** About how many bytes of heap the head takes. */
+  long size() {
+    return Copies.size(head);
   }
 
   /** All the text, or null if the stream was too long or failed. */

@@ -3,6 +3,7 @@ package dev.lockstep.value;
 import dev.lockstep.own.Parameter;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** A value that could not be copied. It is bound once, for the application, and then let go. */
 final class Uncopied extends Value {
@@ -12,11 +13,34 @@ final class Uncopied extends Value {
       };
 
   private final boolean tooLarge;
+  private final long readAhead;
+  private final @Nullable SQLException readFailure;
   private Parameter once;
 
-  <T> Uncopied(T object, Setter<T> setter, boolean tooLarge) {
+  private <T> Uncopied(
+      T object,
+      Setter<T> setter,
+      boolean tooLarge,
+      long readAhead,
+      @Nullable SQLException readFailure) {
     this.tooLarge = tooLarge;
+    this.readAhead = readAhead;
+    this.readFailure = readFailure;
     once = (statement, index) -> setter.set(statement, index, object);
+  }
+
+  static <T> Value asGiven(T object, Setter<T> setter) {
+    return new Uncopied(object, setter, false, 0, null);
+  }
+
+  /** A stream holds the bytes that were read before it proved too long. */
+  static <T> Value tooLarge(T object, Setter<T> setter, long readAhead) {
+    return new Uncopied(object, setter, true, readAhead, null);
+  }
+
+  static <T> Value unreadable(T object, Setter<T> setter, Exception failure) {
+    return new Uncopied(
+        object, setter, false, 0, failure instanceof SQLException ? (SQLException) failure : null);
   }
 
   @Override
@@ -33,7 +57,17 @@ final class Uncopied extends Value {
 
   @Override
   public long size() {
-    return 16;
+    return 48 + readAhead;
+  }
+
+  @Override
+  public long givenSize() {
+    return readAhead;
+  }
+
+  @Override
+  public @Nullable SQLException readFailure() {
+    return readFailure;
   }
 
   @Override

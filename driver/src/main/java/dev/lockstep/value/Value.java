@@ -23,12 +23,31 @@ public abstract class Value implements Parameter {
   /** About how many bytes of heap keeping this value costs. */
   public abstract long size();
 
+  /**
+   * The part of {@link #size} that would not be taken without Lockstep while the value is bound.
+   */
+  public long copySize() {
+    return givenSize();
+  }
+
+  /**
+   * The part of {@link #copySize} that the vendor's driver was given, and may hold in its batch.
+   */
+  public long givenSize() {
+    return 0;
+  }
+
+  /** What reading a LOB or an array threw, if that is why it was not copied. */
+  public @Nullable SQLException readFailure() {
+    return null;
+  }
+
   /** Whether binding it again would send what the application's binding sent. */
   public boolean repeatable() {
     return true;
   }
 
-  /** Whether it is not repeatable only because it is a stream or a LOB that did not fit. */
+  /** Whether it is not repeatable only because there was no room for a copy. */
   public boolean tooLarge() {
     return false;
   }

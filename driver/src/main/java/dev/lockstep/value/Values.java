@@ -23,9 +23,16 @@ public final class Values {
 
   private Values() {}
 
-  /** A value that may be mutable. */
+  /** A small value that may be mutable. */
   public static <T> Value copied(@Nullable T object, Setter<T> setter) {
     return copied(object, setter, true);
+  }
+
+  /** The same for one that may be an array, and so of any size. */
+  public static <T> Value copied(@Nullable T object, Room room, Setter<T> setter) {
+    return object == null || fits(object, room)
+        ? copied(object, setter)
+        : Uncopied.tooLarge(object, setter, 0);
   }
 
   /** A setter that takes a calendar. */
@@ -47,65 +54,67 @@ public final class Values {
 
   /** A value that Lockstep must not touch. */
   public static <T> Value uncopied(@Nullable T object, Setter<T> setter) {
-    return object == null ? Value.of(null, setter) : new Uncopied(object, setter, false);
+    return object == null ? Value.of(null, setter) : Uncopied.asGiven(object, setter);
   }
 
-  /** A value given to {@code setObject} with no SQL type. Streams are kept up to the limit. */
-  public static Value object(@Nullable Object object, long limit, Setter<Object> setter) {
+  /** A value given to {@code setObject} with no SQL type. */
+  public static Value object(@Nullable Object object, Room room, Setter<Object> setter) {
     if (object instanceof InputStream) {
-      return bytes((InputStream) object, TO_END, limit, setter::set);
+      return bytes((InputStream) object, TO_END, room, setter::set);
     } else if (object instanceof Reader) {
-      return text((Reader) object, TO_END, limit, setter::set);
+      return text((Reader) object, TO_END, room, setter::set);
     } else if (object instanceof Clob) {
       // First, because MariaDB's Clob is a Blob too.
-      return clob((Clob) object, limit, setter::set);
+      return clob((Clob) object, room, setter::set);
     } else if (object instanceof Blob) {
-      return blob((Blob) object, limit, setter::set);
+      return blob((Blob) object, room, setter::set);
     } else if (object instanceof Array) {
-      return array((Array) object, setter::set);
+      return array((Array) object, room, setter::set);
     }
-    return copied(object, setter);
+    return copied(object, room, setter);
   }
 
   /** A value given to {@code setObject} with an SQL type, and a scale or length unless negative. */
   public static Value object(
-      @Nullable Object object, int sqlType, int scale, long limit, Setter<Object> setter) {
+      @Nullable Object object, int sqlType, int scale, Room room, Setter<Object> setter) {
     if (object instanceof InputStream || object instanceof Reader) {
-      return scale < 0 ? object(object, limit, setter) : uncopied(object, setter);
+      return scale < 0 ? object(object, room, setter) : uncopied(object, setter);
     } else if (object == null
         || object instanceof Blob
         || object instanceof Clob
         || object instanceof Array) {
-      return object(object, limit, setter);
+      return object(object, room, setter);
+    } else if (!fits(object, room)) {
+      return Uncopied.tooLarge(object, setter, 0);
     }
     return copied(object, setter, TargetTypes.keeps(object, sqlType, scale));
   }
 
   public static Value bytes(
-      @Nullable InputStream in, long length, long limit, Setter<InputStream> setter) {
+      @Nullable InputStream in, long length, Room room, Setter<InputStream> setter) {
     if (in == null || length < 0) {
       return uncopied(in, setter);
-    } else if (length != TO_END && length > limit) {
-      return tooLarge(in, setter);
+    } else if (length != TO_END && (length > MAX_SIZE || !room.holds(length))) {
+      return Uncopied.tooLarge(in, setter, 0);
     }
-    ByteSpool spool = ByteSpool.read(in, length, limit);
+    ByteSpool spool = ByteSpool.read(in, length, room);
     byte[] content = spool.content();
     return content == null
-        ? tooLarge(spool.open(), setter)
+        ? Uncopied.tooLarge(spool.open(), setter, spool.size())
         : new Rebuilt(
             (statement, index) -> setter.set(statement, index, spool.open()), content.length, true);
   }
 
-  public static Value text(@Nullable Reader in, long length, long limit, Setter<Reader> setter) {
+  public static Value text(@Nullable Reader in, long length, Room room, Setter<Reader> setter) {
     if (in == null || length < 0) {
       return uncopied(in, setter);
-    } else if (length != TO_END && length > limit / 2) {
-      return tooLarge(in, setter);
+    } else if (length != TO_END && (length > MAX_SIZE || !room.holds(2 * length))) {
+      return Uncopied.tooLarge(in, setter, 0);
     }
-    TextSpool spool = TextSpool.read(in, length, limit / 2);
+    TextSpool spool = TextSpool.read(in, length, room);
     String content = spool.content();
     return content == null
-        ? tooLarge(spool.open(), setter)
+        ? Uncopied.tooLarge(spool.open(), setter, spool.size())
         : new Rebuilt(
             (statement, index) -> setter.set(statement, index, spool.open()),
             Copies.size(content),
@@ -113,10 +122,18 @@ public final class Values {
   }
 
   /** A Blob may wrap a stream that reads once, so even the first binding gets the copy. */
-  public static Value blob(@Nullable Blob blob, long limit, Setter<Blob> setter) {
-    byte[] content = blob == null ? null : Lobs.content(blob, limit);
+  public static Value blob(@Nullable Blob blob, Room room, Setter<Blob> setter) {
+    if (blob == null) {
+      return Value.of(null, setter);
+    }
+    byte[] content;
+    try {
+      content = Lobs.content(blob, room);
+    } catch (SQLException | RuntimeException e) {
+      return Uncopied.unreadable(blob, setter, e);
+    }
     if (content == null) {
-      return tooLarge(blob, setter);
+      return Uncopied.tooLarge(blob, setter, 0);
     }
     return new Rebuilt(
         (statement, index) -> {
@@ -129,10 +146,18 @@ public final class Values {
   }
 
   /** As {@link #blob}. The copy of an NClob is an NClob. */
-  public static Value clob(@Nullable Clob clob, long limit, Setter<Clob> setter) {
-    String content = clob == null ? null : Lobs.content(clob, limit);
+  public static Value clob(@Nullable Clob clob, Room room, Setter<Clob> setter) {
+    if (clob == null) {
+      return Value.of(null, setter);
+    }
+    String content;
+    try {
+      content = Lobs.content(clob, room);
+    } catch (SQLException | RuntimeException e) {
+      return Uncopied.unreadable(clob, setter, e);
+    }
     if (content == null) {
-      return tooLarge(clob, setter);
+      return Uncopied.tooLarge(clob, setter, 0);
     }
     boolean national = clob instanceof NClob;
     return new Rebuilt(
@@ -149,13 +174,16 @@ public final class Values {
   }
 
   /** An application may free an array once it has run, so its elements are kept. */
-  public static Value array(@Nullable Array array, Setter<Array> setter) {
+  public static Value array(@Nullable Array array, Room room, Setter<Array> setter) {
     if (array == null) {
       return Value.of(null, setter);
     }
     try {
       String type = array.getBaseTypeName();
       Object content = array.getArray();
+      if (content != null && !fits(content, room)) {
+        return Uncopied.tooLarge(array, setter, 0);
+      }
       Object copy =
           content instanceof Object[] && survivesRebuilding(array, (Object[]) content)
               ? Copies.copy(content)
@@ -173,14 +201,13 @@ public final class Values {
               Copies.size(copy),
               false);
       return new FirstAsGiven(uncopied(array, setter), rebuilt);
-    } catch (SQLException | RuntimeException unreadable) {
-      return uncopied(array, setter);
+    } catch (SQLException | RuntimeException e) {
+      return Uncopied.unreadable(array, setter, e);
     }
   }
 
-  /** One that could not be read counts too, since its statement is going to fail. */
-  private static <T> Value tooLarge(@Nullable T object, Setter<T> setter) {
-    return object == null ? Value.of(null, setter) : new Uncopied(object, setter, true);
+  private static boolean fits(Object object, Room room) {
+    return !object.getClass().isArray() || room.holds(Copies.size(object));
   }
 
   /** Dates come back in the JVM's zone, and PostgreSQL's own lower bounds are dropped. */

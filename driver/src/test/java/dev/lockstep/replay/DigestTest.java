@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 class DigestTest {
   private static String of(Object... values) {
-    Digest digest = new Digest(100);
+    Digest digest = new Digest(bytes -> bytes <= 100);
     for (Object value : values) {
       assertThat(digest.add(value)).as("%s", value).isTrue();
     }
@@ -98,7 +98,7 @@ class DigestTest {
 
   @Test
   void aDigestCanBeTakenHalfway() {
-    Digest digest = new Digest(0);
+    Digest digest = new Digest(bytes -> bytes <= 0);
     digest.add("a");
     assertThat(HexFormat.of().formatHex(digest.soFar())).isEqualTo(of("a"));
     digest.add("b");
@@ -108,20 +108,22 @@ class DigestTest {
   @Test
   void aFailureIsNotTheTextOfItsMessage() {
     SQLException failure = new SQLException("no such column");
-    Digest digest = new Digest(0);
+    Digest digest = new Digest(bytes -> bytes <= 0);
     digest.addFailure(failure);
     assertThat(HexFormat.of().formatHex(digest.finish())).isNotIn(of(), of(failure.toString()));
   }
 
   @Test
   void whatCannotBeSeenWholeIsNotComparable() throws SQLException {
-    assertThat(new Digest(100).add(new Object())).isFalse();
-    assertThat(new Digest(100).add(new Object[] {1, new Object()})).isFalse();
-    assertThat(new Digest(100).add(Map.of("a", new Object()))).isFalse();
-    assertThat(new Digest(100).add(ByteSpool.read(new ByteArrayInputStream(new byte[9]), 9, 4)))
+    assertThat(new Digest(bytes -> bytes <= 100).add(new Object())).isFalse();
+    assertThat(new Digest(bytes -> bytes <= 100).add(new Object[] {1, new Object()})).isFalse();
+    assertThat(new Digest(bytes -> bytes <= 100).add(Map.of("a", new Object()))).isFalse();
+    assertThat(
+            new Digest(bytes -> bytes <= 100)
+                .add(ByteSpool.read(new ByteArrayInputStream(new byte[9]), 9, bytes -> bytes <= 4)))
         .isFalse();
     // A LOB of an unknown class may write through to the server.
-    assertThat(new Digest(100).add(new SerialBlob(new byte[1]))).isFalse();
+    assertThat(new Digest(bytes -> bytes <= 100).add(new SerialBlob(new byte[1]))).isFalse();
   }
 
   @Test
@@ -130,7 +132,7 @@ class DigestTest {
       Blob blob = h2.createBlob();
       blob.setBytes(1, new byte[] {1, 2});
       assertThat(of(blob)).isEqualTo(of((Object) new byte[] {1, 2}));
-      assertThat(new Digest(1).add(blob)).isFalse();
+      assertThat(new Digest(bytes -> bytes <= 1).add(blob)).isFalse();
     }
   }
 }

@@ -45,9 +45,13 @@ class ValuesTest {
     return bound.get(bound.size() - 1);
   }
 
+  private static Room upTo(long limit) {
+    return bytes -> bytes <= limit;
+  }
+
   private <T> void assertCopied(Supplier<T> make, Consumer<T> change) throws SQLException {
     T given = make.get();
-    Value value = Values.object(given, 100, setter);
+    Value value = Values.object(given, upTo(1000), setter);
     value.bindFirst(null, 1);
     assertThat(bound).last().isSameAs(given);
     assertThat(value.changed()).isFalse();
@@ -73,7 +77,7 @@ class ValuesTest {
   @Test
   void anUnchangedBufferIsBoundItselfSoThatARefillReachesTheDriver() throws SQLException {
     byte[] buffer = {1};
-    assertThat(bindAgain(Values.object(buffer, 100, setter))).isSameAs(buffer);
+    assertThat(bindAgain(Values.object(buffer, upTo(100), setter))).isSameAs(buffer);
   }
 
   @Test
@@ -91,7 +95,7 @@ class ValuesTest {
   @Test
   void anUnknownObjectIsBoundOnceAsItIs() throws SQLException {
     for (Object unknown : List.of(new Object(), new Object[] {new Object()}, Map.of(1, 2))) {
-      Value value = Values.object(unknown, 100, setter);
+      Value value = Values.object(unknown, upTo(100), setter);
       assertThat(value.repeatable()).isFalse();
       assertThat(bindAgain(value)).isSameAs(unknown);
       assertThatThrownBy(() -> bindAgain(value)).isInstanceOf(SQLException.class);
@@ -101,7 +105,7 @@ class ValuesTest {
   @Test
   void aStreamWithinTheLimitRepeatsButOnlyItsFirstUse() throws Exception {
     InputStream in = new ByteArrayInputStream(new byte[] {1, 2, 3, 4});
-    Value value = Values.bytes(in, 3, 3, setter::set);
+    Value value = Values.bytes(in, 3, upTo(3), setter::set);
 
     assertThat(((InputStream) bindAgain(value)).readAllBytes()).containsExactly(1, 2, 3);
     assertThat(((InputStream) bindAgain(value)).readAllBytes()).containsExactly(1, 2, 3);
@@ -113,8 +117,9 @@ class ValuesTest {
   void streamsComeThroughWholeOnEitherSideOfTheLimit() throws Exception {
     String text = "0123456789".repeat(500);
     for (int limit : new int[] {0, 1, 4999, 5000, 5001}) {
-      Value bytes = Values.object(new ByteArrayInputStream(text.getBytes(UTF_8)), limit, setter);
-      Value characters = Values.object(new StringReader(text), 2L * limit, setter);
+      Value bytes =
+          Values.object(new ByteArrayInputStream(text.getBytes(UTF_8)), upTo(limit), setter);
+      Value characters = Values.object(new StringReader(text), upTo(2L * limit), setter);
       StringWriter read = new StringWriter();
       ((Reader) bindAgain(characters)).transferTo(read);
 
@@ -138,7 +143,7 @@ class ValuesTest {
             return super.read(buffer, offset, length);
           }
         };
-    Value value = Values.object(broken, 100, setter);
+    Value value = Values.object(broken, upTo(100), setter);
     InputStream seen = (InputStream) bindAgain(value);
 
     assertThat(value.repeatable()).isFalse();
@@ -155,7 +160,7 @@ class ValuesTest {
       Array array = h2.createArrayOf("INTEGER", new Object[] {1, 2});
       List<Value> values =
           Stream.of(blob, clob, array)
-              .map(o -> Values.object(o, 100, PreparedStatement::setObject))
+              .map(o -> Values.object(o, upTo(100), PreparedStatement::setObject))
               .toList();
       blob.free();
       clob.free();
@@ -174,10 +179,10 @@ class ValuesTest {
 
   @Test
   void aTargetTypeThatMayAlterTheValueIsNoted() {
-    assertThat(Values.object(127, Types.TINYINT, -1, 0, setter).plain()).isTrue();
-    assertThat(Values.object(128, Types.TINYINT, -1, 0, setter).plain()).isFalse();
-    assertThat(Values.object("01", Types.INTEGER, -1, 0, setter).plain()).isFalse();
-    assertThat(Values.object(new BigDecimal("1.25"), Types.DECIMAL, 1, 0, setter).plain())
+    assertThat(Values.object(127, Types.TINYINT, -1, upTo(0), setter).plain()).isTrue();
+    assertThat(Values.object(128, Types.TINYINT, -1, upTo(0), setter).plain()).isFalse();
+    assertThat(Values.object("01", Types.INTEGER, -1, upTo(0), setter).plain()).isFalse();
+    assertThat(Values.object(new BigDecimal("1.25"), Types.DECIMAL, 1, upTo(0), setter).plain())
         .isFalse();
   }
 }

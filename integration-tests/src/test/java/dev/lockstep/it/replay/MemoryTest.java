@@ -3,10 +3,14 @@ package dev.lockstep.it.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.event.Refusal;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.Target;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,27 +19,12 @@ class MemoryTest {
   @Test
   void aMillionRowsFitInASmallHeapAndOnlyStopBeingReplayable(@TempDir Path folder)
       throws Exception {
-    Path log = folder.resolve("output");
-    Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx48m",
-                "-XX:+UseSerialGC",
-                "-XX:MarkSweepDeadRatio=0",
-                "-XX:-UseTLAB",
-                "-cp",
-                System.getProperty("java.class.path"),
-                MillionRows.class.getName())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    try {
-      assertThat(process.waitFor()).as(() -> read(log)).isZero();
-    } finally {
-      process.destroyForcibly();
-    }
-
-    List<String> lines = read(log).lines().filter(line -> line.startsWith("workload|")).toList();
+    // The heap's share must be above the journal's own limit, which this is about.
+    List<String> lines =
+        run(folder, "64m", MillionRows.class)
+            .lines()
+            .filter(line -> line.startsWith("workload|"))
+            .toList();
     lines.forEach(System.out::println);
     assertThat(lines).hasSize(8);
     for (String line : lines) {
@@ -45,6 +34,54 @@ class MemoryTest {
           .as(line)
           .endsWith(fields[1].equals("reading") ? "healed" : Refusal.TOO_LARGE.reason());
     }
+  }
+
+  @DatabaseTest({Target.POSTGRESQL, Target.MARIADB, Target.MARIADB_CJ})
+  void manyLargeTransactionsRunInTheHeapThatTheVendorsDriverNeeds(Database db, @TempDir Path folder)
+      throws Exception {
+    db.run("CREATE TABLE sizes (n INT)");
+    for (String url : List.of(db.vendorUrl(), db.lockstepUrl())) {
+      run(folder, "32m", OpenTransactions.class, url, db.user(), db.password());
+
+      assertThat(db.strings("SELECT n, COUNT(*) FROM sizes GROUP BY n"))
+          .containsExactly(
+              OpenTransactions.ROW_BYTES
+                  + "|"
+                  + OpenTransactions.TRANSACTIONS * OpenTransactions.ROWS);
+      db.run("DELETE FROM sizes");
+    }
+  }
+
+  @Test
+  void whatDoesNotFitIsNotKeptAndWhatIsDroppedComesBack(@TempDir Path folder) throws Exception {
+    run(folder, "32m", SmallHeap.class);
+  }
+
+  /** Checks that a program ends well in a JVM with this heap, and returns what it printed. */
+  private static String run(Path folder, String heap, Class<?> main, String... arguments)
+      throws Exception {
+    Path log = folder.resolve("output");
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + heap,
+                "-XX:+UseSerialGC",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:MarkSweepDeadRatio=0",
+                "-XX:-UseTLAB",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+    command.addAll(List.of(arguments));
+    Process process =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    try {
+      assertThat(process.waitFor()).as(() -> read(log)).isZero();
+    } finally {
+      process.destroyForcibly();
+    }
+    return read(log);
   }
 
   private static String read(Path log) {

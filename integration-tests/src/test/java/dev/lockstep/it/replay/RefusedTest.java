@@ -21,6 +21,7 @@ import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.support.Sql;
+import java.sql.Blob;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -391,6 +392,36 @@ class RefusedTest {
           }
           assertThat(Sql.strings(app, "SELECT body FROM document")).containsExactly("new");
         });
+  }
+
+  /** Such a LOB is read by a query, which Lockstep sends when it copies the value. */
+  @DatabaseTest({MARIADB_CJ, MYSQL})
+  void aDeadlockMetWhileALobIsCopiedIsThrown(Database db) throws Exception {
+    db.run(
+        "CREATE TABLE document (id INT PRIMARY KEY, body BLOB)",
+        "INSERT INTO document VALUES (1, 'old')");
+    Connection app = duel.way().withOptions("emulateLocators=true").lockstepTransaction();
+    app.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+    ResultSet row = app.createStatement().executeQuery("SELECT id, 'body' AS body FROM document");
+    assertThat(row.next()).isTrue();
+    Blob body = row.getBlob(2);
+    app.commit();
+    duel.begin();
+    Sql.run(duel.winner(), "UPDATE document SET body = 'new'");
+    bump(app, 1);
+    duel.challenge();
+
+    PreparedStatement copy = app.prepareStatement("INSERT INTO document VALUES (2, ?)");
+    assertThat(
+            catchThrowable(
+                () -> {
+                  copy.setBlob(1, body);
+                  copy.execute();
+                }))
+        .matches(Deadlocks::isDeadlock);
+    app.commit();
+    duel.assertOnlyWinner();
+    assertThat(db.numbers("SELECT id FROM document")).containsExactly(1L);
   }
 
   @DatabaseTest(except = DM8)
