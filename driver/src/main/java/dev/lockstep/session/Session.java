@@ -259,7 +259,12 @@ public final class Session {
 
   /** Throws a failure that Lockstep met in reading a value, if it may have cost the transaction. */
   public void checkHarmless(SQLException failure) throws SQLException {
-    if (context.classify(failure) != Failure.ORDINARY) {
+    // Where any error of the server's may end the transaction unseen, only the client's are
+    // harmless.
+    boolean doubtful =
+        failure.getErrorCode() != 0
+            && (context.has(Trait.HIDES_ROLLBACK) || context.has(Trait.FAILURE_MAY_ROLL_BACK));
+    if (doubtful || context.classify(failure) != Failure.ORDINARY) {
       failed();
       throw failure;
     }
