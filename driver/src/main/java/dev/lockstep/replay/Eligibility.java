@@ -117,7 +117,7 @@ final class Eligibility {
       TableId id = context.catalog().freshId(table.getKey());
       if (id != null && id.temporary()) {
         throw new Refused(Refusal.TEMPORARY_TABLE);
-      } else if (table.getValue() && checkWritten(id, context) == Undo.INDIRECT) {
+      } else if (table.getValue() && checkWritten(id, context) != Undo.PLAIN) {
         indirect.add(table.getKey());
       }
     }
