@@ -36,8 +36,9 @@ public final class Patience {
     if (statement != null) {
       try {
         statement.cancel();
-      } catch (SQLException e) {
-        if (!statement.isClosed()) {
+      } catch (SQLException | RuntimeException e) {
+        // It may have ended and been closed meanwhile. Connector/J then fails on a null field.
+        if (statement.equals(running)) {
           throw e;
         }
       }

@@ -231,6 +231,27 @@ class NoHangTest {
     assertThat(isShut(db)).isFalse();
   }
 
+  /** Connector/J opens a connection to cancel, and by then the poll has ended and been closed. */
+  @DatabaseTest(except = {H2, DM8})
+  void aCancelThatFindsAPollRunningFailsOnlyTheWait(Database plain) throws Exception {
+    Database db = gatedItems(plain);
+    Connection holder = holder(db);
+    List<String> holdersLocks = db.advisoryLocks();
+    Connection app = otherHost(db).lockstepTransaction();
+    Statement statement = app.createStatement();
+
+    for (int i = 0; i < 20; i++) {
+      Background<Boolean> write = waiting(() -> statement.execute(increment("item", 2)));
+      statement.cancel();
+      assertThat(write.failure()).isInstanceOf(SQLException.class);
+      app.rollback();
+      assertThat(db.advisoryLocks()).isEqualTo(holdersLocks);
+    }
+
+    holder.commit();
+    assertThat(items(db)).containsExactly(1L, 0L, 0L);
+  }
+
   @DatabaseTest
   void theCallAfterAnEndedWaitWaitsAgainUntilItsConnectionIsClosed(Database plain)
       throws Exception {
