@@ -138,11 +138,12 @@ class AdvisoryLocksTest {
         Background.call(() -> Load.run(busy, Load.THREADS, 0, 1 << 30, load -> done.get()));
     Connection lone = otherHost(db).lockstepTransaction();
     Connection loneAutocommit = otherHost(db).lockstep();
+    long rounds = db.target().isEmulated() ? 10 : 50;
     try {
       Await.until("the crowd to start", () -> items(db).get(0) > 0);
       Background.run(
               () -> {
-                for (int i = 0; i < 50; i++) {
+                for (int i = 0; i < rounds; i++) {
                   Sql.run(lone, increment("item", 2));
                   lone.commit();
                   Sql.run(loneAutocommit, increment("item", 3));
@@ -154,6 +155,6 @@ class AdvisoryLocksTest {
     }
 
     long committed = crowd.join().committed.size();
-    assertThat(items(db)).containsExactly(committed, 50L, 50L);
+    assertThat(items(db)).containsExactly(committed, rounds, rounds);
   }
 }

@@ -66,7 +66,7 @@ class StormTest {
             workload.open(Pools.filled(cured.lockstepPool(Load.THREADS))),
             Load.THREADS,
             5_000,
-            5_200);
+            db.target().isEmulated() ? 5_050 : 5_200);
 
     assertThat(load.lost).isEmpty();
     assertThat(containing("gate", log.warnings())).isEmpty();

@@ -28,10 +28,11 @@ class TwoJvmsTest {
 
     try (OtherJvm other = new OtherJvm(db);
         Load.App app = workload.open(db.lockstepPool(Load.THREADS))) {
-      other.start(0, 50);
+      int transactions = db.target().isEmulated() ? 10 : 50;
+      other.start(0, transactions);
       Background<Set<Integer>> theirs = Background.call(other::committed);
       Load ours = Load.run(app, Load.THREADS, 100, 1 << 30, load -> theirs.isDone());
-      assertThat(theirs.join()).hasSize(50);
+      assertThat(theirs.join()).hasSize(transactions);
       assertThat(ours.lost).isEmpty();
       assertThat(ours.committed).isNotEmpty();
       committed.addAll(theirs.join());

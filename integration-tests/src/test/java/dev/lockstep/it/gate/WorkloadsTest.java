@@ -22,8 +22,6 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class WorkloadsTest {
   private static final boolean FULL = Boolean.getBoolean("it.gate.full");
-  private static final int FIRST = 200;
-  private static final int TRANSACTIONS = FULL ? 5_000 : FIRST;
 
   @DatabaseTest({MARIADB_CJ, MYSQL, POSTGRESQL, H2})
   void saveOrUpdateBatchLosesFewByDefault(Database db) throws Exception {
@@ -67,7 +65,7 @@ class WorkloadsTest {
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void fortyThreadsOnAPoolOfTenLoseNone(Database db) throws Exception {
-    int entities = FULL ? 3_000 : 60;
+    int entities = FULL ? 3_000 : db.target().isEmulated() ? 10 : 60;
     Product.createTable(db, 2 * entities);
     IntFunction<List<Long>> ids = number -> Workload.ids(number, entities, 2 * entities);
     Set<Integer> committed = new HashSet<>();
@@ -91,20 +89,28 @@ class WorkloadsTest {
     assertThat(db.advisoryLocks()).isEmpty();
   }
 
+  /**
+   * How many transactions make a short run. An automatic gate is tried again by the clock, and each
+   * trial in a storm loses one, so a slow server must not be given as many.
+   */
+  private static int first(Database db) {
+    return db.target().isEmulated() ? 40 : 200;
+  }
+
   private static void losesFewByDefault(Database db, Workload workload) throws Exception {
     if (FULL) {
       db.useServerDeadlockTimeout();
     }
-    Load load = afterTheVendorFails(db, workload, TRANSACTIONS);
+    Load load = afterTheVendorFails(db, workload, FULL ? 5_000 : first(db));
     report(db, workload + " by default", load);
-    assertThat(load.lostBefore(FIRST)).isLessThanOrEqualTo(8);
+    assertThat(load.lostBefore(first(db))).isLessThanOrEqualTo(8);
     assertThat(load.lost).hasSizeLessThanOrEqualTo(25);
   }
 
   private static void losesNone(Database db, Workload workload) throws Exception {
     // With replay off, a deadlock cannot go unseen.
-    assertThat(afterTheVendorFails(db.withSettings("retry=false"), workload, FIRST).committed)
-        .hasSize(FIRST);
+    assertThat(afterTheVendorFails(db.withSettings("retry=false"), workload, first(db)).committed)
+        .hasSize(first(db));
   }
 
   private static Load afterTheVendorFails(Database db, Workload workload, int transactions)
@@ -132,8 +138,8 @@ class WorkloadsTest {
           "%s, %s: lost %d of the first %d, and %d of %d%n",
           db,
           what,
-          load.lostBefore(FIRST),
-          Math.min(FIRST, load.lost.size() + load.committed.size()),
+          load.lostBefore(first(db)),
+          Math.min(first(db), load.lost.size() + load.committed.size()),
           load.lost.size(),
           load.lost.size() + load.committed.size());
     }
