@@ -187,11 +187,37 @@
   <build>
     <plugins>
       <plugin>
+        <!-- RecognitionTest loads an H2 that Lockstep must leave alone, apart from the usual one. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <id>old-h2</id>
+            <phase>process-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.h2database</groupId>
+                  <artifactId>h2</artifactId>
+                  <version>1.4.200</version>
+                  <destFileName>old-h2.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
             <!-- H2's TCP server would otherwise listen on every interface. -->
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
+            <it.old-h2>${project.build.directory}/dependency/old-h2.jar</it.old-h2>
             <!-- FatJarTest builds an application with the same Maven. -->
             <maven.home>${maven.home}</maven.home>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>

@@ -1,5 +1,6 @@
 package dev.lockstep.dialect;
 
+import dev.lockstep.log.Log;
 import dev.lockstep.own.OwnSql;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -8,10 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognises the database behind a connection. */
 public final class Dialects {
+  private static final Log log = Log.of("driver");
+
   private Dialects() {}
 
   /**
-   * Returns the connection's dialect, or null for an unknown database. Sends no query.
+   * Returns the connection's dialect. Returns null, and warns once, if none is known to fit. Only a
+   * MySQL server's first connection is sent a query.
    *
    * @param snapshotHarmless whether the open transaction surely has its snapshot already, or will
    *     be rolled back before the application's next statement. Only then can MySQL 8 be asked
@@ -20,24 +24,50 @@ public final class Dialects {
   public static @Nullable Dialect of(OwnSql sql, BooleanSupplier snapshotHarmless)
       throws SQLException {
     DatabaseMetaData metaData = sql.connection().getMetaData();
-    String product = String.valueOf(metaData.getDatabaseProductName());
+    // DM8's driver can be set to give any product's name.
+    String product =
+        isDamengDriver(metaData) ? "DM DBMS" : String.valueOf(metaData.getDatabaseProductName());
+    String version = String.valueOf(metaData.getDatabaseProductVersion());
+    String misfit;
     switch (product) {
       case "MySQL":
       case "MariaDB":
-        return new MySqlDialect(sql, metaData, snapshotHarmless);
+        misfit = Misfits.ofMySql(sql, product, version);
+        if (misfit == null) {
+          return new MySqlDialect(sql, metaData, snapshotHarmless);
+        }
+        break;
       case "PostgreSQL":
-        return new PostgresDialect(sql, metaData);
+        misfit = Misfits.ofPostgres(sql, version);
+        if (misfit == null) {
+          return new PostgresDialect(sql, metaData);
+        }
+        break;
       case "H2":
-        return new H2Dialect(sql, metaData);
+        misfit = Misfits.ofH2(version);
+        if (misfit == null) {
+          return new H2Dialect(sql, metaData);
+        }
+        break;
+      case "DM DBMS":
+        misfit = Misfits.ofDameng(sql, version);
+        if (misfit == null) {
+          return new DamengDialect(sql, metaData);
+        }
+        break;
       default:
-        return isDameng(product, metaData) ? new DamengDialect(sql, metaData) : null;
+        misfit = "Lockstep knows only MySQL, MariaDB, PostgreSQL, DM8 and H2";
     }
+    String warning =
+        "Connections to " + product + " " + version + " pass through untouched: " + misfit + ".";
+    if (log.once(warning)) {
+      log.warn(warning);
+    }
+    return null;
   }
 
-  /** In its compatible mode, DM8 calls itself Oracle. */
-  private static boolean isDameng(String product, DatabaseMetaData metaData) throws SQLException {
-    return product.equals("DM DBMS")
-        || String.valueOf(metaData.getDriverName()).startsWith("dm.jdbc.")
+  private static boolean isDamengDriver(DatabaseMetaData metaData) throws SQLException {
+    return String.valueOf(metaData.getDriverName()).startsWith("dm.jdbc.")
         || String.valueOf(metaData.getURL()).startsWith("jdbc:dm:");
   }
 }

@@ -26,6 +26,11 @@ final class MySqlVersion {
     return mariaDb;
   }
 
+  /** Earlier MySQL drops a named lock when asked for another; MariaDB lacks SET STATEMENT. */
+  boolean isSupported() {
+    return number >= (mariaDb ? 10_01_02 : 5_07_05);
+  }
+
   boolean hasRoles() {
     return mariaDb || number >= 8_00_00;
   }

@@ -1,15 +1,12 @@
 package dev.lockstep.jdbc;
 
 import dev.lockstep.config.Settings;
-import dev.lockstep.log.Log;
 import dev.lockstep.session.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /** Puts Lockstep in front of a vendor's connection. */
 public final class Connections {
-  private static final Log log = Log.of("driver");
-
   private Connections() {}
 
   /**
@@ -25,17 +22,7 @@ public final class Connections {
         return vendor;
       }
       Session session = Session.open(vendor, settings, exclusive);
-      if (session != null) {
-        return new LockstepConnection(vendor, session);
-      }
-      String product = vendor.getMetaData().getDatabaseProductName();
-      if (log.once(String.valueOf(product))) {
-        log.warn(
-            "Lockstep does not know "
-                + product
-                + ", so its connections pass through untouched. It knows MySQL, MariaDB, PostgreSQL, DM8 and H2.");
-      }
-      return vendor;
+      return session == null ? vendor : new LockstepConnection(vendor, session);
     } catch (SQLException | RuntimeException e) {
       try {
         vendor.close();

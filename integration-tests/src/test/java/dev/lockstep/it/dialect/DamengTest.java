@@ -19,8 +19,12 @@ import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.LogCapture;
 import dm.jdbc.driver.DBError;
 import dm.jdbc.driver.DMException;
+import dm.jdbc.driver.DmdbConnection;
+import dm.jdbc.internal.conf.DmProperties;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -43,15 +47,29 @@ class DamengTest {
   };
 
   @DatabaseTest(H2)
-  void isRecognisedEvenWhenItCallsItselfOracle(Database db) throws SQLException {
+  void isRecognisedWhateverItCallsItself(Database db) throws SQLException {
     for (Map<String, Object> names :
         List.<Map<String, Object>>of(
             Map.of("getDatabaseProductName", "DM DBMS"),
             Map.of("getDatabaseProductName", "Oracle", "getDriverName", "dm.jdbc.driver.DmDriver"),
+            Map.of("getDatabaseProductName", "MySQL", "getDriverName", "dm.jdbc.driver.DmDriver"),
             Map.of("getDatabaseProductName", "Oracle", "getURL", "jdbc:dm://db"))) {
       assertThat(named(db, names).dialect().has(Trait.DEADLOCK_UNDOES_STATEMENT)).isTrue();
     }
     assertThat(named(db, Map.of("getDatabaseProductName", "Oracle")).dialect()).isNull();
+  }
+
+  /** The driver's connection reads its options when it is made, and is never opened here. */
+  @DatabaseTest(H2)
+  void passesThroughUnderOptionsThatHideWhatTheServerDid(Database db, LogCapture log)
+      throws SQLException {
+    assertThat(withOption(db, "appName", "shop").dialect()).isNotNull();
+    for (String option :
+        List.of("batchContinueOnError", "quoteReplace", "maxRows", "enRsCache", "rwSeparate")) {
+      log.clear();
+      assertThat(withOption(db, option, "1").dialect()).as(option).isNull();
+      assertThat(log.warnings()).singleElement().asString().contains(option);
+    }
   }
 
   @DatabaseTest(H2)
@@ -134,6 +152,17 @@ class DamengTest {
 
   private static SQLException thrown(ThrowingCallable call) {
     return catchThrowableOfType(SQLException.class, call);
+  }
+
+  private static Session withOption(Database db, String name, String value) throws SQLException {
+    DmProperties options = new DmProperties();
+    options.setProperty(name, value);
+    Connection driver =
+        Disguise.of(
+            Connection.class,
+            db.vendor(),
+            Map.of("isWrapperFor", true, "unwrap", new DmdbConnection(options)));
+    return Session.posing(driver, Map.of("getDatabaseProductName", "DM DBMS"));
   }
 
   private static Session dameng(Database db) throws SQLException {
