@@ -40,6 +40,9 @@ final class Format<T> {
           "auto, off, or a name for the gate such as orders (up to 64 letters, digits, _ . or -)",
           List.of(),
           GateSetting::parse);
+  static final Format<CollapseSetting> COLLAPSE =
+      new Format<>(
+          "repeats, true or false", List.of("repeats", "true", "false"), CollapseSetting::parse);
   static final Format<String> PARENT =
       new Format<>(
           "the parent table and this table's columns that hold its key, without quotes,"

@@ -34,13 +34,14 @@ public final class Setting<T> {
           Scope.BOTH,
           "When transactions take turns: auto (in a deadlock storm), off, or always, at the gate"
               + " of this name.");
-  static final Setting<Boolean> COLLAPSE =
+  static final Setting<CollapseSetting> COLLAPSE =
       new Setting<>(
           "collapse",
-          Format.BOOLEAN,
-          "true",
+          Format.COLLAPSE,
+          "repeats",
           Scope.BOTH,
-          "Skip a batch entry that a later entry overwrites.");
+          "Which batch entries to skip: repeats (exact ones), true (also those that a later entry"
+              + " overwrites, unchecked), or false.");
   static final Setting<String> PARENT =
       new Setting<>(
           "parent",

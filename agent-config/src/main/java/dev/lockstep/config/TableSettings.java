@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableSettings {
   private final boolean enabled;
   private final boolean order;
-  private final boolean collapse;
+  private final CollapseSetting collapse;
   private final boolean retry;
   private final boolean resolveKeys;
   private final boolean isolateFailures;
@@ -35,7 +35,7 @@ public final class TableSettings {
     return order;
   }
 
-  public boolean collapse() {
+  public CollapseSetting collapse() {
     return collapse;
   }
 

@@ -25,7 +25,8 @@ class SettingsTest {
     Settings settings = load();
     TableSettings table = settings.table("shop", "item");
     assertThat(table).isSameAs(settings.defaults());
-    assertThat(table.enabled() && table.order() && table.collapse() && table.retry()).isTrue();
+    assertThat(table.enabled() && table.order() && table.retry()).isTrue();
+    assertThat(table.collapse()).isEqualTo(CollapseSetting.REPEATS);
     assertThat(table.gate().isAuto()).isTrue();
     assertThat(settings.hasRecipes() || settings.logValues()).isFalse();
     assertThat(settings.retryAttempts()).isEqualTo(10);

@@ -18,7 +18,7 @@ public final class ColumnType {
     CASELESS_TEXT,
     /** Text under any other collation. Only the server can compare it. */
     COLLATED_TEXT,
-    /** Sixteen bytes in unsigned order. */
+    /** A UUID, which Java orders by signed halves and no server does. */
     UUID,
     /** Bytes in unsigned order; {@link #padded} if the length is fixed. */
     BINARY,
@@ -73,6 +73,24 @@ public final class ColumnType {
     return new ColumnType(family, 0, scale, false, null, null, rankSql);
   }
 
+  /**
+   * Whether values are UUIDs. A fixed sixteen bytes is how one is stored where there is no type.
+   */
+  public boolean holdsUuids() {
+    return family == Family.UUID || (family == Family.BINARY && padded && length == 16);
+  }
+
+  public boolean isText() {
+    return family == Family.TEXT
+        || family == Family.CASELESS_TEXT
+        || family == Family.COLLATED_TEXT;
+  }
+
+  /** Whether the server orders values as Java's {@code compareTo} does. */
+  public boolean sortsAsInJava() {
+    return !isText() && !holdsUuids();
+  }
+
   public Family family() {
     return family;
   }
@@ -99,8 +117,8 @@ public final class ColumnType {
 
   /**
    * An expression that turns {@link #VALUE}, which it holds once, into what the column would store.
-   * Two values that can name the same row come out equal, and others in the table's key order. Null
-   * if there is none.
+   * Two values that can name the same row come out equal, and others in the server's order. Null if
+   * there is none.
    */
   public @Nullable String rankSql() {
     return rankSql;

@@ -1,25 +1,14 @@
 package dev.lockstep.dialect;
 
-import dev.lockstep.catalog.Column;
-import dev.lockstep.catalog.ColumnType.Family;
+import java.sql.SQLException;
 
 /** The queries that lock rows on H2. */
 final class H2LockQueries implements LockQueries {
-  @Override
-  public String primaryKeyHint() {
-    return "";
-  }
+  private static final int STATEMENT_WAS_CANCELED = 57014;
 
+  /** The query timeout starts again for each entry of a batch. */
   @Override
-  public String keyOrder(String qualifiedColumn, Column column) {
-    // H2 compares text by UTF-16 units, which is not code point order.
-    return column.type().family() == Family.TEXT
-        ? "STRINGTOUTF8(" + qualifiedColumn + ")"
-        : qualifiedColumn;
-  }
-
-  @Override
-  public String lockClause(boolean keyChanges, boolean noWait) {
-    return noWait ? "FOR UPDATE NOWAIT" : "FOR UPDATE";
+  public boolean isTimeLimit(SQLException failure) {
+    return failure.getErrorCode() == STATEMENT_WAS_CANCELED;
   }
 }

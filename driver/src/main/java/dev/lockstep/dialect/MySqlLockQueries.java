@@ -1,21 +1,32 @@
 package dev.lockstep.dialect;
 
-import dev.lockstep.catalog.Column;
+import java.sql.SQLException;
 
 /** The queries that lock rows on InnoDB. */
 final class MySqlLockQueries implements LockQueries {
+  private static final int MAX_STATEMENT_TIME = 1969;
+  private static final int MAX_EXECUTION_TIME = 3024;
+
+  /** MySQL's max_execution_time limits no write. Zero would stand for the session's value. */
+  @Override
+  public String select() {
+    return "SELECT /*+ MAX_EXECUTION_TIME(" + Integer.MAX_VALUE + ") */";
+  }
+
   @Override
   public String primaryKeyHint() {
     return "FORCE INDEX (PRIMARY)";
   }
 
   @Override
-  public String keyOrder(String qualifiedColumn, Column column) {
-    return qualifiedColumn;
+  public boolean locksAsItReads() {
+    return true;
   }
 
+  /** MariaDB's driver turns the query timeout into max_statement_time, for each entry. */
   @Override
-  public String lockClause(boolean keyChanges, boolean noWait) {
-    return noWait ? "FOR UPDATE NOWAIT" : "FOR UPDATE";
+  public boolean isTimeLimit(SQLException failure) {
+    int code = failure.getErrorCode();
+    return code == MAX_STATEMENT_TIME || code == MAX_EXECUTION_TIME;
   }
 }

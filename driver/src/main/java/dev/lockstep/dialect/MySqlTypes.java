@@ -56,6 +56,7 @@ final class MySqlTypes {
       case "time":
         return ColumnType.of(Family.OTHER, length, cast("TIME(" + length + ")"));
       case "uuid":
+        return ColumnType.of(Family.UUID, 0, cast(type));
       case "inet4":
       case "inet6":
         return ColumnType.of(Family.OTHER, 0, cast(type));

@@ -1,25 +1,34 @@
 package dev.lockstep.dialect;
 
-import dev.lockstep.catalog.Column;
-import dev.lockstep.catalog.ColumnType.Family;
+import dev.lockstep.own.OwnSql;
+import dev.lockstep.own.Query;
+import java.sql.SQLException;
 
 /** The queries that lock rows on PostgreSQL. */
 final class PostgresLockQueries implements LockQueries {
-  @Override
-  public String primaryKeyHint() {
-    return "";
-  }
-
-  @Override
-  public String keyOrder(String qualifiedColumn, Column column) {
-    // The bytes of UTF-8 are in code point order, whatever the collation and the server's encoding.
-    return column.type().family() == Family.TEXT
-        ? "pg_catalog.convert_to(CAST(" + qualifiedColumn + " AS pg_catalog.text), 'UTF8')"
-        : qualifiedColumn;
-  }
+  /** The setting is shown with a unit, and reading pg_settings would list them all. */
+  private static final String STATEMENT_TIMEOUT =
+      "SELECT CAST(1000 * pg_catalog.date_part('epoch',"
+          + " CAST(pg_catalog.current_setting('statement_timeout') AS interval)) AS bigint)";
 
   @Override
   public String lockClause(boolean keyChanges, boolean noWait) {
     return (keyChanges ? "FOR UPDATE" : "FOR NO KEY UPDATE") + (noWait ? " NOWAIT" : "");
+  }
+
+  /** The record is a MultiXact, which is slow to read and has to be vacuumed away. */
+  @Override
+  public boolean locksBelongToSavepoints() {
+    return true;
+  }
+
+  @Override
+  public boolean answersBatchAtOnce() {
+    return true;
+  }
+
+  @Override
+  public long timeLimit(OwnSql sql) throws SQLException {
+    return sql.query(new Query(STATEMENT_TIMEOUT), row -> row.getLong(1)).get(0);
   }
 }

@@ -13,16 +13,19 @@ import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some keys of one table, in the table's key order.
+ * Some keys of one table, in the table's key order. That is Java's order, which is also that of
+ * code sorted by hand and of Hibernate's {@code order_updates}.
  *
- * <p>Java places a column's values where it is sure how the server compares them. Otherwise the
- * server ranks them, in one query that reads no table: that covers every collation, time zone and
- * conversion. Failing both, the order is approximate, which will do for locking but not for
- * sorting.
+ * <p>Keys that name one row must keep their places, and only the server may know which do. Java
+ * compares a column's values where it is sure how the server would. Otherwise the server ranks
+ * them, in one query that reads no table: that covers every collation, time zone and conversion.
+ * Failing both, the order will do for locking but not for sorting.
  */
 public final class KeyOrder {
   /** Has the server rank values; null if it cannot. */
@@ -31,42 +34,103 @@ public final class KeyOrder {
     int @Nullable [] rank(List<Consumer<Query>> values) throws SQLException;
   }
 
+  /** By column and key: what the keys are ordered by. */
   private final Object[][] positions;
-  private final boolean exact;
-  private final int[] rows;
 
-  private KeyOrder(Object[][] positions, boolean exact, int count) {
+  private final int[] rows;
+  private final boolean exact;
+
+  private KeyOrder(Object[][] positions, boolean exact) {
     this.positions = positions;
     this.exact = exact;
-    Integer[] sorted = new Integer[count];
-    Arrays.setAll(sorted, row -> row);
-    Arrays.sort(sorted, this::compare);
-    rows = new int[count];
-    Arrays.setAll(rows, i -> sorted[i]);
+    rows = sorted(positions);
   }
 
-  /** Orders keys on this connection. */
-  public static KeyOrder of(List<Key> keys, List<Column> columns, Context context)
+  /** Orders keys for sorting their entries. */
+  public static KeyOrder forSorting(List<Key> keys, List<Column> columns, Context context)
       throws SQLException {
-    return of(
-        keys,
-        columns,
-        values -> context.transaction().quietly(() -> context.dialect().rank(values)));
+    return forSorting(keys, columns, ranker(context));
   }
 
-  static KeyOrder of(List<Key> keys, List<Column> columns, Ranker ranker) throws SQLException {
+  /** Orders keys for locking their rows, where it does not matter which of them are equal. */
+  public static KeyOrder forLocking(List<Key> keys, List<Column> columns, Context context)
+      throws SQLException {
+    return forLocking(keys, columns, ranker(context));
+  }
+
+  private static Ranker ranker(Context context) {
+    return values -> context.transaction().quietly(() -> context.dialect().rank(values));
+  }
+
+  static KeyOrder forLocking(List<Key> keys, List<Column> columns, Ranker ranker)
+      throws SQLException {
     Object[][] positions = new Object[columns.size()][];
     boolean exact = true;
     for (int part = 0; part < positions.length; part++) {
       ColumnType type = columns.get(part).type();
-      Object[] placed = inJava(keys, part, type);
-      if (placed == null && keys.size() > 1) {
-        placed = onServer(keys, part, type, ranker);
-      }
-      exact &= placed != null;
-      positions[part] = placed != null ? placed : approximately(keys, part, type);
+      Object[] compared = type.sortsAsInJava() ? compared(keys, part, type, ranker) : null;
+      exact &= compared != null || !type.sortsAsInJava();
+      positions[part] = compared != null ? compared : naturally(keys, part, type);
     }
-    return new KeyOrder(positions, exact, keys.size());
+    return new KeyOrder(positions, exact);
+  }
+
+  static KeyOrder forSorting(List<Key> keys, List<Column> columns, Ranker ranker)
+      throws SQLException {
+    KeyOrder order = forLocking(keys, columns, ranker);
+    if (!order.exact
+        || columns.stream().allMatch(column -> column.type().sortsAsInJava())
+        || order.isStrictlyAscending()) {
+      return order;
+    }
+    Object[][] identities = order.positions.clone();
+    for (int part = 0; part < identities.length; part++) {
+      ColumnType type = columns.get(part).type();
+      Object[] compared =
+          type.sortsAsInJava() ? identities[part] : compared(keys, part, type, ranker);
+      if (compared == null) {
+        return new KeyOrder(order.positions, false);
+      }
+      identities[part] = compared;
+    }
+    return order.joining(identities);
+  }
+
+  /** Moves the keys that name one row, such as a and A, to the place of the least of them. */
+  private KeyOrder joining(Object[][] identities) {
+    Map<Integer, Integer> least = new TreeMap<>((a, b) -> compare(identities, a, b));
+    boolean moved = false;
+    Object[][] joined = new Object[positions.length][rows.length];
+    for (int row : rows) {
+      int first = least.computeIfAbsent(row, unused -> row);
+      moved |= first != row;
+      for (int part = 0; part < joined.length; part++) {
+        joined[part][row] = positions[part][first];
+      }
+    }
+    return moved ? new KeyOrder(joined, true) : this;
+  }
+
+  /** A number that equal keys share, and others hardly ever. */
+  public static long hash(Key key, List<Column> columns) {
+    long hash = 0;
+    for (int part = 0; part < columns.size(); part++) {
+      Object position = Positions.natural(columns.get(part).type(), key.object(part));
+      if (position instanceof Long) {
+        hash = mix(hash, (Long) position);
+      } else {
+        String text = Positions.spell(position);
+        for (int i = 0; i < text.length(); i++) {
+          hash = mix(hash, text.charAt(i));
+        }
+      }
+    }
+    return hash;
+  }
+
+  private static long mix(long hash, long value) {
+    long product = (hash + value + 1) * 0x9E3779B97F4A7C15L;
+    return product ^ (product >>> 32);
   }
 
   /** Whether the key names at most one row: on MySQL the number 0 equals almost any text. */
@@ -96,7 +160,7 @@ public final class KeyOrder {
     return position == null || position.equals(Positions.NULL) || position.equals(0L);
   }
 
-  /** Whether any two keys that can name one row are sure to tie. */
+  /** Whether an order for sorting is sure to keep the places of keys that can name one row. */
   public boolean exact() {
     return exact;
   }
@@ -109,10 +173,35 @@ public final class KeyOrder {
   }
 
   public boolean tie(int a, int b) {
-    return compare(a, b) == 0;
+    return compare(positions, a, b) == 0;
   }
 
-  private int compare(int a, int b) {
+  /** Whether the keys were given in order. */
+  public boolean isAscending() {
+    return IntStream.range(0, rows.length).allMatch(i -> rows[i] == i);
+  }
+
+  /** Whether the keys were given from high to low. */
+  public boolean isDescending() {
+    return !isAscending()
+        && IntStream.range(1, rows.length).allMatch(i -> compare(positions, i - 1, i) >= 0);
+  }
+
+  /** Then no entry moves, whichever keys the server holds equal. */
+  private boolean isStrictlyAscending() {
+    return IntStream.range(1, rows.length).allMatch(i -> compare(positions, i - 1, i) < 0);
+  }
+
+  private static int[] sorted(Object[][] positions) {
+    Integer[] sorted = new Integer[positions[0].length];
+    Arrays.setAll(sorted, row -> row);
+    Arrays.sort(sorted, (a, b) -> compare(positions, a, b));
+    int[] rows = new int[sorted.length];
+    Arrays.setAll(rows, i -> sorted[i]);
+    return rows;
+  }
+
+  private static int compare(Object[][] positions, int a, int b) {
     for (Object[] column : positions) {
       int order = Positions.compare(column[a], column[b]);
       if (order != 0) {
@@ -120,6 +209,13 @@ public final class KeyOrder {
       }
     }
     return 0;
+  }
+
+  /** Positions that are equal where the server holds the values equal; null if that is unknown. */
+  private static Object @Nullable [] compared(
+      List<Key> keys, int part, ColumnType type, Ranker ranker) throws SQLException {
+    Object[] placed = inJava(keys, part, type);
+    return placed == null && keys.size() > 1 ? onServer(keys, part, type, ranker) : placed;
   }
 
   private static Object @Nullable [] inJava(List<Key> keys, int part, ColumnType type) {
@@ -176,7 +272,7 @@ public final class KeyOrder {
     String cast = key.castType(part);
     boolean comparedAsColumn =
         key.stored()
-            || !Positions.isText(type.family())
+            || !type.isText()
             || (key.plain(part) && (cast == null || Casts.keepsCollation(cast)));
     return comparedAsColumn && key.canAppend(part);
   }
@@ -190,9 +286,9 @@ public final class KeyOrder {
     return new Object();
   }
 
-  private static Object[] approximately(List<Key> keys, int part, ColumnType type) {
+  private static Object[] naturally(List<Key> keys, int part, ColumnType type) {
     Object[] placed = new Object[keys.size()];
-    Arrays.setAll(placed, row -> Positions.approximate(type, keys.get(row).object(part)));
+    Arrays.setAll(placed, row -> Positions.natural(type, keys.get(row).object(part)));
     return placed;
   }
 }

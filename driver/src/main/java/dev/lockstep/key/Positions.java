@@ -4,6 +4,7 @@ import dev.lockstep.catalog.ColumnType;
 import dev.lockstep.catalog.ColumnType.Family;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.sql.Timestamp;
 import java.text.Normalizer;
 import java.time.Instant;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a key's value into its position in a column's order. A position is a Long, a BigDecimal, a
- * String, a byte array, or {@link #NULL}.
+ * String, a UUID, a byte array, or {@link #NULL}.
  */
 final class Positions {
   /** The position of SQL NULL, which names no row. */
@@ -79,7 +80,15 @@ final class Positions {
     }
   }
 
-  /** Returns a position that is good enough to order locks by, but proves nothing. */
+  /** Returns the value's place in Java's order, which says nothing of the row that it names. */
+  static Object natural(ColumnType type, @Nullable Object value) {
+    if (value == null || !type.isText() || value instanceof byte[]) {
+      return approximate(type, value);
+    }
+    return type.padded() ? unpad(value.toString()) : value.toString();
+  }
+
+  /** Returns a position that values which name one row nearly always share. It proves nothing. */
   @SuppressWarnings("JavaUtilDate") // JDBC's date types extend it.
   static Object approximate(ColumnType type, @Nullable Object value) {
     if (value == null) {
@@ -112,7 +121,7 @@ final class Positions {
   /** Whether comparing the column with this value converts the column, and so reads every row. */
   static boolean convertsColumn(ColumnType type, Key key, int part) {
     Family family = type.family();
-    if (key.stored() || !(family == Family.BINARY || isText(family))) {
+    if (key.stored() || !(family == Family.BINARY || type.isText())) {
       return false;
     }
     Object value = key.object(part);
@@ -125,19 +134,15 @@ final class Positions {
             || value instanceof UUID);
   }
 
-  static boolean isText(Family family) {
-    return family == Family.TEXT
-        || family == Family.CASELESS_TEXT
-        || family == Family.COLLATED_TEXT;
-  }
-
   static int compare(Object a, Object b) {
     if (a instanceof Long && b instanceof Long) {
       return Long.compare((Long) a, (Long) b);
     } else if (a instanceof Number && b instanceof Number) {
       return widen(a).compareTo(widen(b));
     } else if (a instanceof String && b instanceof String) {
-      return compareCodePoints((String) a, (String) b);
+      return ((String) a).compareTo((String) b);
+    } else if (a instanceof UUID && b instanceof UUID) {
+      return ((UUID) a).compareTo((UUID) b);
     } else if (a instanceof byte[] && b instanceof byte[]) {
       return Arrays.compareUnsigned((byte[]) a, (byte[]) b);
     }
@@ -149,23 +154,16 @@ final class Positions {
     if (position instanceof byte[]) {
       return Arrays.toString((byte[]) position);
     }
-    return position instanceof Number || position instanceof String ? position.toString() : "";
+    return position.equals(NULL) ? "" : position.toString();
   }
 
   private static int kind(Object position) {
-    return position instanceof Number
-        ? 1
-        : position instanceof String ? 2 : position instanceof byte[] ? 3 : 0;
-  }
-
-  private static int compareCodePoints(String a, String b) {
-    int shared = Math.min(a.length(), b.length());
-    for (int i = 0; i < shared; i++) {
-      if (a.charAt(i) != b.charAt(i)) {
-        return Integer.compare(a.codePointAt(i), b.codePointAt(i));
-      }
+    if (position instanceof Number) {
+      return 1;
+    } else if (position instanceof String) {
+      return 2;
     }
-    return a.length() - b.length();
+    return position instanceof UUID ? 3 : position instanceof byte[] ? 4 : 0;
   }
 
   private static @Nullable Object number(ColumnType type, Object value) {
@@ -269,19 +267,24 @@ final class Positions {
     return text.substring(0, end);
   }
 
-  /** Lower-case hexadecimal text is in the order of the unsigned bytes; {@link UUID} is not. */
   private static @Nullable Object uuid(Object value) {
-    boolean known =
-        value instanceof UUID
-            || (value instanceof String && UUID_TEXT.matcher((String) value).matches());
-    return known ? value.toString().toLowerCase(Locale.ROOT) : null;
+    if (value instanceof String && UUID_TEXT.matcher((String) value).matches()) {
+      return UUID.fromString((String) value);
+    }
+    return value instanceof UUID ? value : null;
   }
 
   private static @Nullable Object binary(ColumnType type, Object value) {
     if (!(value instanceof byte[]) || ((byte[]) value).length > type.length()) {
       return null;
     }
-    return type.padded() ? Arrays.copyOf((byte[]) value, (int) type.length()) : value;
+    byte[] stored =
+        type.padded() ? Arrays.copyOf((byte[]) value, (int) type.length()) : (byte[]) value;
+    if (!type.holdsUuids()) {
+      return stored;
+    }
+    ByteBuffer halves = ByteBuffer.wrap(stored);
+    return new UUID(halves.getLong(), halves.getLong());
   }
 
   /** A java.sql date passes through a time zone, so the server ranks it wherever it can. */

@@ -2,9 +2,12 @@ package dev.lockstep.key;
 
 import dev.lockstep.call.Step;
 import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.ColumnType;
+import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.context.Context;
 import dev.lockstep.dialect.LockQueries;
 import dev.lockstep.dialect.Trait;
+import dev.lockstep.own.LimitedQuery;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.TableName;
 import dev.lockstep.sql.Target;
@@ -13,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of one table to be locked in key order. */
@@ -30,16 +34,23 @@ public final class RowLocks {
   /** The server tests each row found against every OR term, so these lists are shorter. */
   private static final int CONDITIONS_PER_QUERY = 100;
 
+  /** Each lookup of a union opens the table once more. */
+  private static final int LOOKUPS_PER_QUERY = 50;
+
   private final TableName table;
+  private final TableFacts facts;
   private final List<Column> columns;
   private final List<Key> keys = new ArrayList<>();
   private final List<@Nullable Step> filters = new ArrayList<>();
   private boolean keyChanges;
+  private boolean singly;
+  private int seconds;
 
-  /** Starts an empty set of rows of the table with this primary key. */
-  public RowLocks(TableName table, List<Column> columns) {
+  /** Starts an empty set of rows of the table. */
+  public RowLocks(TableName table, TableFacts facts) {
     this.table = table;
-    this.columns = columns;
+    this.facts = facts;
+    columns = facts.key();
   }
 
   /** Adds the row with this key; with a step, only if it meets that step's whole WHERE. */
@@ -53,47 +64,174 @@ public final class RowLocks {
     keyChanges = true;
   }
 
+  /** Ends each query after this long. With under a second, it waits for one row at a time. */
+  public void answerWithin(int millis) {
+    seconds = millis / 1000;
+    singly = seconds == 0;
+  }
+
   /** Locks the rows and returns how many it found. The caller shields the transaction. */
   public int lock(Context context, KeyOrder order, IfHeld ifHeld) throws SQLException {
+    String clause = context.dialect().lockQueries().lockClause(keyChanges, ifHeld == IfHeld.FAIL);
+    return run(context, order, clause + (ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : ""));
+  }
+
+  /** Has the server check the queries and their values, and lock no row. */
+  public void check(Context context, KeyOrder order) throws SQLException {
+    run(context, order, "LIMIT 0 " + context.dialect().lockQueries().lockClause(keyChanges, false));
+  }
+
+  /** Whether queries that passed the {@link #check} cannot fail on what a row holds. */
+  public boolean onlyCompares() {
+    return filters.stream()
+        .allMatch(
+            filter ->
+                filter == null || Objects.requireNonNull(filter.target().where()).onlyEqualities());
+  }
+
+  public KeyOrder order(Context context) throws SQLException {
+    return KeyOrder.forLocking(keys, columns, context);
+  }
+
+  public TableName table() {
+    return table;
+  }
+
+  /** The keys, as they were added. */
+  public List<Key> keys() {
+    return keys;
+  }
+
+  private int run(Context context, KeyOrder order, String clause) throws SQLException {
     int[] rows = order.rows();
     LockQueries dialect = context.dialect().lockQueries();
+    boolean sorts = columns.stream().allMatch(column -> column.type().sortsAsInJava());
+    Column other = dialect.locksAsItReads() ? columnOutsideKey() : null;
+    // A range is locked in the index's order, and a part of a composite key may be scanned whole.
+    boolean lookups = dialect.locksAsItReads() && (!sorts || other == null || columns.size() > 1);
+    boolean many = context.has(Trait.LOCKS_IN_QUERY_ORDER) && !singly;
     Class<?> type = columns.size() == 1 ? commonType() : null;
-    boolean listable = columns.size() == 1 && (type != null || !context.has(Trait.GAP_LOCKS));
+    boolean listable = columns.size() == 1 && (type != null || !dialect.locksAsItReads());
     boolean array = Long.class.equals(type) && context.has(Trait.ARRAYS_FOR_LISTS);
-    boolean many = context.has(Trait.LOCKS_IN_QUERY_ORDER);
     int found = 0;
     for (int from = 0, to; from < rows.length; from = to) {
-      Target target = firstTarget(rows, from);
-      boolean list = target == null && listable;
-      int end =
-          Math.min(rows.length, from + (!many ? 1 : list ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY));
-      Query query =
-          new Query("SELECT 1 FROM ").append(target == null ? table.sql() : target.fromSql());
-      query.append(" ").append(dialect.primaryKeyHint()).append(" WHERE ");
-      to =
-          list
-              ? appendList(rows, from, end, array, query)
-              : appendTerms(rows, from, end, target, query);
-      String qualifier = target == null ? table.sql() : target.qualifier();
-      for (int part = 0; part < columns.size() && to - from > 1; part++) {
-        Column column = columns.get(part);
-        query
-            .append(part == 0 ? " ORDER BY " : ", ")
-            .append(dialect.keyOrder(qualifier + "." + column.sql(), column));
+      Query query = new Query("");
+      if (lookups || !many || from == rows.length - 1) {
+        int end = Math.min(rows.length, from + (many ? LOOKUPS_PER_QUERY : 1));
+        to = appendLookups(rows, from, end, dialect, other, clause, query);
+      } else {
+        Target target = firstTarget(rows, from);
+        boolean list = target == null && listable;
+        int end =
+            Math.min(rows.length, from + (list && sorts ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY));
+        appendFrom(other, target, dialect, query.append(dialect.select()));
+        to =
+            list
+                ? appendList(rows, from, end, array, query)
+                : appendTerms(rows, from, end, target, query);
+        if (to - from > 1) {
+          appendOrder(Arrays.copyOfRange(rows, from, to), sorts, target, query);
+        }
+        query.append(" " + clause);
       }
-      query.append(" ").append(dialect.lockClause(keyChanges, ifHeld == IfHeld.FAIL));
-      query.append(ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : "");
-      found += context.sql().query(query, row -> true).size();
+      found += LimitedQuery.count(context.sql(), query, seconds);
     }
     return found;
   }
 
-  public KeyOrder order(Context context) throws SQLException {
-    return KeyOrder.of(keys, columns, context);
+  /**
+   * Where the key holds all that a query reads, MySQL may scan the index and lock every row,
+   * whatever the hint. So the query reads one more column, a small one if there is any.
+   */
+  private @Nullable Column columnOutsideKey() {
+    Column found = null;
+    for (Column column : facts.columns()) {
+      if (columns.contains(column) || column.is(Column.Mark.GENERATED)) {
+        continue;
+      } else if (column.type().family() == ColumnType.Family.NUMBER) {
+        return column;
+      }
+      found = found == null ? column : found;
+    }
+    return found;
   }
 
-  public int size() {
-    return keys.size();
+  private void appendFrom(
+      @Nullable Column other, @Nullable Target target, LockQueries dialect, Query query) {
+    query.append(other == null ? " 1" : " " + other.sql() + " IS NULL");
+    String from = target == null ? table.sql() : target.fromSql();
+    query.append(" FROM " + from + " " + dialect.primaryKeyHint() + " WHERE ");
+  }
+
+  /**
+   * Appends a union that finds each row as its write will, and returns the place after the last.
+   */
+  private int appendLookups(
+      int[] rows,
+      int from,
+      int end,
+      LockQueries dialect,
+      @Nullable Column other,
+      String clause,
+      Query query) {
+    boolean union = end - from > 1;
+    // Equalities are looked up before ranges, so one query has only one kind.
+    boolean ranges =
+        other != null && IntStream.range(from, end).anyMatch(i -> filters.get(rows[i]) != null);
+    int to = from;
+    do {
+      query.append(to > from ? ") UNION ALL (SELECT" : (union ? "(" : "") + dialect.select());
+      appendFrom(ranges ? other : null, target(rows[to]), dialect, query);
+      if (ranges) {
+        appendRangeOfOne(rows[to], query);
+      } else {
+        appendCondition(rows[to], query);
+      }
+      query.append(" " + clause);
+    } while (++to < end && !query.isFull());
+    query.append(union ? ")" : "");
+    return to;
+  }
+
+  /** Where the server would sort the keys otherwise than Java, each is given its place. */
+  private void appendOrder(int[] rows, boolean sorts, @Nullable Target target, Query query) {
+    if (sorts) {
+      String qualifier = target == null ? table.sql() : target.qualifier();
+      for (int part = 0; part < columns.size(); part++) {
+        query.append((part == 0 ? " ORDER BY " : ", ") + qualifier + "." + columns.get(part).sql());
+      }
+      return;
+    }
+    query.append(" ORDER BY CASE");
+    for (int place = 0; place < rows.length; place++) {
+      keys.get(rows[place]).appendEquals(columns, query.append(" WHEN "));
+      query.append(" THEN " + place);
+    }
+    query.append(" END");
+  }
+
+  /**
+   * Under READ COMMITTED, InnoDB lets go of a row that the WHERE rejects if it was found in a
+   * range, as a write finds it, but not if it was found by equalities. So these are hidden from it.
+   */
+  private void appendRangeOfOne(int row, Query query) {
+    for (int part = 0; part < columns.size(); part++) {
+      for (String bound : List.of(" >= ", " <= ")) {
+        keys.get(row).append(part, query.append(columns.get(part).sql() + bound));
+        query.append(" AND ");
+      }
+    }
+    appendCondition(row, query.append("CASE WHEN "));
+    query.append(" THEN 1 END = 1");
+  }
+
+  private void appendCondition(int row, Query query) {
+    Step filter = filters.get(row);
+    if (filter == null) {
+      keys.get(row).appendEquals(columns, query);
+    } else {
+      filter.append(Objects.requireNonNull(filter.target().where()).sql(), query);
+    }
   }
 
   /** For an IN list of mixed types, as in (1, '2') or (1, 2.0), MariaDB locks the whole table. */
@@ -140,12 +278,7 @@ public final class RowLocks {
     int to = from;
     do {
       query.append(to == from ? "(" : ") OR (");
-      Step filter = filters.get(rows[to]);
-      if (filter == null) {
-        keys.get(rows[to]).appendEquals(columns, query);
-      } else {
-        filter.append(Objects.requireNonNull(filter.target().where()).sql(), query);
-      }
+      appendCondition(rows[to], query);
     } while (++to < end && !query.isFull() && fits(target(rows[to]), target));
     query.append(")");
     return to;

@@ -20,7 +20,7 @@ final class Arrangement {
    * Makes an arrangement.
    *
    * @param fates for each of the caller's entries, one of the constants, or the index of the sent
-   *     entry that overwrites it
+   *     entry whose count it takes
    */
   Arrangement(List<int[]> pieces, int[] fates) {
     this.pieces = pieces;

@@ -1,9 +1,16 @@
 package dev.lockstep.order;
 
+import dev.lockstep.call.Entry;
 import dev.lockstep.call.Step;
 import dev.lockstep.sql.Condition;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.value.Copies;
+import dev.lockstep.value.Value;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.List;
@@ -15,13 +22,33 @@ import org.jspecify.annotations.Nullable;
 final class Collapse {
   private Collapse() {}
 
+  /** Of neighbours that are the same in every way, keeps the first. */
+  static Arrangement repeats(List<Entry> entries, int[] sorted, Set<Shape> collapsible)
+      throws SQLException {
+    int[] fates = Arrangement.allSent(sorted.length);
+    for (int i = 1; i < sorted.length; i++) {
+      int earlier = sorted[i - 1];
+      int later = sorted[i];
+      Shape shape = entries.get(later).pieces().get(0).shape();
+      if (!collapsible.contains(shape) || !sameEntry(entries.get(earlier), entries.get(later))) {
+        continue;
+      }
+      if (shape.kind() == Shape.Kind.DELETE) {
+        fates[later] = Arrangement.DELETED_ALREADY;
+      } else {
+        fates[later] = fates[earlier] == Arrangement.SENT ? earlier : fates[earlier];
+      }
+    }
+    return without(sorted, fates);
+  }
+
   /**
    * Of neighbours with the same statement and the same WHERE values, keeps the last UPDATE or the
    * first DELETE.
    */
-  static Arrangement of(List<Step> steps, int[] sorted, Set<Shape> collapsible) {
+  static Arrangement overwritten(List<Step> steps, int[] sorted, Set<Shape> collapsible) {
     int[] fates = Arrangement.allSent(sorted.length);
-    for (int i = sorted.length - 2; i >= 0 && !collapsible.isEmpty(); i--) {
+    for (int i = sorted.length - 2; i >= 0; i--) {
       int earlier = sorted[i];
       int later = sorted[i + 1];
       Shape shape = steps.get(earlier).shape();
@@ -34,8 +61,45 @@ final class Collapse {
         fates[earlier] = fates[later] == Arrangement.SENT ? later : fates[later];
       }
     }
+    return without(sorted, fates);
+  }
+
+  private static Arrangement without(int[] sorted, int[] fates) {
     int[] sent = Arrays.stream(sorted).filter(row -> fates[row] == Arrangement.SENT).toArray();
     return new Arrangement(List.of(sent), fates);
+  }
+
+  private static boolean sameEntry(Entry a, Entry b) throws SQLException {
+    if (!a.sql().equals(b.sql())) {
+      return false;
+    }
+    int parameters = Step.of(List.of(a)).get(0).parametersFrom(0);
+    for (int parameter = 1; parameter <= parameters; parameter++) {
+      Value first = a.value(parameter);
+      Value second = b.value(parameter);
+      if (first == null || second == null || !same(first.object(), second.object())) {
+        return false;
+      }
+    }
+    return Arrays.deepEquals(setterCalls(a), setterCalls(b));
+  }
+
+  /** A server may take an object from one setter, or as one SQL type, and refuse it as another. */
+  private static Object[] setterCalls(Entry entry) throws SQLException {
+    List<@Nullable Object> calls = new ArrayList<>();
+    InvocationHandler recorder =
+        (statement, setter, arguments) -> {
+          calls.add(setter);
+          calls.add(arguments);
+          return null;
+        };
+    entry.bind(
+        (PreparedStatement)
+            Proxy.newProxyInstance(
+                Collapse.class.getClassLoader(),
+                new Class<?>[] {PreparedStatement.class},
+                recorder));
+    return calls.toArray();
   }
 
   private static boolean sameWhere(Step a, Step b) {

@@ -3,11 +3,9 @@ package dev.lockstep.order;
 import dev.lockstep.call.Step;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.context.Context;
-import dev.lockstep.dialect.Failure;
 import dev.lockstep.key.Key;
 import dev.lockstep.key.KeyOrder;
 import dev.lockstep.key.RowLocks;
-import dev.lockstep.own.Lookup;
 import dev.lockstep.sql.Condition;
 import dev.lockstep.sql.Shape;
 import java.sql.SQLException;
@@ -26,6 +24,7 @@ final class LockAhead {
   private final Set<TableFacts> updated = new HashSet<>();
   private final Map<TableFacts, KeyOrder> orders = new HashMap<>();
   private int rows;
+  private int held;
   private @Nullable String ended;
 
   /** Takes steps up to the first that is anything but a keyed write whose row may be locked. */
@@ -35,8 +34,14 @@ final class LockAhead {
     }
   }
 
+  /** How many rows there are to lock. */
   int rows() {
     return rows;
+  }
+
+  /** Whether it left out rows that the transaction has locked already. */
+  boolean someHeld() {
+    return held > 0;
   }
 
   /** Why the run ended before its last step; null if it did not. */
@@ -44,15 +49,21 @@ final class LockAhead {
     return ended;
   }
 
-  /** Puts each table's rows in order. It is part of planning, whose faults fail no statement. */
-  void order(Context context) throws SQLException {
-    for (Map.Entry<TableFacts, RowLocks> table : tables.entrySet()) {
-      orders.put(table.getKey(), table.getValue().order(context));
-    }
+  /** Each table's rows, as the steps name them. */
+  Map<TableFacts, RowLocks> tables() {
+    return tables;
   }
 
-  /** If the server rejects a query, the writes just take their own locks. */
-  void lock(Context context, Subtransactions subtransactions) throws SQLException {
+  /** Puts a table's rows in order. It is part of planning, whose faults fail no statement. */
+  KeyOrder order(TableFacts table, Context context) throws SQLException {
+    KeyOrder order = Objects.requireNonNull(tables.get(table)).order(context);
+    orders.put(table, order);
+    return order;
+  }
+
+  /** Returns false if it had to give up, and leave the writes to take their own locks. */
+  boolean lock(GuardedLocks guard, HeldRows held, boolean laterCalls, boolean timed)
+      throws SQLException {
     for (Map.Entry<TableFacts, RowLocks> table : tables.entrySet()) {
       RowLocks locks = table.getValue();
       // Whether an UPDATE changes a unique column depends on its values. On PostgreSQL the stronger
@@ -60,35 +71,13 @@ final class LockAhead {
       if (!updated.contains(table.getKey())) {
         locks.keyChanges();
       }
-      KeyOrder order = Objects.requireNonNull(orders.get(table.getKey()));
-      Lookup<Integer> lock = () -> locks.lock(context, order, RowLocks.IfHeld.WAIT);
-      if (context.transaction().untouched() || subtransactions.take()) {
-        context.transaction().quietly(lock);
-      } else if (rehearse(context, lock)) {
-        lock.run();
+      if (!guard.take(
+          locks, Objects.requireNonNull(orders.get(table.getKey())), laterCalls, timed)) {
+        return false;
       }
-      context.transaction().tookLocks();
+      held.lockedAhead(locks.table());
     }
-  }
-
-  /** Tries the queries under a savepoint that is rolled back, which PostgreSQL then forgets. */
-  private static boolean rehearse(Context context, Lookup<Integer> lock) throws SQLException {
-    UndoPoint point = UndoPoint.trySet(context, "rehearsal");
-    if (point == null) {
-      return false;
-    }
-    boolean works = false;
-    try {
-      lock.run();
-      works = true;
-    } catch (SQLException | RuntimeException e) {
-      if (e instanceof SQLException && context.classify((SQLException) e) != Failure.ORDINARY) {
-        throw e;
-      }
-    }
-    point.rollBack(null);
-    point.release();
-    return works;
+    return true;
   }
 
   private @Nullable String add(Step step, Writes writes) throws SQLException {
@@ -108,9 +97,13 @@ final class LockAhead {
     if (!canBind) {
       return "a value in its WHERE is missing or cannot be copied";
     }
+    if (writes.isHeld(step, key)) {
+      held++;
+      return null;
+    }
     TableFacts facts = writes.facts(step.shape());
     tables
-        .computeIfAbsent(facts, unused -> new RowLocks(step.target().table(), facts.key()))
+        .computeIfAbsent(facts, unused -> new RowLocks(step.target().table(), facts))
         .add(key, verdict.locksByWhere ? step : null);
     if (step.shape().kind() != Shape.Kind.DELETE) {
       updated.add(facts);

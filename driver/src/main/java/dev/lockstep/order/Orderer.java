@@ -5,6 +5,7 @@ import dev.lockstep.call.Entry;
 import dev.lockstep.call.Stage;
 import dev.lockstep.config.TableSettings;
 import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Tactic;
 import dev.lockstep.log.Log;
@@ -25,11 +26,15 @@ public final class Orderer implements Stage {
   private final Context context;
   private final PendingBatches pending;
   private final Subtransactions subtransactions;
+  private final GuardedLocks guard;
+  private final HeldRows held;
 
   public Orderer(Context context, PendingBatches pending) {
     this.context = context;
     this.pending = pending;
     subtransactions = new Subtransactions(context);
+    guard = new GuardedLocks(context, subtransactions);
+    held = new HeldRows(context);
   }
 
   /** Whether Order could use a batch that holds this entry, so that it is worth its memory. */
@@ -44,23 +49,36 @@ public final class Orderer implements Stage {
 
   @Override
   public Object run(Call call, Statement statement, boolean loaded) throws SQLException {
+    try {
+      Object result = order(call, statement, loaded);
+      held.ran(call);
+      return result;
+    } catch (SQLException e) {
+      if (context.classify(e) == Failure.DEADLOCK) {
+        call.locked().forEach(table -> GivenOrder.deadlocked(context.dialect().server(), table));
+      }
+      throw e;
+    }
+  }
+
+  private Object order(Call call, Statement statement, boolean loaded) throws SQLException {
     if ((!call.isBatch() && call.isSingleStatement()) || call.count() == 0) {
       return call.send(statement, loaded);
     }
-    Dispatch dispatch = new Dispatch(context, subtransactions, call, statement);
+
     Shape first = call.shapes().get(0);
     if (first.written().isEmpty()) {
       explain(
           first,
           Plan.pass(Objects.requireNonNullElse(Rules.neverKeyed(first), "it names no table")));
-      return dispatch.asGiven(loaded);
+      return new Dispatch(context, subtransactions, call, statement).asGiven(loaded);
     }
     TableName table = first.written().get(0);
     OwnTransaction own = new OwnTransaction(context, call, statement);
     Plan plan;
     Pieces pieces;
     try {
-      plan = planUnnoticed(call, table, own);
+      plan = planUnnoticed(call, table, own, loaded);
       pieces = Pieces.of(context, call, table, plan, own);
     } catch (SQLException e) {
       throw call.nothingApplied(e);
@@ -69,22 +87,27 @@ public final class Orderer implements Stage {
     int collapsed = plan.arrangement == null ? 0 : plan.arrangement.collapsed();
     context.observer().ordered(table, plan.tactic, plan.reason, collapsed);
     if (!context.transaction().autoCommit()) {
-      return carryOut(call, plan, pieces, dispatch, loaded);
+      return carryOut(call, statement, plan, pieces, loaded);
     }
     return plan.tactic == Tactic.PASS && !pieces.isolate
         ? call.send(statement, loaded)
-        : own.run(() -> carryOut(call, plan, pieces, dispatch, loaded));
+        : own.run(() -> carryOut(call, statement, plan, pieces, loaded));
   }
 
-  private Object carryOut(Call call, Plan plan, Pieces pieces, Dispatch dispatch, boolean loaded)
+  private Object carryOut(Call call, Statement statement, Plan plan, Pieces pieces, boolean loaded)
       throws SQLException {
     if (plan.locks != null) {
       try {
-        plan.locks.lock(context, subtransactions);
+        if (!plan.locks.lock(
+            guard, held, !call.followers().isEmpty(), statement.getQueryTimeout() > 0)) {
+          pending.clear();
+        }
       } catch (SQLException e) {
+        pending.clear();
         throw call.nothingApplied(e);
       }
     }
+    Dispatch dispatch = new Dispatch(context, subtransactions, call, statement);
     if (pieces.failsWhole && context.has(Trait.FAILURE_ABORTS)) {
       return dispatch.sparingTheTransaction(loaded);
     } else if (plan.arrangement == null && pieces.size == 0 && !pieces.isolate) {
@@ -98,16 +121,17 @@ public final class Orderer implements Stage {
         : dispatch.arranged(arrangement, pieces.isolate, loaded);
   }
 
-  private Plan planUnnoticed(Call call, TableName table, OwnTransaction own) throws SQLException {
-    Plan plan = plan(call, context.settings(table));
+  private Plan planUnnoticed(Call call, TableName table, OwnTransaction own, boolean firstRun)
+      throws SQLException {
+    Plan plan = plan(call, context.settings(table), firstRun);
     return context.transaction().autoCommit() && plan.tactic != Tactic.PASS && !own.invisible()
         ? Plan.pass("in autocommit, a failure could not be undone and run again as given")
         : plan;
   }
 
-  private Plan plan(Call call, TableSettings settings) throws SQLException {
+  private Plan plan(Call call, TableSettings settings, boolean firstRun) throws SQLException {
     try {
-      return new Planner(context, call, settings).plan(pending);
+      return new Planner(context, call, settings, held, firstRun).plan(pending);
     } catch (RuntimeException fault) {
       if (log.once(fault.getClass())) {
         log.warn(

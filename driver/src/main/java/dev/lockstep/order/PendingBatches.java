@@ -24,6 +24,9 @@ public final class PendingBatches {
 
   private final Set<Batch> batches = new LinkedHashSet<>();
 
+  /** The transaction's generation when the last batch was planned. */
+  private long generation;
+
   /** Returns whether the batch can join a run. */
   public boolean add(Batch batch) {
     return batches.size() < MAX_BATCHES && batches.add(batch);
@@ -33,12 +36,28 @@ public final class PendingBatches {
     batches.remove(batch);
   }
 
-  /** A batch left over from an ended transaction may never run, so its rows are not locked. */
+  /**
+   * Leaves each batch to be ordered by itself. One left over from an ended transaction may never
+   * run.
+   */
   public void clear() {
     if (!batches.isEmpty()) {
       batches.forEach(batch -> batch.lockedAhead(false));
       batches.clear();
     }
+  }
+
+  /**
+   * Returns whether the locks that runs have taken still stand. If not, as after a rollback to a
+   * savepoint, the batches that remain will be locked again.
+   */
+  boolean locksStand(long generation) {
+    if (this.generation == generation) {
+      return true;
+    }
+    this.generation = generation;
+    batches.forEach(batch -> batch.lockedAhead(false));
+    return false;
   }
 
   /**

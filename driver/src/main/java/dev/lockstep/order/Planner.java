@@ -5,34 +5,49 @@ import dev.lockstep.call.Entry;
 import dev.lockstep.call.Step;
 import dev.lockstep.catalog.Column;
 import dev.lockstep.catalog.TableFacts;
+import dev.lockstep.config.CollapseSetting;
 import dev.lockstep.config.TableSettings;
 import dev.lockstep.context.Context;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.event.Tactic;
 import dev.lockstep.key.Key;
 import dev.lockstep.key.KeyOrder;
+import dev.lockstep.key.RowLocks;
 import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.TableName;
 import dev.lockstep.sql.Target;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the tactic for one call. */
 final class Planner {
+  private static final String HELD = "the transaction has locked its rows already";
+  private static final String FIXED =
+      "the table's batches come in an order of their own, and had a deadlock when rearranged";
+
   private final Context context;
   private final Call call;
   private final TableSettings settings;
+  private final HeldRows held;
   private final Writes writes;
 
+  /** Whether the table's {@link GivenOrder} has yet to see these keys. */
+  private boolean unseen;
+
   /** The settings are those of the first table that the call writes. */
-  Planner(Context context, Call call, TableSettings settings) {
+  Planner(Context context, Call call, TableSettings settings, HeldRows held, boolean firstRun) {
     this.context = context;
     this.call = call;
     this.settings = settings;
-    writes = new Writes(context);
+    this.held = held;
+    writes = new Writes(context, held);
+    unseen = firstRun && !call.lockedAhead();
   }
 
   Plan plan(PendingBatches pending) throws SQLException {
@@ -47,7 +62,10 @@ final class Planner {
       return Plan.pass("in autocommit the vendor's driver commits each entry by itself");
     }
     Plan run = withPending(pending);
-    if (run == null || run.tactic == Tactic.PASS) {
+    if (run == null) {
+      return alone();
+    } else if (run.tactic == Tactic.PASS) {
+      pending.clear();
       return alone();
     }
     // Only sorting orders the rows that do not exist yet.
@@ -56,7 +74,7 @@ final class Planner {
 
   /** Null if the call is not part of a run of batches. */
   private @Nullable Plan withPending(PendingBatches pending) throws SQLException {
-    if (call.lockedAhead()) {
+    if (pending.locksStand(context.transaction().generation()) && call.lockedAhead()) {
       return Plan.lockAhead("an earlier batch of the same run locked its rows", null);
     }
     if (call.isBatch() && call.followers().isEmpty()) {
@@ -75,6 +93,22 @@ final class Planner {
       return Plan.pass("it has a lone entry");
     }
     List<Step> steps = Step.of(call.entries());
+    Plan plan = sortOrLock(steps);
+    if (plan.arrangement == null || plan.arrangement.isAsGiven()) {
+      return plan;
+    }
+    // A trigger or a unique index that another process has just added would show the change.
+    TableFacts current = context.catalog().currentFacts(steps.get(0).target().table());
+    if (current == null) {
+      return Plan.pass("the table's catalog entry could not be read");
+    } else if (current.equals(writes.facts(steps.get(0).shape()))) {
+      return plan;
+    }
+    writes.revise(current);
+    return sortOrLock(steps);
+  }
+
+  private Plan sortOrLock(List<Step> steps) throws SQLException {
     String unsortable = unsortable(steps);
     return unsortable == null ? sort(steps) : lockAhead(steps, unsortable);
   }
@@ -129,6 +163,7 @@ final class Planner {
   private Plan sort(List<Step> steps) throws SQLException {
     TableFacts facts = writes.facts(call.shapes().get(0));
     List<Key> keys = new ArrayList<>(steps.size());
+    int toLock = 0;
     for (Step step : steps) {
       Key key = writes.key(step);
       if (key == null) {
@@ -137,13 +172,25 @@ final class Planner {
         return Plan.pass("a key is null or zero, so the server may draw one");
       }
       keys.add(key);
+      toLock += writes.isHeld(step, key) ? 0 : 1;
     }
-    KeyOrder order = KeyOrder.of(keys, facts.key(), context);
+    if (toLock < 2) {
+      return Plan.pass(HELD);
+    }
+    KeyOrder order = KeyOrder.forSorting(keys, facts.key(), context);
     if (!order.exact()) {
       return lockAhead(steps, "Lockstep cannot tell which of its keys the database holds equal");
     }
     Step first = steps.get(0);
-    if (!isMerged(first)) {
+    boolean fixed = comesInFixedOrder(first.target().table(), facts, keys, order);
+    unseen = false;
+    if (fixed) {
+      return Plan.pass(FIXED);
+    } else if (savepointIsCostly(first, facts)) {
+      return order.isAscending()
+          ? Plan.sort(Arrangement.asGiven(steps.size()))
+          : lockAhead(steps, "the transaction may have locked some of its rows already");
+    } else if (!isMerged(first)) {
       return Plan.sort(collapse(steps, order));
     }
     Arrangement arrangement =
@@ -154,6 +201,25 @@ final class Planner {
     return arrangement == null
         ? lockAhead(steps, "the vendor's driver merges entries that repeat a key")
         : Plan.sort(arrangement);
+  }
+
+  private boolean comesInFixedOrder(
+      TableName table, TableFacts facts, List<Key> keys, KeyOrder order) {
+    GivenOrder given = GivenOrder.of(context.dialect().server(), table);
+    if (unseen) {
+      long[] hashes = new long[keys.size()];
+      Arrays.setAll(hashes, i -> KeyOrder.hash(keys.get(i), facts.key()));
+      given.arrived(hashes, order.isAscending(), order.isDescending());
+    }
+    return given.isFixed();
+  }
+
+  /** A changed batch runs under a savepoint. One that is locked ahead needs none. */
+  private boolean savepointIsCostly(Step first, TableFacts facts) throws SQLException {
+    return context.dialect().lockQueries().locksBelongToSavepoints()
+        && !upserts()
+        && writes.verdict(first.shape()).unlockable == null
+        && held.mayHoldRowsOf(first.target().table(), facts);
   }
 
   private static boolean mayDraw(Key key, List<Column> columns) {
@@ -179,14 +245,17 @@ final class Planner {
   private Arrangement collapse(List<Step> steps, KeyOrder order) throws SQLException {
     Set<Shape> collapsible = new HashSet<>();
     // An isolated failure is reported for its own entry, so every entry has to run.
-    if (settings.collapse() && !settings.isolateFailures()) {
+    if (settings.collapse() != CollapseSetting.NONE && !settings.isolateFailures()) {
       for (Shape shape : call.shapes()) {
         if (writes.verdict(shape).collapsible) {
           collapsible.add(shape);
         }
       }
     }
-    Arrangement collapsed = Collapse.of(steps, order.rows(), collapsible);
+    Arrangement collapsed =
+        settings.collapse() == CollapseSetting.OVERWRITTEN
+            ? Collapse.overwritten(steps, order.rows(), collapsible)
+            : Collapse.repeats(call.entries(), order.rows(), collapsible);
     // A bulk command gives no counts, but a batch of one is not sent as one.
     boolean changesCounts =
         context.has(Trait.BULK_UPDATES) && collapsed.collapsed() == steps.size() - 1;
@@ -196,10 +265,19 @@ final class Planner {
   private Plan lockAhead(List<Step> steps, String why) throws SQLException {
     LockAhead locks = new LockAhead(steps, writes);
     if (locks.rows() > 1) {
-      locks.order(context);
-      return Plan.lockAhead(why, locks);
+      boolean fixed = false;
+      for (Map.Entry<TableFacts, RowLocks> table : locks.tables().entrySet()) {
+        RowLocks rows = table.getValue();
+        KeyOrder order = locks.order(table.getKey(), context);
+        fixed |= comesInFixedOrder(rows.table(), table.getKey(), rows.keys(), order);
+      }
+      unseen = false;
+      return fixed ? Plan.pass(FIXED) : Plan.lockAhead(why, locks);
     }
     String ended = locks.ended();
+    if (ended == null && locks.someHeld()) {
+      return Plan.pass(HELD);
+    }
     return Plan.pass(ended == null || ended.equals(why) ? why : why + ", and " + ended);
   }
 }

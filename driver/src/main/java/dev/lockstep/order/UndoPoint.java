@@ -41,6 +41,13 @@ final class UndoPoint {
 
   /** Returns null if the server will not set one, as MariaDB will not once Aria is involved. */
   static @Nullable UndoPoint trySet(Context context, String name) throws SQLException {
+    if (context.has(Trait.FAILURE_MAY_ROLL_BACK)) {
+      // Only a savepoint could show that the failure has left the transaction whole.
+      return set(context, name);
+    } else if (!context.has(Trait.FAILURE_ABORTS)) {
+      return context.transaction().quietly(() -> set(context, name));
+    }
+    // If the failure has aborted the transaction, the application's statement will say so.
     try {
       return set(context, name);
     } catch (SQLException e) {

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The verdicts on the statements of one call, each looked up once. */
@@ -20,8 +21,27 @@ final class Writes {
   private final Map<Shape, Verdict> verdicts = new HashMap<>();
   private final Map<Shape, TableFacts> tables = new HashMap<>();
 
-  Writes(Context context) {
+  private final Map<Shape, Set<Long>> heldKeys = new HashMap<>();
+  private final HeldRows held;
+  private @Nullable TableFacts current;
+
+  Writes(Context context, HeldRows held) {
     this.context = context;
+    this.held = held;
+  }
+
+  /** Judges the statements again, which all write one table, by these newer facts of it. */
+  void revise(TableFacts current) {
+    this.current = current;
+    verdicts.clear();
+  }
+
+  /** Whether the transaction has locked the step's row. An upsert's row may not have been there. */
+  boolean isHeld(Step step, Key key) {
+    TableFacts facts = facts(step.shape());
+    Set<Long> keys =
+        heldKeys.computeIfAbsent(step.shape(), shape -> held.keys(step.target().table(), facts));
+    return !keys.isEmpty() && !key.stored() && keys.contains(KeyOrder.hash(key, facts.key()));
   }
 
   Verdict verdict(Shape shape) throws SQLException {
@@ -54,7 +74,7 @@ final class Writes {
     if (!settings.enabled() || !settings.order()) {
       return Verdict.notKeyed("order is switched off for the table");
     }
-    TableFacts facts = context.catalog().facts(target.table());
+    TableFacts facts = current != null ? current : context.catalog().facts(target.table());
     if (facts == null) {
       return Verdict.notKeyed("the table's catalog entry could not be read");
     }

@@ -191,7 +191,7 @@ final class ParentLocks {
     if (keys.isEmpty()) {
       return 0;
     }
-    RowLocks locks = new RowLocks(rows.table.name, rows.table.key());
+    RowLocks locks = new RowLocks(rows.table.name, rows.table.facts);
     keys.forEach(key -> locks.add(key, null));
     KeyOrder order = locks.order(context);
     Integer found =

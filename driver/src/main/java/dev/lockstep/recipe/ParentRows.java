@@ -47,7 +47,7 @@ final class ParentRows {
     keys.keySet().removeIf(settled);
     List<Key> given = keys();
     keys = new LinkedHashMap<>();
-    for (int row : KeyOrder.of(given, table.key(), context).rows()) {
+    for (int row : KeyOrder.forLocking(given, table.key(), context).rows()) {
       keys.put(turn(given.get(row)), given.get(row));
     }
   }

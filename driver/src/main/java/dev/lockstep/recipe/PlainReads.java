@@ -100,7 +100,7 @@ final class PlainReads {
     for (int from = 0; from < keys.size(); from += TERMS_PER_QUERY) {
       int to = Math.min(keys.size(), from + TERMS_PER_QUERY);
       // The server says which key each row has, since only it knows how they compare.
-      Query query = new Query("SELECT CASE");
+      Query query = new Query(context.dialect().lockQueries().select() + " CASE");
       for (int i = from; i < to; i++) {
         keys.get(i).appendEquals(primaryKey, query.append(" WHEN "));
         query.append(" THEN " + i);
@@ -125,9 +125,10 @@ final class PlainReads {
       List<Column> columns,
       List<Key> into)
       throws SQLException {
+    String select = context.dialect().lockQueries().select();
     String list = columns.stream().map(Column::sql).collect(Collectors.joining(", "));
     for (int next = 0; next < terms.size(); ) {
-      Query query = new Query("SELECT DISTINCT " + list + " FROM " + table + " WHERE (");
+      Query query = new Query(select + " DISTINCT " + list + " FROM " + table + " WHERE (");
       int first = next;
       do {
         writer.accept(terms.get(next), query.append(next++ == first ? "" : ") OR ("));

@@ -7,6 +7,7 @@ import dev.lockstep.config.Parent;
 import dev.lockstep.config.TableSettings;
 import dev.lockstep.context.Context;
 import dev.lockstep.key.Key;
+import dev.lockstep.order.GuardedLocks;
 import dev.lockstep.order.OwnTransaction;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.sql.TableName;
@@ -28,6 +29,7 @@ public final class Recipes implements Stage {
   private final Context context;
   private final Turns turns;
   private final Stage next;
+  private final GuardedLocks guard;
   private final Set<String> parentNames = new HashSet<>();
 
   /** The parent rows that the transaction has taken. Past the bound they are just taken again. */
@@ -39,6 +41,7 @@ public final class Recipes implements Stage {
     this.context = context;
     this.turns = turns;
     this.next = next;
+    guard = new GuardedLocks(context);
     for (TableSettings settings : context.settings().overrides().values()) {
       Parent parent = settings.parent();
       if (parent != null && settings.enabled()) {
@@ -137,7 +140,7 @@ public final class Recipes implements Stage {
       parents.forEach(this::remember);
     }
     generation = context.transaction().generation();
-    resolved.lock();
+    resolved.lock(guard);
   }
 
   private void remember(ParentRows rows) {

@@ -1,15 +1,15 @@
 package dev.lockstep.recipe;
 
 import dev.lockstep.call.Step;
+import dev.lockstep.catalog.Column;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableFacts.Mark;
 import dev.lockstep.config.TableSettings;
 import dev.lockstep.context.Context;
-import dev.lockstep.dialect.Trait;
 import dev.lockstep.key.Key;
 import dev.lockstep.key.KeyOperands;
-import dev.lockstep.key.KeyOrder;
 import dev.lockstep.key.RowLocks;
+import dev.lockstep.order.GuardedLocks;
 import dev.lockstep.sql.Condition;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.sql.TableName;
@@ -52,11 +52,9 @@ final class ResolvedKeys {
     return settings.enabled() && settings.resolveKeys();
   }
 
-  void lock() throws SQLException {
+  void lock(GuardedLocks guard) throws SQLException {
     for (RowLocks locks : tables) {
-      KeyOrder order = locks.order(context);
-      context.transaction().quietly(() -> locks.lock(context, order, RowLocks.IfHeld.WAIT));
-      context.transaction().tookLocks();
+      guard.take(locks, locks.order(context), false, false);
     }
   }
 
@@ -74,7 +72,7 @@ final class ResolvedKeys {
     }
     List<String> key = KeyOperands.names(facts.key());
     if (steps.stream().allMatch(step -> KeyOperands.fixedBy(step.target().where(), key) != null)
-        || isOrderedAlready(steps, key)) {
+        || isOrderedAlready(steps, facts.key())) {
       return;
     }
     if (!steps.stream().allMatch(PlainReads::canFind)) {
@@ -88,7 +86,7 @@ final class ResolvedKeys {
     if (keys == null) {
       context.observer().recipeSkipped(table, RECIPE, Recipes.TOO_MANY);
     } else if (!keys.isEmpty()) {
-      RowLocks locks = new RowLocks(table, facts.key());
+      RowLocks locks = new RowLocks(table, facts);
       keys.forEach(found -> locks.add(found, null));
       if (steps.stream().anyMatch(step -> step.shape().kind() == Shape.Kind.DELETE)) {
         locks.keyChanges();
@@ -97,12 +95,14 @@ final class ResolvedKeys {
     }
   }
 
-  /** InnoDB walks a lone IN list of primary keys in order. */
-  private boolean isOrderedAlready(List<Step> steps, List<String> key) {
+  /** InnoDB walks a lone IN list of primary keys in the index's order, which may be Java's. */
+  private boolean isOrderedAlready(List<Step> steps, List<Column> columns) {
+    List<String> key = KeyOperands.names(columns);
     Condition where = steps.get(0).target().where();
     return steps.size() == 1
         && where != null
-        && context.has(Trait.GAP_LOCKS)
+        && context.dialect().lockQueries().locksAsItReads()
+        && columns.stream().allMatch(column -> column.type().sortsAsInJava())
         && key.containsAll(where.columns())
         && !where.choices(Set.copyOf(key)).isEmpty();
   }

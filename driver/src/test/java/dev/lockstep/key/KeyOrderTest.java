@@ -33,7 +33,7 @@ class KeyOrderTest {
     List<Key> keys = List.of(key(2, "b"), key(1, "B"), key(1, "a"), key(1, "b"));
 
     KeyOrder order =
-        KeyOrder.of(
+        KeyOrder.forSorting(
             keys,
             List.of(NUMBER, COLLATED),
             values -> {
@@ -43,17 +43,18 @@ class KeyOrderTest {
 
     assertThat(asked).containsExactly(3);
     assertThat(order.exact()).isTrue();
-    assertThat(order.rows()).containsExactly(2, 1, 3, 0);
+    assertThat(order.rows()).containsExactly(1, 3, 2, 0);
     assertThat(order.tie(1, 3)).isTrue();
   }
 
   @Test
-  void withNoRanksTheOrderIsApproximate() throws SQLException {
+  void withNoRanksTheOrderDoesOnlyForLocking() throws SQLException {
     KeyOrder order =
-        KeyOrder.of(List.of(key("z"), key("É"), key("a")), List.of(COLLATED), values -> null);
+        KeyOrder.forSorting(
+            List.of(key("z"), key("É"), key("a")), List.of(COLLATED), values -> null);
 
     assertThat(order.exact()).isFalse();
-    assertThat(order.rows()).containsExactly(2, 1, 0);
+    assertThat(order.rows()).containsExactly(2, 0, 1);
   }
 
   @Test
@@ -61,8 +62,35 @@ class KeyOrderTest {
     List<Key> keys = IntStream.rangeClosed(0, 20_000).mapToObj(i -> key("k" + i)).toList();
     KeyOrder.Ranker ranker = values -> IntStream.range(0, values.size()).toArray();
 
-    assertThat(KeyOrder.of(keys, List.of(COLLATED), ranker).exact()).isFalse();
-    assertThat(KeyOrder.of(keys.subList(0, 20_000), List.of(COLLATED), ranker).exact()).isTrue();
+    assertThat(KeyOrder.forSorting(keys, List.of(COLLATED), ranker).exact()).isFalse();
+    assertThat(KeyOrder.forSorting(keys.subList(0, 20_000), List.of(COLLATED), ranker).exact())
+        .isTrue();
+  }
+
+  @Test
+  void textThatNeedsNoSortingOrIsOnlyLockedIsNotRanked() throws SQLException {
+    KeyOrder.Ranker never =
+        values -> {
+          throw new AssertionError("The server was asked");
+        };
+
+    KeyOrder given =
+        KeyOrder.forSorting(List.of(key("B"), key("a"), key("b")), List.of(COLLATED), never);
+    KeyOrder locked =
+        KeyOrder.forLocking(List.of(key("a"), key("c"), key("B")), List.of(COLLATED), never);
+
+    assertThat(given.exact() && given.isAscending()).isTrue();
+    assertThat(locked.rows()).containsExactly(2, 0, 1);
+  }
+
+  @Test
+  void onlyKeysThatAreEqualInEveryColumnMoveTogether() throws SQLException {
+    List<Key> keys = List.of(key("a", 1), key("B", 1), key("A", 9), key("a", 9));
+
+    KeyOrder order =
+        KeyOrder.forSorting(keys, List.of(COLLATED, NUMBER), values -> new int[] {1, 2, 1});
+
+    assertThat(order.rows()).containsExactly(2, 3, 1, 0);
   }
 
   @Test

@@ -81,9 +81,9 @@ class PositionsTest {
   }
 
   @Test
-  void positionsAscendAsTheServersOrderThem() {
+  void positionsAscendAsJavaOrdersThem() {
     assertAscending(MONEY, -2, new BigDecimal("-1.5"), 0, "0.01", 9, 10L);
-    assertAscending(TEXT, "", "B", "a", "a ", "ｚ", "😀");
+    assertAscending(TEXT, "", "B", "a", "a ", "😀", "ｚ");
     assertAscending(
         ColumnType.sized(Family.BINARY, 2, false, null),
         new byte[0],
@@ -92,10 +92,15 @@ class PositionsTest {
         new byte[] {-128});
     assertAscending(
         ColumnType.of(Family.UUID, 0, null),
-        new UUID(1, 1),
+        new UUID(-1, 0),
         new UUID(1, -1),
-        "7FFFFFFF-0000-0000-0000-000000000000",
-        new UUID(-1, 0));
+        new UUID(1, 1),
+        "7FFFFFFF-0000-0000-0000-000000000000");
+    assertAscending(
+        ColumnType.sized(Family.BINARY, 16, true, null),
+        new byte[] {-128},
+        new byte[] {0, -1},
+        new byte[] {127});
     assertAscending(
         ColumnType.of(Family.DATE, 0, null),
         LocalDate.of(1969, 1, 1),

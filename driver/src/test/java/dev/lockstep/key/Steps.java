@@ -27,6 +27,10 @@ public final class Steps {
 
   /** One step for each list of parameters. */
   public static List<Step> of(String sql, List<? extends List<?>> entries) {
+    return Step.of(entries(sql, entries));
+  }
+
+  public static List<Entry> entries(String sql, List<? extends List<?>> entries) {
     Script script = script(sql, Flavor.POSTGRESQL);
     List<Entry> batch = new ArrayList<>();
     for (List<?> entry : entries) {
@@ -39,7 +43,7 @@ public final class Steps {
               .toArray(Value[]::new);
       batch.add(new Entry(sql, script, values));
     }
-    return Step.of(batch);
+    return batch;
   }
 
   /** The key that a WHERE on {@code id} gives, such as {@code ?::int}. */
@@ -60,7 +64,7 @@ public final class Steps {
 
   public static KeyOrder order(int... ids) throws SQLException {
     List<Key> keys = Arrays.stream(ids).mapToObj(id -> Key.found(List.of(id))).toList();
-    return KeyOrder.of(keys, List.of(column("id", integer())), values -> null);
+    return KeyOrder.forSorting(keys, List.of(column("id", integer())), values -> null);
   }
 
   private static Script script(String sql, Flavor flavor) {

@@ -2,12 +2,22 @@ package dev.lockstep.order;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.call.Entry;
 import dev.lockstep.call.Step;
 import dev.lockstep.key.Steps;
+import dev.lockstep.sql.Script;
+import dev.lockstep.sql.Syntax;
+import dev.lockstep.sql.Syntax.Flavor;
+import dev.lockstep.value.Value;
 import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class CollapseTest {
@@ -79,7 +89,7 @@ class CollapseTest {
   @Test
   void aStatementThatIsNotCollapsibleKeepsItsRepeats() {
     assertThat(
-            Collapse.of(
+            Collapse.overwritten(
                     Steps.of(SET, List.of(List.of(1, 7), List.of(2, 7))),
                     new int[] {0, 1},
                     Set.of())
@@ -87,8 +97,44 @@ class CollapseTest {
         .isZero();
   }
 
+  @Test
+  void anExactRepeatTakesTheCountOfTheFirst() throws SQLException {
+    Arrangement arrangement =
+        repeats(
+            Steps.entries(
+                SET,
+                List.of(
+                    List.of(1, 7), List.of(1, 7), List.of(1, 7), List.of(2, 7), List.of(1, 7))));
+    long[] counts = {1, 9, 9, 0, 0};
+
+    arrangement.complete(counts);
+
+    assertThat(arrangement.pieces()).containsExactly(new int[] {0, 3, 4});
+    assertThat(counts).containsExactly(1, 1, 1, 0, 0);
+  }
+
+  @Test
+  void aValueThatIsBoundAnotherWayIsNoRepeat() throws SQLException {
+    Script script = Script.of(SET, Syntax.of(Flavor.POSTGRESQL, false, false));
+    Value id = Value.of(7, PreparedStatement::setObject);
+    List<Entry> entries = new ArrayList<>();
+    for (int type : new int[] {Types.INTEGER, Types.INTEGER, Types.VARCHAR}) {
+      Value nothing = Value.of(null, (statement, index, unused) -> statement.setNull(index, type));
+      entries.add(new Entry(SET, script, new Value[] {nothing, id}));
+    }
+
+    assertThat(repeats(entries).pieces()).containsExactly(new int[] {0, 2});
+  }
+
+  private static Arrangement repeats(List<Entry> entries) throws SQLException {
+    return Collapse.repeats(
+        entries,
+        IntStream.range(0, entries.size()).toArray(),
+        Set.of(Step.of(entries).get(0).shape()));
+  }
+
   private static Arrangement collapse(String sql, List<? extends List<?>> entries, int... sorted) {
     List<Step> steps = Steps.of(sql, entries);
-    return Collapse.of(steps, sorted, Set.of(steps.get(0).shape()));
+    return Collapse.overwritten(steps, sorted, Set.of(steps.get(0).shape()));
   }
 }

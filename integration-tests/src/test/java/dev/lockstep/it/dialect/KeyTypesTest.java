@@ -190,25 +190,6 @@ class KeyTypesTest {
     assertRefused(table, last, "no date");
   }
 
-  @DatabaseTest({POSTGRESQL, H2})
-  void exactTextIsLockedInCodePointOrder() throws SQLException {
-    String table = table(db.target() == H2 ? "VARCHAR(5)" : "TEXT COLLATE \"en-x-icu\"");
-    List<String> keys = List.of("B", "a", "a b", "ab", "é", "ｚ", "😀");
-    Sql.batch(
-        session.connection(),
-        "INSERT INTO " + table + " VALUES (?)",
-        keys.stream().map(List::of).toList());
-    String order =
-        session.dialect().lockQueries().keyOrder("t.id", session.facts(table).key().get(0));
-
-    assertThat(
-            db.strings(
-                "SELECT id FROM %s t ORDER BY %s %s"
-                    .formatted(
-                        table, order, session.dialect().lockQueries().lockClause(false, false))))
-        .isEqualTo(keys);
-  }
-
   /** The judge is the server: it stores the values in such a column, and ranks what it stored. */
   private void assertRanksAsStored(String type, Object... values) throws SQLException {
     String table = table(type);

@@ -12,6 +12,7 @@ import dev.lockstep.it.support.Target;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
@@ -79,15 +80,27 @@ class DifferentialTest {
     Database inMode = mode.isEmpty() ? db : db.withOptions(mode.split("&"));
     Connection admin = db.vendor();
     Connection vendor = inMode.vendor();
-    Wire wire = new Wire(inMode, true);
+    Wire byDefault = new Wire(inMode, true);
+    Wire collapsing = new Wire(inMode, true, "collapse=true");
     int orderedBefore = sorted;
     for (long seed = firstSeed; seed < firstSeed + seeds; seed++) {
       Random random = new Random(new Random(seed).nextLong());
       RandomTable table = new RandomTable("t" + seed, db.target(), random);
       Sql.run(admin, table.ddl().toArray(String[]::new));
+      Wire wire = seed % 5 == 1 ? collapsing : byDefault;
+      List<String> ddl = new ArrayList<>(table.ddl());
+      int changedAt = random.nextBoolean() ? CASES_PER_TABLE / 2 + random.nextInt(3) : -1;
       for (int i = 0; i < CASES_PER_TABLE; i++) {
+        if (i == changedAt) {
+          // Lockstep has read the table by now, and sees nothing of this connection.
+          List<String> change = table.change(random);
+          table.reset(admin);
+          Sql.run(admin, change.toArray(String[]::new));
+          ddl.addAll(change);
+        }
         RandomWrites writes =
-            new RandomWrites(table, random, !db.target().isInnoDb() || mode.equals(JOINS));
+            new RandomWrites(
+                table, random, !db.target().isInnoDb() || mode.equals(JOINS), wire == byDefault);
         table.reset(admin);
         RandomWrites.Outcome expected = writes.run(vendor);
         List<String> expectedRows = table.rows(admin);
@@ -95,8 +108,7 @@ class DifferentialTest {
         wire.clear();
         RandomWrites.Outcome actual = writes.run(wire.connection);
 
-        String story =
-            "mode '%s', seed %d, case %d%n%s%n%s".formatted(mode, seed, i, table.ddl(), writes);
+        String story = "mode '%s', seed %d, case %d%n%s%n%s".formatted(mode, seed, i, ddl, writes);
         assertThat(actual.failure()).as(story).isEqualTo(expected.failure());
         assertThat(table.rows(admin)).as(story).isEqualTo(expectedRows);
         assertThat(actual.keys()).as(story).isEqualTo(expected.keys());

@@ -102,7 +102,9 @@ class FailureTest {
     Items.create(db, 4);
     Sql.update(db.vendorTransaction(), Items.ADD, 0, 2);
     Connection app = new Wire(db, false).connection;
-    for (String sql : List.of(Items.ADD, Items.ADD_UNSORTABLE)) {
+    // MariaDB's driver times each entry by itself, so there a lock's timeout fails none of them.
+    for (String sql :
+        db.target() == MARIADB ? List.of(Items.ADD) : List.of(Items.ADD, Items.ADD_UNSORTABLE)) {
       PreparedStatement statement = blockedAfterWork(app, sql);
       statement.setQueryTimeout(1);
 

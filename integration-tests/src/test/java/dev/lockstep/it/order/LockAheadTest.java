@@ -136,14 +136,22 @@ class LockAheadTest {
   void aFailingQueryOfItsOwnCostsTheTransactionNothing(Database db) throws SQLException {
     Items.create(db, 3);
     Wire wire = new Wire(db, false);
-    wire.rewrite(sql -> Wire.isLock(sql) ? sql.replace("SELECT 1", "SELECT no_such_column") : sql);
+    wire.rewrite(
+        sql ->
+            sql.matches("SELECT .* UPDATE")
+                ? sql.replace("SELECT", "SELECT no_such_column,")
+                : sql);
 
-    // The first starts the transaction, and the last are past PostgreSQL's ration of savepoints.
+    // The first starts the transaction. On PostgreSQL the next are only checked, and those with a
+    // time limit run under savepoints, of which the last are past their ration.
     for (int i = 0; i < 20; i++) {
+      if (i == 2 && db.target() == POSTGRESQL) {
+        Sql.run(wire.connection, "SET statement_timeout = '1min'");
+      }
       wire.clear();
       assertThat(Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 1)))
           .containsExactly(1, 1);
-      assertThat(wire.locks()).hasSize(1);
+      assertThat(wire.texts()).filteredOn(sql -> sql.matches("SELECT .* UPDATE")).hasSize(1);
     }
     wire.connection.commit();
 
@@ -169,12 +177,13 @@ class LockAheadTest {
       throws Exception {
     Items.create(db, 400);
     Wire wire = new Wire(db, false);
+    Sql.run(wire.connection, "SET statement_timeout = '1min'");
     for (int id = 10; id < 400; id += 4) {
       Sql.batch(wire.connection, Items.ADD, Items.ones(id + 1, id));
       Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(id + 3, id + 2));
     }
     long kept =
-        wire.texts().stream().filter(sql -> sql.startsWith("RELEASE")).count()
+        wire.texts().stream().filter(sql -> sql.matches("RELEASE .*_(batch|locks)")).count()
             - wire.texts().stream().filter(sql -> sql.startsWith("ROLLBACK TO")).count();
 
     assertThat(kept).isBetween(1L, 20L);

@@ -26,6 +26,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Calendar;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -302,7 +303,7 @@ class LockOrderTest {
     boolean innoDb = target.isInnoDb();
     String timestamp = innoDb ? "DATETIME(3)" : "TIMESTAMP(3)";
     List<String> uuids =
-        Stream.of("1", "7", "f")
+        Stream.of("f", "1", "7")
             .map(digit -> digit.repeat(8) + "-0000-4000-8000-" + digit.repeat(12))
             .toList();
     List<String> uuidLiterals = uuids.stream().map(uuid -> "'" + uuid + "'").toList();
@@ -353,14 +354,16 @@ class LockOrderTest {
                     object("ab"),
                     object("b")),
                 keys(
-                    innoDb ? "CHAR(36)" : "UUID",
-                    uuidLiterals,
-                    innoDb ? object(uuids.get(0)) : object(UUID.fromString(uuids.get(0))),
+                    innoDb ? "BINARY(16)" : "UUID",
                     innoDb
-                        ? object(uuids.get(1))
+                        ? uuidLiterals.stream().map(uuid -> "X" + uuid.replace("-", "")).toList()
+                        : uuidLiterals,
+                    innoDb ? bytes(uuids.get(0)) : object(UUID.fromString(uuids.get(0))),
+                    innoDb
+                        ? bytes(uuids.get(1))
                         : (s, i) ->
                             s.setObject(i, uuids.get(1), postgres ? Types.OTHER : Types.VARCHAR),
-                    innoDb ? object(uuids.get(2)) : object(UUID.fromString(uuids.get(2)))),
+                    innoDb ? bytes(uuids.get(2)) : object(UUID.fromString(uuids.get(2)))),
                 keys(
                     postgres ? "BYTEA" : "VARBINARY(4)",
                     Stream.of("01", "7f00", "80")
@@ -404,10 +407,10 @@ class LockOrderTest {
       keys.add(
           keys(
               "VARCHAR(9) COLLATE utf8mb4_general_ci",
-              List.of("'a'", "'É'", "'Z'"),
-              object("A "),
-              (s, i) -> s.setNString(i, "e"),
-              object("z")));
+              List.of("'Z'", "'a'", "'É'"),
+              object("Z"),
+              object("a "),
+              (s, i) -> s.setNString(i, "e")));
     } else {
       OffsetDateTime noon = OffsetDateTime.of(2024, 1, 1, 12, 0, 0, 0, ZoneOffset.UTC);
       keys.add(
@@ -419,14 +422,14 @@ class LockOrderTest {
               object(noon.withOffsetSameInstant(ZoneOffset.ofHours(9))),
               object(noon.plusHours(1)),
               object(noon.plusHours(2).withOffsetSameInstant(ZoneOffset.ofHours(-9)))));
-      // By code point, whatever the collation and UTF-16 say.
+      // By UTF-16 units, whatever the collation and the code points say.
       keys.add(
           keys(
               postgres ? "TEXT COLLATE \"und-x-icu\"" : "VARCHAR(9)",
-              List.of("'Z'", "'ｚ'", "'😀'"),
+              List.of("'Z'", "'😀'", "'ｚ'"),
               object("Z"),
-              object("ｚ"),
-              object("😀")));
+              object("😀"),
+              object("ｚ")));
     }
     if (innoDb && target != MYSQL) {
       keys.add(
@@ -442,6 +445,10 @@ class LockOrderTest {
 
   private static Keys keys(String type, List<String> literals, Binder... binders) {
     return new Keys(type, literals, List.of(binders));
+  }
+
+  private static Binder bytes(String uuid) {
+    return object(HexFormat.of().parseHex(uuid.replace("-", "")));
   }
 
   private static Binder object(Object value) {

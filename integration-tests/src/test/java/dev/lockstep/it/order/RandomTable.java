@@ -87,7 +87,23 @@ final class RandomTable {
           "CREATE TABLE %s_child (id INT, FOREIGN KEY (id) REFERENCES %s (id))"
               .formatted(name, name));
     }
-    for (String event : trigger ? List.of("UPDATE", "DELETE") : List.<String>of()) {
+    if (trigger) {
+      ddl.addAll(triggers());
+    }
+    return ddl;
+  }
+
+  /** DDL that makes the order of writes matter from now on, unless it did in that way already. */
+  List<String> change(Random random) {
+    if (!trigger && (unique || random.nextBoolean())) {
+      return triggers();
+    }
+    return List.of("CREATE UNIQUE INDEX %s_u ON %s (u)".formatted(name, name));
+  }
+
+  private List<String> triggers() {
+    List<String> ddl = new ArrayList<>();
+    for (String event : List.of("UPDATE", "DELETE")) {
       String action =
           switch (target) {
             case POSTGRESQL -> "EXECUTE FUNCTION note()";

@@ -58,7 +58,7 @@ final class RandomWrites {
   /** What the caller saw. */
   record Outcome(List<Long> counts, List<String> keys, String failure) {}
 
-  /** Only the entries that must fail use these keys: a value that is overwritten is not checked. */
+  /** Keys for entries that must fail and that no other entry overwrites. */
   private static final List<Integer> RESERVED = List.of(6, 9);
 
   final Form form;
@@ -70,7 +70,7 @@ final class RandomWrites {
   private final List<Verb> verbs;
   private final List<Write> writes = new ArrayList<>();
 
-  RandomWrites(RandomTable table, Random random, boolean mayJoin) {
+  RandomWrites(RandomTable table, Random random, boolean mayJoin, boolean mayOverwriteBad) {
     this.table = table;
     this.random = random;
     form =
@@ -88,7 +88,20 @@ final class RandomWrites {
     for (int i = 0; i < count; i++) {
       writes.add(write(keys.get(repeats ? random.nextInt(keys.size()) : i), random.nextInt(9)));
     }
-    if (random.nextInt(4) == 0) {
+    for (int i = repeats ? random.nextInt(4) : 0; i > 0; i--) {
+      int place = random.nextInt(writes.size());
+      writes.add(place + 1 + random.nextInt(Math.min(3, writes.size() - place)), writes.get(place));
+    }
+    if (mayOverwriteBad && random.nextInt(6) == 0) {
+      int key = random.nextInt(RandomTable.ROWS);
+      int place = random.nextInt(count + 1);
+      // One seed gives both the same statement and the same WHERE.
+      long seed = random.nextLong();
+      writes.add(place, write(key, 1, new Random(seed)));
+      writes.add(
+          random.nextInt(place + 1),
+          write(key, random.nextBoolean() ? null : -100, new Random(seed)));
+    } else if (random.nextInt(4) == 0) {
       writes.add(random.nextInt(count + 1), write(RESERVED.get(1), -100));
       if (random.nextBoolean()) {
         writes.add(random.nextInt(count + 2), write(RESERVED.get(0), null));
@@ -203,6 +216,10 @@ final class RandomWrites {
   }
 
   private Write write(int index, Integer n) {
+    return write(index, n, random);
+  }
+
+  private Write write(int index, Integer n, Random random) {
     List<Object> key = table.key(index, random.nextInt(4));
     String update = "UPDATE " + table.name + " SET ";
     String delete = "DELETE FROM " + table.name;

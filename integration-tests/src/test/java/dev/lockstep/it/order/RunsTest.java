@@ -94,7 +94,10 @@ class RunsTest {
         wire.connection,
         "DELETE FROM zebra WHERE id = 2; DELETE FROM apple WHERE id = 1; DELETE FROM zebra WHERE id = 1");
 
-    assertThat(wire.locks().stream().map(sql -> sql.split(" ", -1)[3]).distinct())
+    assertThat(
+            wire.locks().stream()
+                .map(sql -> sql.split(" FROM ", -1)[1].split(" ", -1)[0])
+                .distinct())
         .containsExactly("zebra", "apple");
   }
 

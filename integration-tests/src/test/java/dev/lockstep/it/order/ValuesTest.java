@@ -129,9 +129,9 @@ class ValuesTest {
   }
 
   @DatabaseTest(except = DM8)
-  void repeatsRunOnceAndEachGetsItsTrueCount(Database db) throws SQLException {
+  void onRequestOnlyTheLastEntryOfAKeyRunsAndEachGetsItsTrueCount(Database db) throws SQLException {
     Items.create(db, 3);
-    Wire wire = new Wire(db, false);
+    Wire wire = new Wire(db, false, "collapse=true");
 
     assertThat(
             Sql.batch(

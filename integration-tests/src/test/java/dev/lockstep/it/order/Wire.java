@@ -18,10 +18,14 @@ import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 /** A Lockstep connection with Order alone, and a record of what it hands the vendor's driver. */
 final class Wire {
   private static final AtomicInteger URLS = new AtomicInteger();
+
+  private static final Pattern LOCK =
+      Pattern.compile("\\(?SELECT (/\\*.*?\\*/ )?(1|\\S+ IS NULL) FROM");
 
   final Connection connection;
   private final List<String> texts = new CopyOnWriteArrayList<>();
@@ -85,7 +89,9 @@ final class Wire {
   }
 
   static boolean isLock(String sql) {
-    return sql.startsWith("SELECT 1 FROM") && sql.matches("(?s).* FOR (NO KEY )?UPDATE");
+    return LOCK.matcher(sql).lookingAt()
+        && (sql.endsWith(" UPDATE") || sql.endsWith(" UPDATE)"))
+        && !sql.contains(" LIMIT 0 ");
   }
 
   /**
