@@ -43,7 +43,14 @@ final class DamengCatalog implements CatalogSource {
     if (schema == null || parts.size() > 2) {
       return null;
     }
-    return find(schema, spell(parts.get(parts.size() - 1)), "TABLE", "VIEW");
+    TableId found = find(schema, spell(parts.get(parts.size() - 1)), "TABLE", "VIEW");
+    TableFacts facts = found == null ? null : describe(found);
+    if (found == null || facts == null) {
+      return found;
+    }
+    // No documented version of a table is sure to change with its triggers, so the facts are one.
+    String viewer = sql.connection().getMetaData().getUserName() + " " + facts.fingerprint();
+    return new TableId(viewer, found.schema(), found.name(), false);
   }
 
   @Override

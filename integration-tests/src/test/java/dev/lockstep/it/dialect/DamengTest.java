@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.catalog.ColumnType;
 import dev.lockstep.catalog.ColumnType.Family;
+import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
 import dev.lockstep.dialect.Dialect;
 import dev.lockstep.dialect.Failure;
@@ -145,9 +146,22 @@ class DamengTest {
     db.run("CREATE TABLE item (id INT PRIMARY KEY)");
     Session session = dameng(db);
 
-    assertThat(session.resolve("item")).isNotNull();
-    assertThatThrownBy(() -> session.facts("item")).hasMessageContaining("ALL_TABLES");
-    assertThatThrownBy(() -> session.undo("item")).hasMessageContaining("ALL_TABLES");
+    assertThatThrownBy(() -> session.resolve("item")).hasMessageContaining("ALL_TABLES");
+  }
+
+  @DatabaseTest(H2)
+  void aTablesIdChangesWithItsTriggersAndUniqueIndexes(Database db) throws SQLException {
+    db.run(VIEWS);
+    db.run("CREATE SCHEMA sa", "CREATE TABLE sa.item (id INT PRIMARY KEY, n INT)");
+    Session session = dameng(db);
+    TableId plain = session.resolve("sa.item");
+    assertThat(session.resolve("sa.item")).isEqualTo(plain);
+
+    db.run("INSERT INTO ALL_TRIGGERS VALUES ('SA', 'ITEM')");
+    TableId triggered = session.resolve("sa.item");
+    db.run("CREATE UNIQUE INDEX once ON sa.item (n)");
+
+    assertThat(List.of(plain, triggered, session.resolve("sa.item"))).doesNotHaveDuplicates();
   }
 
   private static SQLException thrown(ThrowingCallable call) {
