@@ -177,7 +177,8 @@ public final class Transaction implements Shield {
       executeOrDoubt(SHIELD, null);
       return checkingFailure(work, failure -> executeOrDoubt("ROLLBACK TO " + SHIELD, failure));
     } else if (!untouched && dialect.has(Trait.HIDES_ROLLBACK)) {
-      boolean wasOpen = !dialect.isIdle(false, true);
+      // Connector/J forgets the status at any error, which makes the session look idle.
+      boolean wasOpen = !dialect.isIdle(false, true) || (holdsLocks && isOpenOnServer());
       return checkingFailure(work, failure -> checkStillOpen(wasOpen, failure));
     }
     return work.run();
@@ -194,14 +195,16 @@ public final class Transaction implements Shield {
     }
   }
 
-  /** An error carries no status, so it takes a statement that succeeds to learn the server's. */
   private void checkStillOpen(boolean wasOpen, Exception failure) throws SQLException {
-    if (wasOpen) {
-      sql.execute("SELECT 1");
-      if (dialect.isIdle(false, true)) {
-        throw doubt(failure);
-      }
+    if (wasOpen && !isOpenOnServer()) {
+      throw doubt(failure);
     }
+  }
+
+  /** An error carries no status, so it takes a statement that succeeds to learn the server's. */
+  private boolean isOpenOnServer() throws SQLException {
+    sql.execute("SELECT 1");
+    return !dialect.isIdle(false, true);
   }
 
   private void executeOrDoubt(String statement, @Nullable Exception earlier) throws SQLException {

@@ -104,6 +104,11 @@ class OwnFailuresTest {
     Connection app = LockstepDataSource.wrap(source, settings).getConnection();
     app.setAutoCommit(false);
     Sql.run(app, "INSERT INTO note VALUES (1)");
+    if (vendor.getMetaData().getDriverName().startsWith("MySQL")) {
+      // After an error, Connector/J no longer knows whether a transaction is open.
+      assertThatThrownBy(() -> Sql.run(app, "INSERT INTO note VALUES (1)"))
+          .isInstanceOf(SQLException.class);
+    }
     armed.set(true);
     return app;
   }
