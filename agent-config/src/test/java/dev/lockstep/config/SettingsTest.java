@@ -21,6 +21,14 @@ class SettingsTest {
   }
 
   @Test
+  void collapseHasThreeValues() {
+    assertThat(Format.COLLAPSE.parse("Repeats")).contains(CollapseSetting.REPEATS);
+    assertThat(Format.COLLAPSE.parse("TRUE")).contains(CollapseSetting.OVERWRITTEN);
+    assertThat(Format.COLLAPSE.parse("false")).contains(CollapseSetting.NONE);
+    assertThat(Format.COLLAPSE.parse("overwritten")).isEmpty();
+  }
+
+  @Test
   void defaultsNeedNoSettings() throws SettingsException {
     Settings settings = load();
     TableSettings table = settings.table("shop", "item");

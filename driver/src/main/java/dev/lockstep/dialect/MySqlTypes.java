@@ -54,7 +54,9 @@ final class MySqlTypes {
         return ColumnType.of(
             Family.OTHER, length, "UNIX_TIMESTAMP(" + cast("DATETIME(" + length + ")") + ")");
       case "time":
-        return ColumnType.of(Family.OTHER, length, cast("TIME(" + length + ")"));
+        // In a prepared statement, MySQL would read a bare parameter as a date and a time.
+        return ColumnType.of(
+            Family.OTHER, length, "CAST(CONCAT(" + VALUE + ") AS TIME(" + length + "))");
       case "uuid":
         return ColumnType.of(Family.UUID, 0, cast(type));
       case "inet4":

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,13 @@ public final class RowLocks {
 
   /** Each lookup of a union opens the table once more. */
   private static final int LOOKUPS_PER_QUERY = 50;
+
+  /**
+   * Anything but names, values and comparisons: an operator, a cast, a pattern, a call, a query.
+   */
+  private static final Pattern COMPUTES =
+      Pattern.compile(
+          "(?i)[^\\p{L}\\w\\s.,\"?=<>!()]|\\b(I?LIKE|SIMILAR|ZONE|SELECT)\\b|(\\b(?!(AND|OR|NOT|IN)\\b)\\w+|\")\\s*\\(");
 
   private final TableName table;
   private final TableFacts facts;
@@ -84,9 +92,11 @@ public final class RowLocks {
   /** Whether queries that passed the {@link #check} cannot fail on what a row holds. */
   public boolean onlyCompares() {
     return filters.stream()
+        .filter(Objects::nonNull)
+        .map(filter -> Objects.requireNonNull(filter.target().where()))
+        .distinct()
         .allMatch(
-            filter ->
-                filter == null || Objects.requireNonNull(filter.target().where()).onlyEqualities());
+            where -> where.onlyEqualities() || !COMPUTES.matcher(where.sql().toString()).find());
   }
 
   public KeyOrder order(Context context) throws SQLException {

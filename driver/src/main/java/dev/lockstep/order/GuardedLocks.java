@@ -10,6 +10,8 @@ import dev.lockstep.own.Work;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLTimeoutException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -22,6 +24,7 @@ public final class GuardedLocks {
 
   private final Context context;
   private final Subtransactions subtransactions;
+  private final Deque<UndoPoint> open = new ArrayDeque<>();
 
   public GuardedLocks(Context context) {
     this(context, new Subtransactions(context));
@@ -33,7 +36,7 @@ public final class GuardedLocks {
   }
 
   /**
-   * Returns whether the rows were locked.
+   * Returns whether the rows were locked. It may leave a savepoint for {@link #release}.
    *
    * @param laterCalls whether some of them are written by other calls, with time limits of their
    *     own
@@ -44,6 +47,13 @@ public final class GuardedLocks {
     boolean locked = new Attempt(locks, order, laterCalls, timed).take();
     context.transaction().tookLocks();
     return locked;
+  }
+
+  /** Ends the savepoints that rows were locked under. Writes cost least before this. */
+  public void release() throws SQLException {
+    while (!open.isEmpty()) {
+      open.pop().release();
+    }
   }
 
   private final class Attempt {
@@ -85,13 +95,17 @@ public final class GuardedLocks {
               && locks.onlyCompares()
               && dialect.timeLimit(context.sql()) == 0;
       boolean works = succeeds(checkSuffices ? this::check : this::lock, point);
-      // PostgreSQL forgets a savepoint that is rolled back, and the queries are then known to work.
-      boolean overRation = works && !checkSuffices && !subtransactions.take();
-      if (overRation) {
+      if (works && !checkSuffices) {
+        if (subtransactions.take()) {
+          open.push(point);
+          return true;
+        }
+        // PostgreSQL forgets a savepoint that is rolled back, and the queries are now known to
+        // work.
         point.rollBack(null);
       }
       point.release();
-      if (works && (checkSuffices || overRation)) {
+      if (works) {
         lock();
       }
       return works;

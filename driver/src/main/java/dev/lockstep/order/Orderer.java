@@ -26,14 +26,14 @@ public final class Orderer implements Stage {
   private final Context context;
   private final PendingBatches pending;
   private final Subtransactions subtransactions;
-  private final GuardedLocks guard;
+
   private final HeldRows held;
 
   public Orderer(Context context, PendingBatches pending) {
     this.context = context;
     this.pending = pending;
     subtransactions = new Subtransactions(context);
-    guard = new GuardedLocks(context, subtransactions);
+
     held = new HeldRows(context);
   }
 
@@ -96,17 +96,35 @@ public final class Orderer implements Stage {
 
   private Object carryOut(Call call, Statement statement, Plan plan, Pieces pieces, boolean loaded)
       throws SQLException {
-    if (plan.locks != null) {
-      try {
-        if (!plan.locks.lock(
-            guard, held, !call.followers().isEmpty(), statement.getQueryTimeout() > 0)) {
-          pending.clear();
-        }
-      } catch (SQLException e) {
-        pending.clear();
-        throw call.nothingApplied(e);
-      }
+    if (plan.locks == null) {
+      return send(call, statement, plan, pieces, loaded);
     }
+    GuardedLocks guard = new GuardedLocks(context, subtransactions);
+    try {
+      boolean timed = statement.getQueryTimeout() > 0;
+      if (!plan.locks.lock(guard, held, !call.followers().isEmpty(), timed)) {
+        pending.clear();
+      }
+      if (plan.locks.ended() != null) {
+        // What follows the keyed writes may be anything, even the end of the transaction.
+        guard.release();
+      }
+    } catch (SQLException e) {
+      pending.clear();
+      throw call.nothingApplied(e);
+    }
+    Object result = send(call, statement, plan, pieces, loaded);
+    try {
+      guard.release();
+    } catch (SQLException e) {
+      // Only PostgreSQL is sent anything, and there this failure has aborted the transaction.
+      throw call.nothingApplied(e);
+    }
+    return result;
+  }
+
+  private Object send(Call call, Statement statement, Plan plan, Pieces pieces, boolean loaded)
+      throws SQLException {
     Dispatch dispatch = new Dispatch(context, subtransactions, call, statement);
     if (pieces.failsWhole && context.has(Trait.FAILURE_ABORTS)) {
       return dispatch.sparingTheTransaction(loaded);

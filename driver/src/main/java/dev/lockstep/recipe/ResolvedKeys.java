@@ -55,6 +55,7 @@ final class ResolvedKeys {
   void lock(GuardedLocks guard) throws SQLException {
     for (RowLocks locks : tables) {
       guard.take(locks, locks.order(context), false, false);
+      guard.release();
     }
   }
 

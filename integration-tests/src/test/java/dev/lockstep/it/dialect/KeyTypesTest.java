@@ -19,6 +19,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -93,9 +94,11 @@ class KeyTypesTest {
       assertThat(mode.rank(loose, "a", stem + "b", stem + "a", stem + "B"))
           .containsExactly(1, 3, 2, 3);
       assertThat(mode.rank(exact, "b", "a", "B", "a ")).containsExactly(3, 2, 1, 2);
-      // Storing cuts the text short, and turns what latin1 lacks into question marks.
-      assertThat(mode.rank(latin, "abcd", "abce", "订", "单")).containsExactly(2, 2, 1, 1);
+      // Storing cuts the text short.
+      assertThat(mode.rank(latin, "abcd", "abce", "É", "e")).containsExactly(1, 1, 2, 2);
     }
+    // It turns what latin1 lacks into question marks, which MySQL refuses to do for a parameter.
+    assertThat(session.rank(latin, "abcd", "abce", "订", "单")).containsExactly(2, 2, 1, 1);
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ})
@@ -114,6 +117,12 @@ class KeyTypesTest {
     assertRanksAsStored("TIMESTAMP(0)", times);
     assertRanksAsStored("TIMESTAMP(3)", times);
     assertRanksAsStored("TIME(0)", "10:00:01.6", "10:00:02", "09:00:00", "10:00:01");
+    assertRanksAsStored(
+        "TIME(3)",
+        LocalTime.of(10, 0, 1, 600_000_000),
+        "10:00:01.6",
+        LocalTime.of(9, 0),
+        "10:00:01");
     assertRanksAsStored(
         "DATE", "2020-10-01", "2020-9-1", "2020-09-01", LocalDateTime.of(2020, 9, 1, 10, 0));
   }

@@ -18,7 +18,7 @@ class CollapseTest {
   @DatabaseTest(except = DM8)
   void anExactRepeatRunsOnceAndGetsItsTrueCount(Database db) throws SQLException {
     Items.create(db, 3);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.sortingAfterWork(db);
 
     assertThat(Sql.batch(wire.connection, Items.SET, Items.ones(3, 9, 3, 9, 1)))
         .containsExactly(1, 0, 1, 0, 1);

@@ -88,6 +88,15 @@ class DifferentialTest {
       RandomTable table = new RandomTable("t" + seed, db.target(), random);
       Sql.run(admin, table.ddl().toArray(String[]::new));
       Wire wire = seed % 5 == 1 ? collapsing : byDefault;
+      if (db.target().isInnoDb()) {
+        // Only under READ COMMITTED can MySQL sort a batch that follows other work.
+        int isolation =
+            seed % 2 == 0
+                ? Connection.TRANSACTION_READ_COMMITTED
+                : Connection.TRANSACTION_REPEATABLE_READ;
+        vendor.setTransactionIsolation(isolation);
+        wire.connection.setTransactionIsolation(isolation);
+      }
       List<String> ddl = new ArrayList<>(table.ddl());
       int changedAt = random.nextBoolean() ? CASES_PER_TABLE / 2 + random.nextInt(3) : -1;
       for (int i = 0; i < CASES_PER_TABLE; i++) {

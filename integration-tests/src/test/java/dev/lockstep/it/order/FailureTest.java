@@ -34,7 +34,7 @@ class FailureTest {
   @DatabaseTest(except = DM8)
   void anOrdinaryFailureAfterEarlierWorkIsTheVendors(Database db) throws SQLException {
     Items.create(db, 6);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.sortingAfterWork(db);
     List<Object> expected = failAfterWork(db, db.vendorTransaction());
 
     assertThat(failAfterWork(db, wire.connection)).isEqualTo(expected);
@@ -172,7 +172,7 @@ class FailureTest {
     Connection winner = db.vendorTransaction();
     db.favour(winner);
     Sql.update(winner, Items.ADD, 0, 2);
-    Connection app = new Wire(db, false).connection;
+    Connection app = Wire.sortingAfterWork(db).connection;
     Sql.update(app, Items.ADD, 1, 5);
     Background<Integer> blocked = Background.call(() -> Sql.update(winner, Items.ADD, 0, 5));
     db.awaitBlocked(winner);

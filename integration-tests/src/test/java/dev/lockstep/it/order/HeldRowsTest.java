@@ -36,7 +36,7 @@ class HeldRowsTest {
   @DatabaseTest(except = DM8)
   void theRestOfItsRowsAreStillOrdered(Database db) throws Exception {
     Items.create(db, 5);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.sortingAfterWork(db);
     Sql.rows(wire.connection, "SELECT n FROM item WHERE id IN (4, 5) FOR UPDATE");
 
     new LockOrder(db)
@@ -65,7 +65,7 @@ class HeldRowsTest {
             "SELECT n FROM item FOR SHARE",
             "INSERT INTO line VALUES (1), (2)",
             "SELECT n FROM item")) {
-      for (String sql : List.of(Items.ADD, Items.ADD_UNSORTABLE)) {
+      for (String sql : List.of(Items.ADD, Items.ADD_UNSORTABLE, Items.ADD + " AND n >= 0")) {
         Sql.run(app, earlier);
         Sql.batch(app, sql, Items.ones(3, 2, 1));
         Sql.batch(app, Items.ADD, Items.ones(4, 2));
@@ -74,13 +74,28 @@ class HeldRowsTest {
         assertThat(nextMultiXact(db)).as("%s; %s", earlier, sql).isEqualTo(before);
       }
     }
-    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(12L, 24L, 12L, 12L);
+    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(18L, 36L, 18L, 18L);
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void norDoesLockingAheadUnderATimeLimit(Database db) throws SQLException {
+    Items.create(db, 4);
+    Wire wire = new Wire(db, false);
+    long before = nextMultiXact(db);
+    Sql.run(wire.connection, "SET statement_timeout = '1min'");
+
+    Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 2, 1));
+    wire.connection.commit();
+
+    assertThat(wire.locks()).hasSize(1);
+    assertThat(nextMultiXact(db)).isEqualTo(before + 1);
+    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(1L, 1L, 1L, 0L);
   }
 
   @DatabaseTest(except = DM8)
   void aBatchIsOrderedAgainAfterARollbackToASavepoint(Database db) throws Exception {
     Items.create(db, 5);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.sortingAfterWork(db);
     PreparedStatement first = wire.connection.prepareStatement(Items.SET);
     Items.add(first, 1, 5);
     PreparedStatement second = wire.connection.prepareStatement(Items.ADD);

@@ -131,7 +131,7 @@ class ValuesTest {
   @DatabaseTest(except = DM8)
   void onRequestOnlyTheLastEntryOfAKeyRunsAndEachGetsItsTrueCount(Database db) throws SQLException {
     Items.create(db, 3);
-    Wire wire = new Wire(db, false, "collapse=true");
+    Wire wire = Wire.sortingAfterWork(db, "collapse=true");
 
     assertThat(
             Sql.batch(

@@ -1,6 +1,7 @@
 package dev.lockstep.it.order;
 
 import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Target;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -61,6 +62,16 @@ final class Wire {
       DriverManager.deregisterDriver(driver);
     }
     connection.setAutoCommit(autoCommit);
+    clear();
+  }
+
+  /** Under REPEATABLE READ, MySQL cannot show a table's triggers once a transaction has begun. */
+  static Wire sortingAfterWork(Database db, String... settings) throws SQLException {
+    Wire wire = new Wire(db, false, settings);
+    if (db.target() == Target.MYSQL) {
+      wire.connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    }
+    return wire;
   }
 
   /** The connection that {@link Database} knows, for watching its session. */

@@ -28,6 +28,9 @@ import java.util.stream.IntStream;
 
 /** The {@code chunk-size} and {@code isolate-failures} recipes. */
 class PiecesTest {
+  /** MySQL gives it no SQLState of its own. */
+  private static final int MYSQL_CHECK_FAILED = 3819;
+
   private static final String INSERT = "INSERT INTO item (id, n) VALUES (?, ?)";
   private static final String UPDATE = "UPDATE item SET n = ? WHERE id = ?";
   private static final String PIECES = "table.item.chunk-size=50";
@@ -121,7 +124,8 @@ class PiecesTest {
         assertThat(failedEntries(failure)).as(db.vendorUrl()).containsExactly(0, 49, 50, 77, 150);
         assertThat(chained(failure))
             .hasSize(5)
-            .allSatisfy(e -> assertThat(e.getSQLState()).startsWith("23"));
+            .allMatch(
+                e -> e.getSQLState().startsWith("23") || e.getErrorCode() == MYSQL_CHECK_FAILED);
         assertThat(chained(failure).get(3).getMessage())
             .as("the duplicate key")
             .isNotEqualTo(chained(failure).get(2).getMessage());
