@@ -37,12 +37,10 @@ class OwnOrderTest {
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL, H2})
   void hibernatesOrderedUpdatesByUuid(Database db) throws Exception {
-    Random random = new Random(1);
     List<Counted> rows = new ArrayList<>();
     for (int i = 0; i < ROWS; i++) {
       ByUuid row = new ByUuid();
-      row.id =
-          new UUID(random.nextLong() & ~0xF000L | 0x4000, random.nextLong() >>> 2 | Long.MIN_VALUE);
+      row.id = UUID.nameUUIDFromBytes(new byte[] {(byte) i});
       rows.add(row);
     }
     assertNoDeadlock(db, rows);
