@@ -12,6 +12,7 @@ import dev.lockstep.it.support.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +24,16 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** Runs the benchmarks, prints their tables, and writes them and the chart to a directory. */
 public final class Benchmarks {
   private static final List<String> PARTS =
-      List.of("shuffled", "repeats", "lock-ahead", "single", "read", "large", "gate", "calls");
+      List.of(
+          "shuffled",
+          "repeats",
+          "lock-ahead",
+          "single",
+          "read",
+          "large",
+          "catalog",
+          "gate",
+          "calls");
   private static final int THREADS = 8;
   private static final int NUMBERS_PER_ROUND = 100_000;
 
@@ -90,8 +100,8 @@ public final class Benchmarks {
       }
       case "repeats" ->
           compare(
-              "The same, with half the entries repeats",
-              db,
+              "The same, with half the entries overwritten, and collapse=true",
+              db.withSettings("collapse=true"),
               Batches.REPEATS,
               List.of(HAND_SORTED, LOCKSTEP),
               THREADS,
@@ -130,6 +140,7 @@ public final class Benchmarks {
               Duration.ofSeconds(3));
       case "read" -> read(db);
       case "large" -> large(db);
+      case "catalog" -> catalog(db);
       default -> {}
     }
   }
@@ -282,6 +293,19 @@ public final class Benchmarks {
           Spread.of(heap.of(VENDOR), value -> value).medianOnly(0),
           heap.ratio(LOCKSTEP, VENDOR, value -> value).medianOnly(2));
     }
+  }
+
+  private void catalog(Database db) throws SQLException {
+    FirstBatch first = new FirstBatch(db);
+    Spread few = Spread.of(first.millisWith(50), millis -> millis);
+    Spread many = Spread.of(first.millisWith(5_000), millis -> millis);
+    report.row(
+        "A table's first batch, on a new connection",
+        List.of("Database", "50 tables, ms", "5,000 tables, ms", "Ratio"),
+        Report.name(db.target()),
+        few.format(1),
+        many.format(1),
+        String.format(Locale.ROOT, "%.2f", many.median() / few.median()));
   }
 
   private void calls() throws Exception {
