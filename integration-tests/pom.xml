@@ -187,12 +187,12 @@
   <build>
     <plugins>
       <plugin>
-        <!-- RecognitionTest loads an H2 that Lockstep must leave alone, apart from the usual one. -->
+        <!-- Old drivers, which tests load apart from the usual ones. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.8.1</version>
         <executions>
           <execution>
-            <id>old-h2</id>
+            <id>old-drivers</id>
             <phase>process-test-resources</phase>
             <goals>
               <goal>copy</goal>
@@ -206,6 +206,12 @@
                   <version>1.4.200</version>
                   <destFileName>old-h2.jar</destFileName>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>mysql</groupId>
+                  <artifactId>mysql-connector-java</artifactId>
+                  <version>5.1.49</version>
+                  <destFileName>old-connector-j.jar</destFileName>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>
@@ -218,6 +224,7 @@
             <!-- H2's TCP server would otherwise listen on every interface. -->
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
             <it.old-h2>${project.build.directory}/dependency/old-h2.jar</it.old-h2>
+            <it.old-connector-j>${project.build.directory}/dependency/old-connector-j.jar</it.old-connector-j>
             <!-- FatJarTest builds an application with the same Maven. -->
             <maven.home>${maven.home}</maven.home>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>

@@ -90,7 +90,7 @@ public final class Setting<T> {
           Format.SIZE,
           "16MB",
           Scope.GLOBAL,
-          "The most that is recorded of one transaction. A larger one runs but is not replayed.");
+          "The most that is recorded of one transaction; all together get a tenth of the heap. A larger one runs but is not replayed.");
   static final Setting<Duration> GATE_WAIT =
       new Setting<>(
           "gate-wait",

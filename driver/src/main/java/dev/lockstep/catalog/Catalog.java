@@ -1,7 +1,7 @@
 package dev.lockstep.catalog;
 
 import dev.lockstep.catalog.TableFacts.Mark;
-import dev.lockstep.own.Shield;
+import dev.lockstep.sql.Shape;
 import dev.lockstep.sql.TableName;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -28,15 +28,15 @@ public final class Catalog {
 
   private final CatalogSource source;
   private final String server;
-  private final Shield shield;
+  private final CatalogTransaction transaction;
   private final Map<TableName, Resolved> names = new HashMap<>();
   private boolean sessionChanged;
   private boolean uncommittedDdl;
 
-  public Catalog(CatalogSource source, String server, Shield shield) {
+  public Catalog(CatalogSource source, String server, CatalogTransaction transaction) {
     this.source = source;
     this.server = server;
-    this.shield = shield;
+    this.transaction = transaction;
   }
 
   /** The table's facts, or null if they cannot be known. */
@@ -45,27 +45,39 @@ public final class Catalog {
   }
 
   /**
-   * Like {@link #facts}, for a decision that DDL by another process would make wrong. Returns the
-   * same object if nothing has changed.
+   * Like {@link #facts}, for a decision about a write that DDL by another process would make wrong.
+   * Returns the same object if nothing has changed. The server is asked once in a transaction,
+   * since the write then keeps DDL away.
    */
-  public @Nullable TableFacts currentFacts(TableName name) throws SQLException {
+  public @Nullable TableFacts currentFacts(TableName name, Shape write) throws SQLException {
     // A table whose id has changed is read again, and then checked once more.
     for (int round = 0; round < 2; round++) {
       Resolved known = resolved(name);
       TableId id = known.id;
       TableFacts facts = known.facts;
-      if (id == null || facts == null) {
-        return null;
+      if (id == null || facts == null || facts.is(Mark.UNVERIFIED)) {
+        return facts;
       }
-      TableFacts now = shield.quietly(() -> source.verify(name, id, facts, true));
-      if (now != null) {
-        known.facts = now.is(Mark.UNVERIFIED) ? facts : now;
-        return now.is(Mark.UNVERIFIED) ? now.with(Mark.TRIGGERS) : now;
+      boolean keys = facts.incomingKeysMatterTo(write);
+      long generation = transaction.generation();
+      if ((keys ? known.keysVerifiedIn : known.verifiedIn) == generation) {
+        return facts;
       }
-      names.remove(name);
+      TableFacts now =
+          transaction.quietly(
+              () -> source.verify(name, id, facts, keys, transaction.snapshotFor(name)));
+      if (now == null) {
+        names.remove(name);
+        continue;
+      } else if (!now.is(Mark.UNVERIFIED)) {
+        known.facts = now;
+        known.verifiedIn = generation;
+        known.keysVerifiedIn = keys ? generation : known.keysVerifiedIn;
+      }
+      return now;
     }
     TableFacts facts = facts(name);
-    return facts == null ? null : facts.with(Mark.UNVERIFIED).with(Mark.TRIGGERS);
+    return facts == null ? null : facts.with(Mark.UNVERIFIED);
   }
 
   /** The table that the name means, or null if there is none. */
@@ -75,12 +87,18 @@ public final class Catalog {
 
   /** Like {@link #id}, but asks the server, for a decision that stale facts must not make. */
   public @Nullable TableId freshId(TableName name) throws SQLException {
-    return shield.quietly(() -> source.resolve(name));
+    return transaction.quietly(() -> source.resolve(name));
+  }
+
+  /** The same for {@link #facts}, as far as the table's own definition goes. */
+  public @Nullable TableFacts freshFacts(TableName name) throws SQLException {
+    names.remove(name);
+    return facts(name);
   }
 
   /** Asks the server how completely a rollback undoes a write; null if it does not say. */
-  public @Nullable Undo undo(TableId table) throws SQLException {
-    return shield.quietly(() -> source.undo(table));
+  public @Nullable Undo undo(TableName name, TableId table) throws SQLException {
+    return transaction.quietly(() -> source.undo(table, transaction.snapshotFor(name)));
   }
 
   /** Notes a statement that may have changed what names mean. */
@@ -113,7 +131,7 @@ public final class Catalog {
     Resolved resolved = names.get(name);
     if (resolved == null || !resolved.isCurrent()) {
       long ddlSeen = ddlCount.get();
-      resolved = shield.quietly(() -> read(name, ddlSeen));
+      resolved = transaction.quietly(() -> read(name, ddlSeen));
       if (resolved == null) {
         resolved = new Resolved(null, null, ddlSeen, RETRY_AFTER);
       }
@@ -141,6 +159,13 @@ public final class Catalog {
   private static final class Resolved {
     final @Nullable TableId id;
     @Nullable TableFacts facts;
+
+    /**
+     * The transaction's generation when the facts, and the incoming keys too, were last verified.
+     */
+    long verifiedIn = -1;
+
+    long keysVerifiedIn = -1;
     private final long ddlSeen;
     private final long expiry;
 

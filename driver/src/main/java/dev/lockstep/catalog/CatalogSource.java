@@ -23,10 +23,11 @@ public interface CatalogSource {
    * @return the facts, with any marks that the id does not cover; null if the id has changed
    */
   default @Nullable TableFacts verify(
-      TableName name, TableId id, TableFacts facts, boolean incomingKeys) throws SQLException {
+      TableName name, TableId id, TableFacts facts, boolean incomingKeys, Snapshot snapshot)
+      throws SQLException {
     return id.equals(resolve(name)) ? facts : null;
   }
 
   /** Reads how completely a write is undone. It is asked afresh each time. */
-  Undo undo(TableId table) throws SQLException;
+  Undo undo(TableId table, Snapshot snapshot) throws SQLException;
 }

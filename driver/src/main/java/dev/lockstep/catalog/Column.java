@@ -21,6 +21,8 @@ public final class Column {
     GENERATED,
     /** Left out of an INSERT, it gets a value that is neither a constant nor the clock. */
     DRAWS_VALUE,
+    /** Its default reads the last value that the session drew, as {@code currval} does. */
+    READS_LAST_DRAW,
     /** Given zero or null, it draws a value as well: AUTO_INCREMENT and the like. */
     DRAWS_ON_ZERO,
     /** The server changes it on every update. */

@@ -1,5 +1,8 @@
 package dev.lockstep.catalog;
 
+import dev.lockstep.sql.Assignment;
+import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.Target;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -106,5 +109,28 @@ public final class TableFacts {
       Arrays.stream(Column.Mark.values()).filter(column::is).forEach(text::append);
     }
     return text.toString().hashCode();
+  }
+
+  /** Whether a foreign key that refers to the table could act on this write, or stop it. */
+  public boolean incomingKeysMatterTo(Shape write) {
+    Target target = write.target();
+    if (target == null || write.kind() == Shape.Kind.DELETE || target.replaces()) {
+      return true;
+    }
+    for (Map.Entry<String, Assignment> assignment : target.assignments().entrySet()) {
+      Column column = column(assignment.getKey());
+      boolean keepsKey =
+          column != null
+              && key.contains(column)
+              && assignment.getValue().source() == Assignment.Source.INSERTED_VALUE;
+      if (!keepsKey
+          && (column == null
+              || column.is(Column.Mark.INDEXED)
+              || column.is(Column.Mark.REFERENCED))) {
+        return true;
+      }
+    }
+    return columns.values().stream()
+        .anyMatch(c -> c.is(Column.Mark.ON_UPDATE) && c.is(Column.Mark.INDEXED));
   }
 }

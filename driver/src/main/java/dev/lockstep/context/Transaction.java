@@ -1,21 +1,26 @@
 package dev.lockstep.context;
 
 import dev.lockstep.call.Call;
+import dev.lockstep.catalog.CatalogTransaction;
+import dev.lockstep.catalog.Snapshot;
 import dev.lockstep.dialect.Dialect;
 import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
 import dev.lockstep.log.Log;
 import dev.lockstep.own.Lookup;
 import dev.lockstep.own.OwnSql;
-import dev.lockstep.own.Shield;
 import dev.lockstep.sql.Shape;
+import dev.lockstep.sql.TableName;
+import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the connection's current transaction has done, as far as the mechanisms must know. */
-public final class Transaction implements Shield {
+public final class Transaction implements CatalogTransaction {
   private static final Log log = Log.of("context");
+  private static final int MAX_CAUSES = 16;
   private static final String SHIELD = "SAVEPOINT lockstep_shield";
 
   /** Throws unless a failure has left the transaction whole. */
@@ -34,6 +39,9 @@ public final class Transaction implements Shield {
   private boolean doomed;
   private boolean ownRolledBack;
   private long generation;
+  private List<TableName> firstTables = List.of();
+  private WeakReference<@Nullable Throwable> lastDeadlock = new WeakReference<>(null);
+  private boolean deadlockUndidAll;
 
   Transaction(OwnSql sql, Dialect dialect) {
     this.sql = sql;
@@ -47,6 +55,7 @@ public final class Transaction implements Shield {
     untouched = startSeen;
     holdsLocks = !startSeen;
     hasSnapshot = false;
+    firstTables = List.of();
     doomed = false;
     ownRolledBack = false;
     generation++;
@@ -71,9 +80,12 @@ public final class Transaction implements Shield {
     return hasSnapshot;
   }
 
-  /** Whether a query of Lockstep's cannot give the application an earlier snapshot than its own. */
-  public boolean snapshotHarmless() {
-    return hasSnapshot || doomed;
+  @Override
+  public Snapshot snapshotFor(TableName table) {
+    if (untouched || doomed) {
+      return Snapshot.UNUSED;
+    }
+    return hasSnapshot && firstTables.contains(table) ? Snapshot.WITH_TABLE : Snapshot.UNSAFE;
   }
 
   /** Notes that Lockstep will roll back before the application's next statement. */
@@ -81,9 +93,31 @@ public final class Transaction implements Shield {
     doomed = true;
   }
 
-  /** Changes whenever locks that were taken may have been let go. */
+  @Override
   public long generation() {
     return generation;
+  }
+
+  /** Asks the server what it kept of the transaction, before another statement wipes its answer. */
+  public void noteDeadlock(SQLException deadlock) {
+    // A failed batch's exception is wrapped on its way up.
+    Throwable root = deadlock;
+    for (int depth = 0; depth < MAX_CAUSES && root.getCause() != null; depth++) {
+      root = root.getCause();
+    }
+    if (!root.equals(lastDeadlock.get())) {
+      lastDeadlock = new WeakReference<>(root);
+      try {
+        deadlockUndidAll = dialect.undidAll(true);
+      } catch (SQLException e) {
+        deadlockUndidAll = false;
+      }
+    }
+  }
+
+  /** Whether the server said that it kept no write of the transaction that last lost a deadlock. */
+  public boolean deadlockUndidAll() {
+    return deadlockUndidAll;
   }
 
   /** Whether the last call ran in a transaction of Lockstep's own, which was rolled back. */
@@ -104,6 +138,9 @@ public final class Transaction implements Shield {
 
   /** Notes a call that has been sent, whatever came of it. */
   public void ran(Call call) {
+    if (untouched && !call.shapes().isEmpty()) {
+      firstTables = call.shapes().get(0).tables();
+    }
     untouched = false;
     for (Shape shape : call.shapes()) {
       holdsLocks |= shape.mayLock();

@@ -4,6 +4,7 @@ import dev.lockstep.catalog.CatalogSource;
 import dev.lockstep.catalog.Column;
 import dev.lockstep.catalog.ColumnType;
 import dev.lockstep.catalog.ColumnType.Family;
+import dev.lockstep.catalog.Snapshot;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
@@ -27,8 +28,16 @@ final class DamengCatalog implements CatalogSource {
           + " WHERE G.TABLE_OWNER = T.OWNER AND G.TABLE_NAME = T.TABLE_NAME),"
           + " (SELECT COUNT(*) FROM ALL_INDEXES X"
           + " WHERE X.TABLE_OWNER = T.OWNER AND X.TABLE_NAME = T.TABLE_NAME"
-          + " AND X.UNIQUENESS = 'UNIQUE' AND X.INDEX_TYPE LIKE 'FUNCTION%')"
+          + " AND X.UNIQUENESS = 'UNIQUE' AND X.INDEX_TYPE LIKE 'FUNCTION%'),"
+          + " (SELECT MAX(BITAND(O.INFO3, 63)) FROM SYSOBJECTS O, SYSOBJECTS S"
+          + " WHERE S.TYPE$ = 'SCH' AND S.NAME = T.OWNER AND O.SCHID = S.ID"
+          + " AND O.SUBTYPE$ = 'UTAB' AND O.NAME = T.TABLE_NAME)"
           + " FROM ALL_TABLES T WHERE T.OWNER = ? AND T.TABLE_NAME = ?";
+
+  /** The types of HUGE tables. Some have no undo log, and their keys need not be unique. */
+  private static final int FIRST_HUGE = 0x21;
+
+  private static final int LAST_HUGE = 0x27;
 
   private final OwnSql sql;
 
@@ -53,13 +62,11 @@ final class DamengCatalog implements CatalogSource {
     return new TableId(viewer, found.schema(), found.name(), false);
   }
 
+  /** A trigger may commit work of its own or write through a link, and its code is not read. */
   @Override
-  public Undo undo(TableId table) throws SQLException {
+  public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
     Kind kind = kind(table);
-    if (kind == null) {
-      return isView(table) ? Undo.INDIRECT : Undo.INCOMPLETE;
-    }
-    if (kind.temporary) {
+    if (kind == null || !kind.transactional || kind.triggers) {
       return Undo.INCOMPLETE;
     }
     return mayHaveTriggers(table, kind) ? Undo.INDIRECT : Undo.PLAIN;
@@ -73,7 +80,7 @@ final class DamengCatalog implements CatalogSource {
     }
     DatabaseMetaData metaData = sql.connection().getMetaData();
     TableDraft draft = new TableDraft();
-    draft.markIf(kind.temporary, TableFacts.Mark.NOT_TRANSACTIONAL);
+    draft.markIf(!kind.transactional, TableFacts.Mark.NOT_TRANSACTIONAL);
     draft.markIf(mayHaveTriggers(table, kind), TableFacts.Mark.TRIGGERS);
     Rows.eachOf(
         table,
@@ -103,6 +110,8 @@ final class DamengCatalog implements CatalogSource {
         identity || Expressions.drawsValue(row.getString("COLUMN_DEF")),
         name,
         Column.Mark.DRAWS_VALUE);
+    draft.markIf(
+        Expressions.readsLastDraw(row.getString("COLUMN_DEF")), name, Column.Mark.READS_LAST_DRAW);
     // The metadata does not show ON UPDATE, which any of these may have.
     draft.markIf(
         jdbcType == Types.TIMESTAMP || jdbcType == Types.TIMESTAMP_WITH_TIMEZONE,
@@ -183,12 +192,14 @@ final class DamengCatalog implements CatalogSource {
 
   /** What sort of table it is. */
   private static final class Kind {
-    final boolean temporary;
+    final boolean transactional;
     final boolean triggers;
     final boolean uniqueExpressions;
 
     Kind(ResultSet row) throws SQLException {
-      temporary = !"N".equals(row.getString(1));
+      int type = row.getInt(4);
+      boolean mayBeHuge = row.wasNull() || (type >= FIRST_HUGE && type <= LAST_HUGE);
+      transactional = !mayBeHuge && "N".equals(row.getString(1));
       triggers = row.getInt(2) > 0;
       uniqueExpressions = row.getInt(3) > 0;
     }

@@ -1,6 +1,7 @@
 package dev.lockstep.dialect;
 
 import dev.lockstep.catalog.CatalogSource;
+import dev.lockstep.catalog.Undo;
 import dev.lockstep.own.Query;
 import dev.lockstep.sql.Syntax;
 import java.sql.SQLException;
@@ -55,6 +56,16 @@ public interface Dialect {
 
   /** Whether any query, a locking one too, fixes the transaction's snapshot before it waits. */
   boolean queriesTakeSnapshot() throws SQLException;
+
+  /**
+   * Whether the server says that the rollback which has just happened kept no write. It is asked
+   * where the catalog answers {@link Undo#HIDDEN}.
+   *
+   * @param byDeadlock whether a deadlock caused it, and not a statement of Lockstep's
+   */
+  default boolean undidAll(boolean byDeadlock) throws SQLException {
+    return true;
+  }
 
   CatalogSource catalog();
 

@@ -4,7 +4,6 @@ import dev.lockstep.log.Log;
 import dev.lockstep.own.OwnSql;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the database behind a connection. */
@@ -16,13 +15,8 @@ public final class Dialects {
   /**
    * Returns the connection's dialect. Returns null, and warns once, if none is known to fit. Only a
    * MySQL server's first connection is sent a query.
-   *
-   * @param snapshotHarmless whether the open transaction surely has its snapshot already, or will
-   *     be rolled back before the application's next statement. Only then can MySQL 8 be asked
-   *     about triggers in the midst of REPEATABLE READ; otherwise the catalog assumes the worst.
    */
-  public static @Nullable Dialect of(OwnSql sql, BooleanSupplier snapshotHarmless)
-      throws SQLException {
+  public static @Nullable Dialect of(OwnSql sql) throws SQLException {
     DatabaseMetaData metaData = sql.connection().getMetaData();
     // DM8's driver can be set to give any product's name.
     String product =
@@ -34,7 +28,7 @@ public final class Dialects {
       case "MariaDB":
         misfit = Misfits.ofMySql(sql, product, version);
         if (misfit == null) {
-          return new MySqlDialect(sql, metaData, snapshotHarmless);
+          return new MySqlDialect(sql, metaData);
         }
         break;
       case "PostgreSQL":

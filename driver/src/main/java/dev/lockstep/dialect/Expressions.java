@@ -26,7 +26,15 @@ final class Expressions {
                   + " transaction_timestamp")
               .split(" "));
 
+  private static final Pattern LAST_DRAW =
+      Pattern.compile("(?i)\\b(currval|lastval|last_insert_id|(current|previous) value for)\\b");
+
   private Expressions() {}
+
+  /** Whether a column's default reads the last value that the session drew. */
+  static boolean readsLastDraw(@Nullable String expression) {
+    return expression != null && LAST_DRAW.matcher(expression).find();
+  }
 
   /** Whether a column's default may be anything but a constant or the clock. */
   static boolean drawsValue(@Nullable String expression) {

@@ -2,6 +2,7 @@ package dev.lockstep.dialect;
 
 import dev.lockstep.catalog.CatalogSource;
 import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.Snapshot;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
@@ -87,7 +88,7 @@ final class H2Catalog implements CatalogSource {
    * A trigger is Java code, which may do anything, and H2 cannot write through a view without one.
    */
   @Override
-  public Undo undo(TableId table) throws SQLException {
+  public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
     Deque<TableId> pending = new ArrayDeque<>(List.of(table));
     Set<TableId> seen = new HashSet<>();
     while (!pending.isEmpty()) {
@@ -161,6 +162,11 @@ final class H2Catalog implements CatalogSource {
                   || Expressions.drawsValue(row.getString("DOMAIN_DEFAULT")),
               name,
               Column.Mark.DRAWS_VALUE);
+          draft.markIf(
+              Expressions.readsLastDraw(row.getString("COLUMN_DEFAULT"))
+                  || Expressions.readsLastDraw(row.getString("DOMAIN_DEFAULT")),
+              name,
+              Column.Mark.READS_LAST_DRAW);
           draft.markIf(
               identity || row.getBoolean("DEFAULT_ON_NULL"), name, Column.Mark.DRAWS_ON_ZERO);
           draft.markIf(

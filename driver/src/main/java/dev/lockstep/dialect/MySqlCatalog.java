@@ -1,6 +1,7 @@
 package dev.lockstep.dialect;
 
 import dev.lockstep.catalog.CatalogSource;
+import dev.lockstep.catalog.Snapshot;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
@@ -77,7 +78,7 @@ final class MySqlCatalog implements CatalogSource {
   public @Nullable TableFacts describe(TableId table) throws SQLException {
     MySqlGrants grants = session.freshGrants();
     MySqlDefinition definition = session.definition(table.schema(), table.name());
-    if (definition == null ? isHiddenView(table) : definition.isView()) {
+    if (definition != null && definition.isView()) {
       return TableDraft.only(TableFacts.Mark.VIEW);
     }
     TableDraft draft = new TableDraft();
@@ -100,10 +101,12 @@ final class MySqlCatalog implements CatalogSource {
 
   @Override
   public @Nullable TableFacts verify(
-      TableName name, TableId id, TableFacts facts, boolean keysMatter) throws SQLException {
+      TableName name, TableId id, TableFacts facts, boolean keysMatter, Snapshot snapshot)
+      throws SQLException {
     boolean readKeys = keysMatter && incomingKeys.areShownTo(session.grants());
     TableFacts now =
         dictionary.ask(
+            snapshot,
             () -> {
               boolean triggers = dictionary.hasTriggers(id, !facts.is(TableFacts.Mark.CANNOT_LOCK));
               TableFacts marked = triggers ? facts.with(TableFacts.Mark.TRIGGERS) : facts;
@@ -114,12 +117,12 @@ final class MySqlCatalog implements CatalogSource {
   }
 
   @Override
-  public Undo undo(TableId table) throws SQLException {
-    return undo(table, new HashSet<>());
+  public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
+    return undo(table, snapshot, new HashSet<>());
   }
 
   /** Follows the table's triggers to the tables that they write, each once. */
-  private Undo undo(TableId table, Set<TableId> seen) throws SQLException {
+  private Undo undo(TableId table, Snapshot snapshot, Set<TableId> seen) throws SQLException {
     if (!seen.add(table)) {
       return Undo.PLAIN;
     }
@@ -134,7 +137,8 @@ final class MySqlCatalog implements CatalogSource {
     }
     Undo undo = Undo.PLAIN;
     for (TriggerBody body :
-        dictionary.ask(() -> dictionary.triggers(table), List.of(TriggerBody.UNREADABLE))) {
+        dictionary.ask(
+            snapshot, () -> dictionary.triggers(table), List.of(TriggerBody.UNREADABLE))) {
       undo =
           undo.worst(
               body.changesSession()
@@ -142,7 +146,11 @@ final class MySqlCatalog implements CatalogSource {
                   : body.understood() ? Undo.INDIRECT : Undo.HIDDEN);
       for (TableName written : body.written()) {
         TableId id = resolve(written, table.schema());
-        undo = undo.worst(id == null ? Undo.HIDDEN : undo(id, seen));
+        undo =
+            undo.worst(
+                id == null
+                    ? Undo.HIDDEN
+                    : undo(id, snapshot == Snapshot.UNUSED ? snapshot : Snapshot.UNSAFE, seen));
       }
     }
     return undo;
@@ -151,11 +159,5 @@ final class MySqlCatalog implements CatalogSource {
   private boolean seesTriggers(TableId table) throws SQLException {
     return version.showsTriggersToWriters()
         || session.grants().onTable(table.schema(), table.name(), "TRIGGER");
-  }
-
-  /** Tells a view, whose definition needs SHOW VIEW, from a table with column privileges only. */
-  private boolean isHiddenView(TableId table) throws SQLException {
-
-    return dictionary.ask(() -> dictionary.isView(table), false);
   }
 }

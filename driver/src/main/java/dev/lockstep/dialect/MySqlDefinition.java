@@ -83,6 +83,8 @@ final class MySqlDefinition {
                 value.get(0) + (Clause.isGroup(value.get(1)) ? value.get(1) : "")),
         name,
         Column.Mark.DRAWS_VALUE);
+    draft.markIf(
+        Expressions.readsLastDraw(value.get(0) + value.get(1)), name, Column.Mark.READS_LAST_DRAW);
     draft.markIf(column.has("ON", "UPDATE"), name, Column.Mark.ON_UPDATE);
     draft.markIf(column.has("INVISIBLE"), name, Column.Mark.INVISIBLE);
     if (column.has("AS")) {

@@ -11,13 +11,18 @@ import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB, through either vendor's driver. */
 final class MySqlDialect implements Dialect {
+  private static final int DEADLOCK = 1213;
+  private static final int INCOMPLETE_ROLLBACK = 1196;
+
+  /** By default MariaDB keeps this many warnings, and drops later ones. */
+  private static final int FULL_WARNINGS = 64;
+
   private static final Syntax USUAL_SYNTAX = Syntax.of(Flavor.MYSQL, true, false);
 
   /** A query about the statement before it, whose answer a query of Lockstep's would change. */
@@ -51,16 +56,14 @@ final class MySqlDialect implements Dialect {
   private final MySqlLocks locks;
   private @Nullable MySqlDriver driver;
 
-  MySqlDialect(OwnSql sql, DatabaseMetaData metaData, BooleanSupplier snapshotHarmless)
-      throws SQLException {
+  MySqlDialect(OwnSql sql, DatabaseMetaData metaData) throws SQLException {
     this.sql = sql;
     url = metaData.getURL();
     driverName = metaData.getDriverName();
     version =
         new MySqlVersion(metaData.getDatabaseProductName(), metaData.getDatabaseProductVersion());
     session = new MySqlSession(sql, version);
-    catalog =
-        new MySqlCatalog(sql, version, session, new MySqlDictionary(sql, version, this::driver));
+    catalog = new MySqlCatalog(sql, version, session, new MySqlDictionary(sql, version));
     locks = new MySqlLocks(sql, version, session);
   }
 
@@ -92,7 +95,7 @@ final class MySqlDialect implements Dialect {
       case 1927: // The connection was killed.
       case 4031: // It was idle for too long.
         return Failure.CONNECTION_LOST;
-      case 1213:
+      case DEADLOCK:
       case 1614: // The same in an XA branch.
         return Failure.DEADLOCK;
       case 1020: // The row changed after the snapshot.
@@ -150,6 +153,16 @@ final class MySqlDialect implements Dialect {
   @Override
   public boolean queriesTakeSnapshot() {
     return false;
+  }
+
+  /**
+   * A driver that goes on with a batch wipes the deadlock's warnings, and then nothing is known.
+   */
+  @Override
+  public boolean undidAll(boolean byDeadlock) throws SQLException {
+    List<Integer> codes = sql.show("SHOW WARNINGS", row -> row.getInt(2));
+    return !codes.contains(INCOMPLETE_ROLLBACK)
+        && (!byDeadlock || (codes.contains(DEADLOCK) && codes.size() < FULL_WARNINGS));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.lockstep.dialect;
 
 import dev.lockstep.catalog.CatalogSource;
 import dev.lockstep.catalog.Column;
+import dev.lockstep.catalog.Snapshot;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
@@ -70,7 +71,8 @@ final class PostgresCatalog implements CatalogSource {
           + USERS_TRIGGER
           + ") OR EXISTS (SELECT FROM pg_catalog.pg_rewrite"
           + " WHERE ev_class = ANY (t.oids) AND rulename <> '_RETURN'),"
-          + " pg_catalog.row_security_active(c.oid), pg_catalog.has_any_column_privilege(c.oid, 'UPDATE')"
+          + " pg_catalog.row_security_active(c.oid), pg_catalog.has_any_column_privilege(c.oid, 'UPDATE'),"
+          + " pg_catalog.has_table_privilege(c.oid, 'UPDATE, DELETE')"
           + FROM_TABLE;
 
   private static final String INDEXES =
@@ -123,19 +125,19 @@ final class PostgresCatalog implements CatalogSource {
    */
   @Override
   public @Nullable TableFacts verify(
-      TableName name, TableId id, TableFacts facts, boolean incomingKeys) throws SQLException {
+      TableName name, TableId id, TableFacts facts, boolean incomingKeys, Snapshot snapshot)
+      throws SQLException {
     boolean autoCommit = sql.connection().getAutoCommit();
-    if (!autoCommit) {
-      sql.execute("LOCK TABLE ONLY " + name.sql() + " IN ROW EXCLUSIVE MODE");
-    }
+    String lock = autoCommit ? "" : "LOCK TABLE ONLY " + name.sql() + " IN ROW EXCLUSIVE MODE; ";
+    boolean fresh = autoCommit || snapshot == Snapshot.UNUSED;
     List<Optional<TableFacts>> found =
-        sql.query(
-            new Query(RESOLVE, name.sql()),
+        sql.queryAfterCommands(
+            new Query(lock + RESOLVE, name.sql()),
             row ->
                 !id(row).equals(id)
                     ? Optional.empty()
                     : Optional.of(
-                        autoCommit || row.getBoolean(5)
+                        fresh || row.getBoolean(5)
                             ? facts
                             : facts.with(TableFacts.Mark.UNVERIFIED)));
     return found.isEmpty() ? null : found.get(0).orElse(null);
@@ -156,6 +158,8 @@ final class PostgresCatalog implements CatalogSource {
               draft.markIf(row.getBoolean(5), TableFacts.Mark.TRIGGERS);
               draft.markIf(row.getBoolean(6), TableFacts.Mark.ROW_SECURITY);
               draft.markIf(!row.getBoolean(7), TableFacts.Mark.CANNOT_LOCK);
+              // Without one of these the user cannot take the lock under which facts are verified.
+              draft.markIf(row.getBoolean(7) && !row.getBoolean(8), TableFacts.Mark.UNVERIFIED);
               return new String[] {row.getString(1), row.getString(2)};
             });
     if (oids == null) {
@@ -178,7 +182,7 @@ final class PostgresCatalog implements CatalogSource {
   }
 
   @Override
-  public Undo undo(TableId table) throws SQLException {
+  public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
     String oid =
         table.temporary()
             ? null
@@ -204,6 +208,7 @@ final class PostgresCatalog implements CatalogSource {
           } else if (row.getBoolean("is_identity") || Expressions.drawsValue(expression)) {
             draft.mark(name, Column.Mark.DRAWS_VALUE);
           }
+          draft.markIf(Expressions.readsLastDraw(expression), name, Column.Mark.READS_LAST_DRAW);
           if (!row.getBoolean("readable")) {
             unreadable.add(name);
           }

@@ -14,7 +14,7 @@ final class ServerAddress {
   private static final Pattern ADDRESS_PARAMETER =
       Pattern.compile(
           "(?i)((pg)?(host|port|dbname)|localSocket|pipe|namedPipePath|socketFactoryArg"
-              + "|junixsocket\\.file|unixSocketPath|cloudSqlInstance)=.*");
+              + "|junixsocket\\.file|unixSocketPath|unixSocketFile|cloudSqlInstance)=.*");
 
   private ServerAddress() {}
 

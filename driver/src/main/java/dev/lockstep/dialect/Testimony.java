@@ -1,9 +1,7 @@
 package dev.lockstep.dialect;
 
 import dev.lockstep.own.OwnSql;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -119,13 +117,6 @@ public final class Testimony {
   }
 
   private List<String> show(String text, int column) throws SQLException {
-    List<String> rows = new ArrayList<>();
-    try (Statement statement = sql.unfiltered().createStatement();
-        ResultSet result = statement.executeQuery(text)) {
-      while (result.next()) {
-        rows.add(result.getString(column));
-      }
-    }
-    return rows;
+    return sql.show(text, row -> row.getString(column));
   }
 }

@@ -11,7 +11,7 @@ public enum Refusal {
   SEQUENCE_ORDER("it drew from a sequence after a write that may use one, so currval could change"),
   EXPLICIT_LOCK("it had locked a row explicitly, which may guard work outside the transaction"),
   TEMPORARY_TABLE("it used a temporary table"),
-  NOT_TRANSACTIONAL("it may have written to a table that a rollback does not restore"),
+  NOT_TRANSACTIONAL("it, or a trigger, may have had an effect that a rollback does not undo"),
   UNKNOWN_TABLE("Lockstep could not read the catalog entry of a table that it wrote"),
   GENERATED_KEY("the application had read a key that the server generated"),
   EARLIER_FAILURE("an earlier statement in it had failed"),

@@ -132,6 +132,9 @@ final class Dispatch {
       // The failure may not be the server's, and earlier pieces must not stand.
       context.transaction().abort();
     }
+    if (failure == Failure.DEADLOCK) {
+      context.transaction().noteDeadlock(e);
+    }
     if (undo == null || staysAborted || failure == Failure.CONNECTION_LOST) {
       throw call.nothingApplied(e);
     }
@@ -139,6 +142,7 @@ final class Dispatch {
         (failure == Failure.DEADLOCK || failure == Failure.CONFLICT)
             && !context.has(Trait.DEADLOCK_UNDOES_STATEMENT)
             && !context.has(Trait.FAILURE_ABORTS);
+    boolean mayRunAgain;
     try {
       if (serverRolledBack) {
         // Some drivers go on with the batch in a new transaction.
@@ -147,10 +151,11 @@ final class Dispatch {
         undo.rollBack(e);
         undo.release();
       }
+      mayRunAgain = failure == Failure.ORDINARY && !Reruns.leftTrace(context, call);
     } catch (SQLException worse) {
       throw call.nothingApplied(worse);
     }
-    if (failure != Failure.ORDINARY) {
+    if (!mayRunAgain) {
       throw call.nothingApplied(e);
     }
   }

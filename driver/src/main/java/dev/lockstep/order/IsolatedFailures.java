@@ -106,6 +106,9 @@ final class IsolatedFailures {
     if (undo != null) {
       if (failure != null) {
         undo.rollBack(failure);
+        if (Reruns.leftTrace(context, call)) {
+          throw failure;
+        }
       }
       undo.release();
     }

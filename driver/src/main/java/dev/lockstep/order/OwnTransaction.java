@@ -46,12 +46,25 @@ public final class OwnTransaction {
       rollBack(e);
       throw e;
     }
-    if (!rollBack(failure) || isAtomic() || context.classify(failure) != Failure.ORDINARY) {
+    Failure kind = context.classify(failure);
+    if (kind == Failure.DEADLOCK) {
+      context.transaction().noteDeadlock(failure);
+    }
+    boolean mayRunAgain = !isAtomic() && kind == Failure.ORDINARY && !leavesTrace();
+    if (!rollBack(failure) || !mayRunAgain) {
       throw call.nothingApplied(failure);
     }
     // What a failure in autocommit leaves applied is for the vendor's driver to say.
     context.transaction().begin(true, true);
     return call.send(statement, false);
+  }
+
+  private boolean leavesTrace() {
+    try {
+      return Reruns.wouldLeaveTrace(context, call);
+    } catch (SQLException unknown) {
+      return true;
+    }
   }
 
   private Object runAndCommit(Work<Object> work) throws SQLException, Committed {

@@ -98,7 +98,13 @@ final class Planner {
       return plan;
     }
     // A trigger or a unique index that another process has just added would show the change.
-    TableFacts current = context.catalog().currentFacts(steps.get(0).target().table());
+    TableFacts current = null;
+    for (Shape shape : call.shapes()) {
+      current = context.catalog().currentFacts(steps.get(0).target().table(), shape);
+      if (current == null || current.is(TableFacts.Mark.UNVERIFIED)) {
+        break;
+      }
+    }
     if (current == null) {
       return Plan.pass("the table's catalog entry could not be read");
     } else if (current.equals(writes.facts(steps.get(0).shape()))) {

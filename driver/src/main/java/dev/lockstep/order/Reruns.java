@@ -7,42 +7,62 @@ import dev.lockstep.catalog.TableFacts.Mark;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
 import dev.lockstep.context.Context;
+import dev.lockstep.dialect.Trait;
 import dev.lockstep.sql.Purity;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.sql.TableName;
 import java.sql.SQLException;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Tells whether a call can be undone and run again with no trace of the first run. */
 final class Reruns {
   private Reruns() {}
 
+  /** Whether it can, as far as can be told beforehand. After the undo, ask {@link #leftTrace}. */
   static boolean harmless(Context context, Call call) throws SQLException {
-    Set<TableName> written = new HashSet<>();
-    for (Shape shape : call.shapes()) {
-      if (!shape.understood() || shape.purity().compareTo(Purity.VARYING) > 0) {
-        return false;
-      }
-      written.addAll(shape.written());
-    }
-    for (TableName table : written) {
-      if (!undone(context.catalog(), table)) {
-        return false;
-      }
-    }
-    return call.repeatable();
+    return call.repeatable() && undo(context, call) != Undo.INCOMPLETE;
   }
 
-  private static boolean undone(Catalog catalog, TableName table) throws SQLException {
-    TableFacts facts = catalog.facts(table);
-    TableId id = catalog.id(table);
-    if (facts == null || id == null || facts.is(Mark.NOT_TRANSACTIONAL)) {
+  /**
+   * Whether the rollback that has just run kept a write of a trigger that the user is not shown.
+   */
+  static boolean leftTrace(Context context, Call call) throws SQLException {
+    return !context.dialect().undidAll(false) && undo(context, call).compareTo(Undo.HIDDEN) >= 0;
+  }
+
+  /** The same for a transaction that is to be given up. It may roll that back to find out. */
+  static boolean wouldLeaveTrace(Context context, Call call) throws SQLException {
+    if (!context.has(Trait.HIDES_ROLLBACK)) {
       return false;
-    } else if (!facts.is(Mark.TRIGGERS) && !facts.is(Mark.VIEW)) {
-      return true;
     }
-    Undo undo = catalog.undo(id);
-    return undo != null && undo != Undo.INCOMPLETE;
+    context.sql().execute("ROLLBACK");
+    return leftTrace(context, call);
+  }
+
+  private static Undo undo(Context context, Call call) throws SQLException {
+    Undo worst = Undo.PLAIN;
+    for (Shape shape : call.shapes()) {
+      if (!shape.understood() || shape.purity().compareTo(Purity.VARYING) > 0) {
+        return Undo.INCOMPLETE;
+      }
+      for (TableName table : shape.written()) {
+        worst = worst.worst(undo(context.catalog(), table, shape));
+      }
+    }
+    return worst;
+  }
+
+  private static Undo undo(Catalog catalog, TableName table, Shape write) throws SQLException {
+    TableFacts facts = catalog.currentFacts(table, write);
+    TableId id = catalog.id(table);
+    if (id == null || (facts != null && facts.is(Mark.NOT_TRANSACTIONAL))) {
+      return Undo.INCOMPLETE;
+    } else if (facts != null
+        && Stream.of(Mark.TRIGGERS, Mark.VIEW, Mark.UNVERIFIED).noneMatch(facts::is)
+        && !facts.incomingKeysMatterTo(write)) {
+      return Undo.PLAIN;
+    }
+    return Objects.requireNonNullElse(catalog.undo(table, id), Undo.INCOMPLETE);
   }
 }

@@ -122,6 +122,8 @@ final class Rules {
       return "it returns rows";
     } else if (facts.is(Mark.TRIGGERS)) {
       return "the table has triggers or rules, or the user cannot see whether it has";
+    } else if (facts.is(Mark.UNVERIFIED)) {
+      return "the server cannot say, in this transaction, whether the table has new triggers or indexes";
     } else if (facts.is(Mark.VIEW)) {
       return "the table is a view or has child tables";
     } else if (facts.is(Mark.ROW_SECURITY)) {
@@ -162,7 +164,7 @@ final class Rules {
 
   /** MySQL hides the foreign keys of tables on which the user has no grant. */
   private String grantHint() {
-    return traits.test(Trait.GAP_LOCKS) ? " (only a global REFERENCES grant shows them all)" : "";
+    return traits.test(Trait.GAP_LOCKS) ? " (only a global grant shows them all)" : "";
   }
 
   private @Nullable String upsertReachesOtherRows(Map<String, Assignment> row) {

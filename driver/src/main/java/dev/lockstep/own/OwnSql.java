@@ -59,6 +59,15 @@ public final class OwnSql {
     }
   }
 
+  /**
+   * Runs a query that never waits and is not prepared, so that it leaves the last warnings alone.
+   */
+  public <T> List<T> show(String sql, RowReader<T> reader) throws SQLException {
+    try (Statement statement = unfiltered().createStatement()) {
+      return readAll(statement.executeQuery(sql), reader);
+    }
+  }
+
   /** Runs a statement that never waits and must run even for a cancelled call: a clean-up. */
   public void execute(String sql) throws SQLException {
     try (Statement statement = unfiltered().createStatement()) {

@@ -1,9 +1,11 @@
 package dev.lockstep.replay;
 
 import dev.lockstep.call.Call;
+import dev.lockstep.catalog.Undo;
 import dev.lockstep.context.Context;
 import dev.lockstep.dialect.Failure;
 import dev.lockstep.dialect.Trait;
+import dev.lockstep.event.Refusal;
 import dev.lockstep.sql.Condition;
 import dev.lockstep.sql.Shape;
 import dev.lockstep.sql.TableName;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +41,10 @@ final class Attempts {
   private @Nullable Call loser;
   private boolean tablesChecked;
   private boolean indirectWrites;
+
+  /** Whether only the server can say, at each rollback, that no trigger's write was kept. */
+  private boolean hiddenWrites;
+
   private boolean rolledBack;
 
   /** The failed call is null if it was the commit. */
@@ -73,6 +80,9 @@ final class Attempts {
       checkTables();
       rollBack();
     }
+    if (hiddenWrites && !context.transaction().deadlockUndidAll()) {
+      throw new Refused(Refusal.NOT_TRANSACTIONAL);
+    }
     context.sql().patience().sleep(backoff(attempt), Recovery.ACTIVITY);
     if (!journal.items().isEmpty()) {
       waitOutWinner();
@@ -85,9 +95,12 @@ final class Attempts {
 
   private void checkTables() throws SQLException, Refused {
     if (!tablesChecked) {
-      Set<TableName> indirect = Eligibility.checkTables(shapes, context);
-      new SequenceUse(context, indirect).checkNone(journal.beforeLastDraw());
+      Map<TableName, Undo> indirect = Eligibility.checkTables(shapes, context);
+      SequenceUse sequences = new SequenceUse(context, indirect.keySet());
+      sequences.checkNone(journal.beforeLastDraw());
+      sequences.checkDefaults(shapes);
       indirectWrites = !indirect.isEmpty();
+      hiddenWrites = indirect.containsValue(Undo.HIDDEN);
       tablesChecked = true;
     }
   }
@@ -113,10 +126,12 @@ final class Attempts {
   private void waitOutWinner() throws SQLException, Refused {
     boolean hasReads =
         journal.shapes().stream().anyMatch(shape -> shape.returnsRows() || shape.readsOtherRows());
-    if (loser != null && (!hasReads || standsAlone(loser))) {
+    if (hiddenWrites && !hasReads && (loser == null || !Rerunner.canLockByReading(loser))) {
+      return; // Nothing is at stake that is worth firing a trigger twice.
+    } else if (loser != null && (!hasReads || standsAlone(loser))) {
       admission.enter(lockedTables());
       boolean took = takeLocksOf(loser);
-      rollBack();
+      endRehearsal();
       if (took) {
         return;
       }
@@ -125,14 +140,27 @@ final class Attempts {
       admission.enter(lockedTables());
       runJournal(false);
       takeLocksOf(failed);
-      rollBack();
+      endRehearsal();
     }
+  }
+
+  private void endRehearsal() throws SQLException, Refused {
+    if (hiddenWrites) {
+      // Sent as text, since a driver may skip a rollback, or follow it with a query of its own.
+      context.sql().execute("ROLLBACK");
+      if (!context.dialect().undidAll(false)) {
+        throw new Refused(Refusal.NOT_TRANSACTIONAL);
+      }
+    }
+    rollBack();
   }
 
   /** Returns false if the call failed by its own fault, and so perhaps before it had to wait. */
   private boolean takeLocksOf(@Nullable Call call) throws SQLException {
     try {
-      if (call != null) {
+      if (call != null && hiddenWrites && Rerunner.canLockByReading(call)) {
+        rerunner.lockByReading(call);
+      } else if (call != null) {
         rerunner.takeLocksOf(call);
       } else if (context.has(Trait.FAILURE_ABORTS)) {
         // What a commit waits for is its deferred constraints and triggers.

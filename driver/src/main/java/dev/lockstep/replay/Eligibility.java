@@ -14,11 +14,10 @@ import dev.lockstep.sql.TableName;
 import dev.lockstep.value.Value;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What keeps a transaction from being replayed. */
@@ -100,7 +99,7 @@ final class Eligibility {
    *
    * @return the tables whose writes may reach others that the text does not name
    */
-  static Set<TableName> checkTables(Collection<Shape> shapes, Context context)
+  static Map<TableName, Undo> checkTables(Collection<Shape> shapes, Context context)
       throws SQLException, Refused {
     Map<TableName, Boolean> written = new LinkedHashMap<>();
     boolean writes = false;
@@ -112,21 +111,23 @@ final class Eligibility {
     if (!writes && !retries(context.settings().defaults())) {
       throw new Refused(Refusal.SWITCHED_OFF);
     }
-    Set<TableName> indirect = new HashSet<>();
+    Map<TableName, Undo> indirect = new HashMap<>();
     for (Map.Entry<TableName, Boolean> table : written.entrySet()) {
       TableId id = context.catalog().freshId(table.getKey());
       if (id != null && id.temporary()) {
         throw new Refused(Refusal.TEMPORARY_TABLE);
-      } else if (table.getValue() && checkWritten(id, context) != Undo.PLAIN) {
-        indirect.add(table.getKey());
+      }
+      Undo undo = table.getValue() ? checkWritten(table.getKey(), id, context) : Undo.PLAIN;
+      if (undo != Undo.PLAIN) {
+        indirect.put(table.getKey(), undo);
       }
     }
     return indirect;
   }
 
-  private static Undo checkWritten(@Nullable TableId id, Context context)
+  private static Undo checkWritten(TableName name, @Nullable TableId id, Context context)
       throws SQLException, Refused {
-    Undo undo = id == null ? null : context.catalog().undo(id);
+    Undo undo = id == null ? null : context.catalog().undo(name, id);
     if (id == null || undo == null) {
       throw new Refused(Refusal.UNKNOWN_TABLE);
     } else if (undo == Undo.INCOMPLETE) {

@@ -148,7 +148,9 @@ final class Recovery {
     if (failure == Failure.LOCK_TIMEOUT) {
       context.observer().lockTimedOut(call, exception);
     }
-    if (failure != Failure.DEADLOCK) {
+    if (failure == Failure.DEADLOCK) {
+      context.transaction().noteDeadlock(exception);
+    } else {
       journal.refuse(Refusal.EARLIER_FAILURE);
     }
     return failure == Failure.DEADLOCK;
@@ -216,6 +218,7 @@ final class Recovery {
     } catch (SQLException e) {
       Failure failure = context.classify(e);
       if (failure == Failure.DEADLOCK) {
+        context.transaction().noteDeadlock(e);
         return false;
       }
       boolean givenUp = failure == Failure.CANCELLED || context.sql().patience().isClosed();

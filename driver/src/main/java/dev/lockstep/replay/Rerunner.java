@@ -2,10 +2,17 @@ package dev.lockstep.replay;
 
 import dev.lockstep.call.Call;
 import dev.lockstep.call.Stage;
+import dev.lockstep.call.Step;
 import dev.lockstep.context.Context;
+import dev.lockstep.dialect.LockQueries;
+import dev.lockstep.own.Query;
+import dev.lockstep.sql.Condition;
+import dev.lockstep.sql.Purity;
+import dev.lockstep.sql.Target;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Objects;
 
 /** Runs a call again, on a new statement, through the stages below Replay. */
 final class Rerunner {
@@ -44,6 +51,28 @@ final class Rerunner {
       while (rows != null && rows.next()) {
         context.sql().patience().checkCancelled(Recovery.ACTIVITY);
       }
+    }
+  }
+
+  /** Whether a locking read can find the rows of each of the call's statements. */
+  static boolean canLockByReading(Call call) {
+    for (Step step : Step.of(call.entries())) {
+      Target target = step.shape().target();
+      Condition where = target == null || target.limited() ? null : target.where();
+      if (where == null || where.purity() != Purity.PURE || step.shape().returnsRows()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Takes the locks of the call's writes without making them, so that no trigger fires. */
+  void lockByReading(Call call) throws SQLException {
+    LockQueries queries = context.dialect().lockQueries();
+    for (Step step : Step.of(call.entries())) {
+      Query query = new Query(queries.select() + " * FROM " + step.target().fromSql() + " WHERE ");
+      step.append(Objects.requireNonNull(step.target().where()).sql(), query);
+      context.sql().query(query.append(" " + queries.lockClause(true, false)), row -> true);
     }
   }
 }

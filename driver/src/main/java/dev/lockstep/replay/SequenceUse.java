@@ -15,6 +15,7 @@ import dev.lockstep.sql.Target;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,6 +46,24 @@ final class SequenceUse {
     for (Journal.Item item : items) {
       if (item instanceof Execution && mayUse(((Execution) item).call())) {
         throw new Refused(Refusal.SEQUENCE_ORDER);
+      }
+    }
+  }
+
+  /** Throws if a default may read a draw, since the first run has made later ones by now. */
+  void checkDefaults(Set<Shape> shapes) throws SQLException, Refused {
+    Set<TableName> filled = new HashSet<>();
+    for (Shape shape : shapes) {
+      if (mayInsert(shape) || shape.purity() != Purity.PURE) {
+        filled.addAll(shape.written());
+      }
+    }
+    for (TableName table : filled) {
+      TableFacts facts = context.catalog().freshFacts(table);
+      for (Column column : facts == null ? List.<Column>of() : facts.columns()) {
+        if (column.is(Column.Mark.READS_LAST_DRAW)) {
+          throw new Refused(Refusal.SESSION_STATE);
+        }
       }
     }
   }
@@ -119,7 +138,7 @@ final class SequenceUse {
   private TableFacts facts(TableName table) throws SQLException, Refused {
     TableFacts facts = tables.get(table);
     if (facts == null) {
-      facts = context.catalog().currentFacts(table);
+      facts = context.catalog().freshFacts(table);
       if (facts == null) {
         throw new Refused(Refusal.UNKNOWN_TABLE);
       }

@@ -27,6 +27,9 @@ final class Boundaries {
   private static final Pattern SETS_NEXT_TRANSACTION =
       Pattern.compile("(?i)^SET TRANSACTION\\b|@@(tx|transaction)_(isolation|read_only)");
 
+  /** The one setting, besides autocommit, by which a transaction begins behind JDBC's back. */
+  private static final Pattern CHAINS_TRANSACTIONS = Pattern.compile("(?i)\\bcompletion_type\\b");
+
   private final Context context;
   private final Replay replay;
   private final Gate gate;
@@ -197,7 +200,7 @@ final class Boundaries {
     ranControl |=
         kind == Shape.Kind.TRANSACTION_CONTROL
             || kind == Shape.Kind.CALL
-            || kind == Shape.Kind.SESSION
+            || (kind == Shape.Kind.SESSION && CHAINS_TRANSACTIONS.matcher(shape.text()).find())
             || kind == Shape.Kind.UNKNOWN;
   }
 

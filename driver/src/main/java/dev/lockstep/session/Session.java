@@ -5,7 +5,6 @@ import dev.lockstep.call.Call;
 import dev.lockstep.call.Entry;
 import dev.lockstep.config.Settings;
 import dev.lockstep.context.Context;
-import dev.lockstep.context.Transaction;
 import dev.lockstep.dialect.Dialect;
 import dev.lockstep.dialect.Dialects;
 import dev.lockstep.dialect.Failure;
@@ -24,7 +23,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Lockstep's side of one connection: what the wrappers call. */
@@ -54,21 +52,8 @@ public final class Session {
   public static @Nullable Session open(Connection vendor, Settings settings, boolean exclusive)
       throws SQLException {
     OwnSql sql = new OwnSql(vendor);
-    // The transaction is made from the dialect, which has a question for it in turn.
-    AtomicReference<@Nullable Transaction> followed = new AtomicReference<>();
-    Dialect dialect =
-        Dialects.of(
-            sql,
-            () -> {
-              Transaction transaction = followed.get();
-              return transaction != null && transaction.snapshotHarmless();
-            });
-    if (dialect == null) {
-      return null;
-    }
-    Session session = new Session(sql, dialect, settings, exclusive);
-    followed.set(session.context.transaction());
-    return session;
+    Dialect dialect = Dialects.of(sql);
+    return dialect == null ? null : new Session(sql, dialect, settings, exclusive);
   }
 
   public boolean has(Trait trait) {

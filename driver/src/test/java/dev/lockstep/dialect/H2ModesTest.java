@@ -3,6 +3,7 @@ package dev.lockstep.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.catalog.ColumnType.Family;
+import dev.lockstep.catalog.Snapshot;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
@@ -29,7 +30,7 @@ class H2ModesTest {
       OwnSql sql = new OwnSql(connection);
       sql.execute(
           "CREATE TABLE Item (id INT, code VARCHAR(5), n INT UNIQUE, PRIMARY KEY (id, code))");
-      Dialect dialect = Dialects.of(sql, () -> false);
+      Dialect dialect = Dialects.of(sql);
 
       TableId id = dialect.catalog().resolve(TableName.parse("iTEM", dialect.syntax("")));
       TableFacts facts = dialect.catalog().describe(id);
@@ -39,7 +40,7 @@ class H2ModesTest {
           .map(column -> column.type().family())
           .containsExactly(Family.NUMBER, Family.TEXT);
       assertThat(facts.is(TableFacts.Mark.SECOND_UNIQUE)).isTrue();
-      assertThat(dialect.catalog().undo(id)).isEqualTo(Undo.PLAIN);
+      assertThat(dialect.catalog().undo(id, Snapshot.UNUSED)).isEqualTo(Undo.PLAIN);
       connection.setAutoCommit(false);
       assertThat(dialect.isIdle(false, false)).isTrue();
     }
@@ -49,8 +50,8 @@ class H2ModesTest {
   void unnamedDatabasesAreDifferentServers() throws SQLException {
     try (Connection one = DriverManager.getConnection("jdbc:h2:mem:");
         Connection two = DriverManager.getConnection("jdbc:h2:mem:")) {
-      assertThat(Dialects.of(new OwnSql(one), () -> false).server())
-          .isNotEqualTo(Dialects.of(new OwnSql(two), () -> false).server());
+      assertThat(Dialects.of(new OwnSql(one)).server())
+          .isNotEqualTo(Dialects.of(new OwnSql(two)).server());
     }
   }
 }

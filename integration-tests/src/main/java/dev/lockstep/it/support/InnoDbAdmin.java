@@ -28,7 +28,8 @@ record InnoDbAdmin(Engine engine) implements Admin {
   @Override
   public void drop(Address server, String name, List<String> users) throws SQLException {
     try (Connection admin = server.connect()) {
-      Sql.run(admin, "DROP DATABASE " + name);
+      // By default it would wait a day or more for a transaction that a failed test left open.
+      Sql.run(admin, "SET lock_wait_timeout = 60", "DROP DATABASE " + name);
       for (String user : users) {
         Sql.run(admin, "DROP USER " + user);
       }

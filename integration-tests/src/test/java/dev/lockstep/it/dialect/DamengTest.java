@@ -2,6 +2,7 @@ package dev.lockstep.it.dialect;
 
 import static dev.lockstep.catalog.Column.Mark.UNIQUE;
 import static dev.lockstep.catalog.TableFacts.Mark.CASCADES;
+import static dev.lockstep.catalog.TableFacts.Mark.NOT_TRANSACTIONAL;
 import static dev.lockstep.catalog.TableFacts.Mark.SECOND_UNIQUE;
 import static dev.lockstep.catalog.TableFacts.Mark.SELF_REFERENCE;
 import static dev.lockstep.catalog.TableFacts.Mark.TRIGGERS;
@@ -41,6 +42,12 @@ class DamengTest {
     CREATE VIEW ALL_TABLES AS SELECT table_schema OWNER, table_name,
       CASE table_type WHEN 'BASE TABLE' THEN 'N' ELSE 'Y' END TEMPORARY
     FROM information_schema.tables WHERE table_type <> 'VIEW'
+    """,
+    """
+    CREATE VIEW SYSOBJECTS (NAME, ID, SCHID, TYPE$, SUBTYPE$, INFO3) AS
+    SELECT schema_name, schema_name, '', 'SCH', '', 0 FROM information_schema.schemata
+    UNION ALL SELECT table_name, '', table_schema, 'SCHOBJ', 'UTAB',
+      CAST(COALESCE(remarks, '0') AS BIGINT) FROM information_schema.tables
     """,
     "CREATE TABLE ALL_TRIGGERS (TABLE_OWNER VARCHAR, TABLE_NAME VARCHAR)",
     "CREATE TABLE ALL_INDEXES (TABLE_OWNER VARCHAR, TABLE_NAME VARCHAR, UNIQUENESS VARCHAR,"
@@ -129,7 +136,7 @@ class DamengTest {
     assertThat(session.marks("sa.axb")).containsExactly(SECOND_UNIQUE, SELF_REFERENCE, CASCADES);
     assertThat(session.marks("theirs")).containsExactly(TRIGGERS);
     assertThat(session.marks("seen")).containsExactly(VIEW);
-    assertThat(session.undo("seen")).isEqualTo(Undo.INDIRECT);
+    assertThat(session.undo("seen")).isEqualTo(Undo.INCOMPLETE);
     assertThat(session.resolve("sa.\"a_b\"")).isNull();
 
     db.run(
@@ -138,7 +145,24 @@ class DamengTest {
 
     assertThat(session.marks("sa.a_b")).containsExactly(TRIGGERS, SECOND_UNIQUE);
     assertThat(session.columns("sa.a_b", UNIQUE)).containsExactly("code", "id", "n");
-    assertThat(session.undo("sa.a_b")).isEqualTo(Undo.INDIRECT);
+    assertThat(session.undo("sa.a_b")).isEqualTo(Undo.INCOMPLETE);
+  }
+
+  /** A table's comment stands for its INFO3, whose low six bits are its type. */
+  @DatabaseTest(H2)
+  void aHugeTableIsNotTrustedToRollBack(Database db) throws SQLException {
+    db.run(VIEWS);
+    db.run("CREATE SCHEMA sa", "CREATE TABLE sa.item (id INT PRIMARY KEY)");
+    Session session = dameng(db);
+
+    for (long type : List.of(0x21L, 0x27L, 1L << 50 | 0x23)) {
+      db.run("COMMENT ON TABLE sa.item IS '" + type + "'");
+      assertThat(session.marks("sa.item")).containsExactly(NOT_TRANSACTIONAL);
+      assertThat(session.undo("sa.item")).isEqualTo(Undo.INCOMPLETE);
+    }
+    db.run("COMMENT ON TABLE sa.item IS '" + (1L << 50) + "'");
+    assertThat(session.marks("sa.item")).isEmpty();
+    assertThat(session.undo("sa.item")).isEqualTo(Undo.PLAIN);
   }
 
   @DatabaseTest(H2)

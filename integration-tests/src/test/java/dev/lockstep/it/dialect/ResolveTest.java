@@ -182,8 +182,7 @@ class ResolveTest {
       session.undo(table);
     }
 
-    // MySQL reads its dictionary in the transaction, which is left open and empty.
-    assertThat(db.target() == MYSQL || session.dialect().isIdle(false, true)).isTrue();
+    assertThat(session.dialect().isIdle(false, true)).isTrue();
     session.facts("item");
     session.rank("named", "b", "a");
     db.run("UPDATE item SET n = 7");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.lockstep.catalog.Column;
 import dev.lockstep.catalog.ColumnType;
+import dev.lockstep.catalog.Snapshot;
 import dev.lockstep.catalog.TableFacts;
 import dev.lockstep.catalog.TableId;
 import dev.lockstep.catalog.Undo;
@@ -30,14 +31,7 @@ import java.util.stream.StreamSupport;
 record Session(Connection connection, OwnSql own, Dialect dialect) {
   static Session on(Connection connection) throws SQLException {
     OwnSql own = new OwnSql(connection);
-    return new Session(connection, own, Dialects.of(own, () -> false));
-  }
-
-  /** Makes MariaDB pass for MySQL 8, to run the paths that MariaDB's own SQL also serves. */
-  static Session posingAsMySql(Connection connection) throws SQLException {
-    return posing(
-        connection,
-        Map.of("getDatabaseProductName", "MySQL", "getDatabaseProductVersion", "8.4.0"));
+    return new Session(connection, own, Dialects.of(own));
   }
 
   /** Gives the connection's metadata these answers. */
@@ -64,11 +58,14 @@ record Session(Connection connection, OwnSql own, Dialect dialect) {
     TableFacts facts = dialect.catalog().describe(id);
     return facts == null || facts.key().isEmpty()
         ? facts
-        : dialect.catalog().verify(TableName.parse(table, dialect.syntax(table)), id, facts, true);
+        : dialect
+            .catalog()
+            .verify(
+                TableName.parse(table, dialect.syntax(table)), id, facts, true, Snapshot.UNUSED);
   }
 
   Undo undo(String table) throws SQLException {
-    return dialect.catalog().undo(resolve(table));
+    return dialect.catalog().undo(resolve(table), Snapshot.UNUSED);
   }
 
   List<String> key(String table) throws SQLException {

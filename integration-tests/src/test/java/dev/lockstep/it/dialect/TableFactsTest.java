@@ -177,7 +177,10 @@ class TableFactsTest {
     assertThat(user.key("item")).containsExactly("id");
     assertThat(user.marks("item")).containsExactly(TRIGGERS, CASCADES);
     assertThat(user.columns("item", REFERENCED)).containsExactly("id");
-    assertThat(user.marks("seen")).contains(VIEW);
+    // InnoDB's servers do not show this user a view's definition.
+    assertThat(
+            db.target().isInnoDb() ? user.facts("seen") == null : user.marks("seen").contains(VIEW))
+        .isTrue();
     assertThat(user.resolve("item")).isNotEqualTo(session.resolve("item"));
     // On InnoDB the trigger may write to a MyISAM table that this user is not shown.
     assertThat(user.undo("item"))

@@ -115,6 +115,7 @@ class TableFactsTest {
     assertThat(tactic(wire)).isEqualTo("pass");
     assertThat(tactic(new Wire(db, false))).isEqualTo("sort");
     Sql.run(wire.connection, "DROP TABLE item");
+    wire.connection.commit();
     assertThat(tactic(wire)).isEqualTo("sort");
   }
 

@@ -62,6 +62,9 @@ final class FakeDameng implements AutoCloseable {
         "CREATE VIEW million AS SELECT x AS id FROM SYSTEM_RANGE(1, 1000000)",
         "CREATE VIEW all_tables AS SELECT table_schema AS owner, table_name, 'N' AS temporary"
             + " FROM information_schema.tables WHERE table_type = 'BASE TABLE'",
+        "CREATE VIEW sysobjects (name, id, schid, type$, subtype$, info3) AS"
+            + " SELECT 'PUBLIC', 1, 0, 'SCH', '', 0 UNION ALL"
+            + " SELECT table_name, 0, 1, 'SCHOBJ', 'UTAB', 0 FROM information_schema.tables",
         "CREATE TABLE all_triggers (table_owner VARCHAR, table_name VARCHAR)",
         "CREATE TABLE all_indexes"
             + " (table_owner VARCHAR, table_name VARCHAR, uniqueness VARCHAR, index_type VARCHAR)");

@@ -77,6 +77,25 @@ class SessionValuesTest {
         loseAfterDraw(duel.app(), "INSERT INTO watched VALUES (0)"), Refusal.SEQUENCE_ORDER);
   }
 
+  @DatabaseTest({POSTGRESQL, MARIADB, H2})
+  void aDefaultThatReadsTheCurrentValueWouldGetALaterOne(Database db) throws Exception {
+    createParent(db);
+    db.run(
+        "CREATE TABLE child (parent BIGINT DEFAULT ("
+            + current.substring("SELECT ".length())
+            + "), n INT)");
+    Connection app = duel.app();
+    duel.begin();
+    Sql.update(app, "INSERT INTO parent VALUES (?, 0)", Sql.number(app, "SELECT " + next));
+    Sql.run(app, "INSERT INTO child (n) VALUES (0)", DEFAULT_ID);
+    bump(app, 1);
+
+    assertRefused(duel.loseAndFail(app), Refusal.SESSION_STATE);
+    app.commit();
+    duel.assertOnlyWinner();
+    assertThat(db.numbers("SELECT parent FROM child")).isEmpty();
+  }
+
   private Throwable loseAfterDraw(Connection app, String write) throws Exception {
     duel.begin();
     Sql.run(app, write);

@@ -1,14 +1,21 @@
-package dev.lockstep.own;
+package dev.lockstep.catalog;
 
+import dev.lockstep.own.Lookup;
+import dev.lockstep.sql.TableName;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a failure of Lockstep's own queries from the application and from its transaction. */
-public interface Shield {
+/** What the catalog needs of the transaction in which its queries run. */
+public interface CatalogTransaction {
   /**
    * Returns the work's result, or null if it failed by its own fault. Failures that the
    * application's statement would have met too, such as a deadlock or a timeout, are thrown, and so
    * is any that may have cost the transaction.
    */
   <T> @Nullable T quietly(Lookup<T> work) throws SQLException;
+
+  /** Changes whenever locks that were taken may have been let go. */
+  long generation();
+
+  Snapshot snapshotFor(TableName table);
 }

@@ -1,0 +1,94 @@
+package dev.lockstep.it.replay;
+
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.LockstepDataSource;
+import dev.lockstep.it.support.Background;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.Sql;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Properties;
+import org.junit.jupiter.api.BeforeEach;
+import org.springframework.jdbc.datasource.SimpleDriverDataSource;
+
+/** Order and Replay both work with the accounts, modes and drivers that MySQL's users have. */
+class MySqlSetupsTest {
+  private Duel duel;
+
+  @BeforeEach
+  void createTables(Database db) throws SQLException {
+    duel = new Duel(db);
+  }
+
+  @DatabaseTest({MARIADB_CJ, MYSQL})
+  void anAccountWithDmlAlone(Database db) throws Exception {
+    Database account = duel.way().withNewUser("SELECT, INSERT, UPDATE, DELETE", db.name() + ".*");
+
+    assertOrderedAndHealed(db, account.lockstepTransaction());
+  }
+
+  @DatabaseTest({MARIADB_CJ, MYSQL})
+  void anAccountThatOwnsItsSchema(Database db) throws Exception {
+    assertOrderedAndHealed(
+        db, duel.way().withNewUser("ALL", db.name() + ".*").lockstepTransaction());
+  }
+
+  @DatabaseTest({MARIADB_CJ, MYSQL})
+  void theAnsiMode(Database db) throws Exception {
+    Connection app = duel.way().withOptions("sessionVariables=sql_mode=ANSI").lockstepTransaction();
+
+    assertOrderedAndHealed(db, app);
+    assertThat(Sql.strings(app, "SELECT @@sql_mode").get(0)).contains(",ANSI,");
+  }
+
+  @DatabaseTest({MARIADB_CJ, MYSQL})
+  void connectorJ5AfterSessionAndTransactionStatements(Database db) throws Exception {
+    URL[] jar = {Path.of(System.getProperty("it.old-connector-j")).toUri().toURL()};
+    try (URLClassLoader loader = new URLClassLoader(jar, ClassLoader.getPlatformClassLoader())) {
+      Driver driver =
+          (Driver) loader.loadClass("com.mysql.jdbc.Driver").getConstructor().newInstance();
+      String url = db.withOptions("useSSL=false", "characterEncoding=utf8").vendorUrl();
+      Properties settings = new Properties();
+      settings.setProperty("lockstep.gate", "off");
+      try (Connection app =
+          LockstepDataSource.wrap(
+                  new SimpleDriverDataSource(driver, url, db.user(), db.password()), settings)
+              .getConnection()) {
+        assertThat(app.getMetaData().getDriverVersion()).contains("5.1.49");
+        Sql.run(app, "SET NAMES utf8mb4", "BEGIN", "COMMIT");
+        app.setAutoCommit(false);
+
+        assertOrderedAndHealed(db, app);
+      }
+    }
+  }
+
+  private void assertOrderedAndHealed(Database db, Connection app) throws Exception {
+    Connection holder = db.vendorTransaction();
+    Duel.bump(holder, 2);
+    Background<int[]> batch =
+        Background.call(
+            () -> Sql.batch(app, Duel.BUMP, List.of(List.of(3), List.of(2), List.of(1))));
+    db.awaitBlocked(1);
+    assertThat(db.isLocked("item", "id = 1")).isTrue();
+    assertThat(db.isLocked("item", "id = 3")).isFalse();
+    holder.rollback();
+    assertThat(batch.join()).containsExactly(1, 1, 1);
+    app.commit();
+
+    duel.begin();
+    Duel.bump(app, 1);
+    duel.loseAndHeal(app);
+    app.commit();
+    duel.assertRows(101, 0, 101, 0, 0);
+  }
+}

@@ -1,0 +1,244 @@
+package dev.lockstep.it.replay;
+
+import static dev.lockstep.it.support.Target.DM8;
+import static dev.lockstep.it.support.Target.H2;
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.lockstep.event.Refusal;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.Sql;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A trigger's effects outside the transaction happen as often as on the vendor's driver. */
+class TriggerEffectsTest {
+  private static final String BUMP_WATCHED = "UPDATE watched SET n = n + 1 WHERE id = ?";
+  private static final String DML = "SELECT, INSERT, UPDATE, DELETE";
+  private static final List<List<Integer>> ROWS_1_2_3 = List.of(List.of(1), List.of(2), List.of(3));
+
+  private Duel duel;
+  private Database far;
+
+  @BeforeEach
+  void createTables(Database db) throws SQLException {
+    duel = new Duel(db);
+  }
+
+  @DatabaseTest(except = {H2, DM8})
+  void anAuditTriggerIsReplayed(Database db) throws Exception {
+    onBump(db, "INSERT INTO note VALUES (NEW.id)");
+    for (Database account : accounts(db)) {
+      Connection app = account.lockstepTransaction();
+      duel.begin();
+      Duel.bump(app, 1);
+      duel.loseAndHeal(app);
+      app.commit();
+
+      duel.assertRows(101, 0, 101, 0, 0);
+      assertThat(duel.notes()).containsExactly(1L, 3L);
+    }
+  }
+
+  @DatabaseTest(except = {H2, DM8})
+  void soIsOneInABatch(Database db) throws Exception {
+    onBump(db, "INSERT INTO note VALUES (NEW.id)");
+    for (Database account : accounts(db)) {
+      Connection app = account.withSettings("order=false").lockstepTransaction();
+      duel.begin();
+      assertThat(duel.loseWithin(() -> Sql.batch(app, Duel.BUMP, ROWS_1_2_3)))
+          .containsExactly(1, 1, 1);
+      app.commit();
+
+      duel.assertRows(101, 1, 101, 0, 0);
+      assertThat(duel.notes()).containsExactly(1L, 2L, 3L);
+    }
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void aWriteToMyIsamInAnotherSchemaIsNotRepeated(Database db) throws Exception {
+    keepOnBump(db);
+    for (Database account : accounts(db)) {
+      for (boolean inBatch : List.of(false, true)) {
+        Connection app = account.withSettings("order=false").lockstepTransaction();
+        far.run("DELETE FROM kept");
+        duel.begin();
+        // InnoDB spares a transaction that has written to MyISAM, unless the other has too.
+        Sql.run(duel.winner(), "INSERT INTO weight VALUES (0)");
+        Sql.update(app, BUMP_WATCHED, 1);
+        Duel.bump(app, 1);
+        duel.challenge();
+
+        Throwable failure =
+            catchThrowable(
+                inBatch
+                    ? () -> Sql.batch(app, Duel.BUMP, List.of(List.of(3), List.of(9)))
+                    : () -> Duel.bump(app, 3));
+
+        Duel.assertRefused(failure, Refusal.NOT_TRANSACTIONAL);
+        app.rollback();
+        duel.assertOnlyWinner();
+        assertThat(far.numbers("SELECT id FROM kept")).containsExactly(1L);
+      }
+    }
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void norIsItByWaitingForTheWinner(Database db) throws Exception {
+    keepOnBump(db);
+    Connection app = duel.way().withNewUser(DML, db.name() + ".*").lockstepTransaction();
+    duel.begin();
+    Sql.number(app, "SELECT n FROM item WHERE id = 5");
+    Sql.run(duel.winner(), "UPDATE watched SET n = 100 WHERE id = 3");
+    Duel.bump(app, 1);
+
+    assertThat(duel.lose(() -> Sql.update(app, BUMP_WATCHED, 3))).isEqualTo(1);
+    app.commit();
+
+    duel.assertRows(101, 0, 100, 0, 0);
+    assertThat(far.numbers("SELECT id FROM kept")).containsExactly(3L);
+  }
+
+  /** MySQL shows such an account no trigger, so every table may have one. */
+  @DatabaseTest(MYSQL)
+  void withNoTriggerAnAccountWithDmlAloneIsReplayedInEveryDriverMode(Database db) throws Exception {
+    Database account = duel.way("order=false").withNewUser(DML, db.name() + ".*");
+    List<List<Integer>> rows = List.of(List.of(1), List.of(2), List.of(3), List.of(4), List.of(5));
+    for (String mode :
+        List.of(
+            "useServerPrepStmts=false",
+            "useServerPrepStmts=true",
+            "rewriteBatchedStatements=true")) {
+      Connection app = account.withOptions(mode).lockstepTransaction();
+      duel.begin();
+      assertThat(duel.loseWithin(() -> Sql.batch(app, Duel.BUMP, rows))).as(mode).hasSize(5);
+      app.commit();
+
+      duel.assertRows(101, 1, 101, 1, 1);
+    }
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void norIsItWhenARecipeUndoesAPiece(Database db) throws Exception {
+    keepOnBump(db);
+    for (Database account : accounts(db)) {
+      for (String recipe : List.of("chunk-size=2", "isolate-failures=true")) {
+        Connection app = account.withSettings(recipe).lockstepTransaction();
+        far.run("DELETE FROM kept");
+
+        assertThatThrownBy(
+                () ->
+                    Sql.batch(
+                        app,
+                        "UPDATE watched SET n = ? WHERE id = ?",
+                        List.of(List.of(1, 2), List.of(-1, 1))))
+            .isInstanceOf(BatchUpdateException.class);
+
+        app.rollback();
+        assertThat(far.numbers("SELECT id FROM kept")).as(recipe).containsExactly(2L);
+      }
+    }
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void aWriteThroughDblinkIsNotRepeated(Database db) throws Exception {
+    linkOnBump(db);
+    Connection app = duel.app();
+    duel.begin();
+    Duel.bump(app, 1);
+
+    Duel.assertRefused(duel.loseAndFail(app), Refusal.NOT_TRANSACTIONAL);
+
+    app.rollback();
+    duel.assertOnlyWinner();
+    assertThat(db.numbers("SELECT id FROM kept")).containsExactly(1L);
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void norIsItWhenAnAutocommitBatchFails(Database db) throws Exception {
+    linkOnBump(db);
+    for (Connection app : List.of(db.vendor(), db.lockstep())) {
+      db.run("DELETE FROM kept");
+
+      assertThatThrownBy(
+              () ->
+                  Sql.batch(
+                      app,
+                      "UPDATE item SET n = ? WHERE id = ?",
+                      List.of(List.of(1, 2), List.of(-1, 1))))
+          .isInstanceOf(BatchUpdateException.class);
+
+      assertThat(db.numbers("SELECT id FROM kept")).containsExactly(2L);
+    }
+  }
+
+  /** An administrator, an owner of the schema, and an account with DML alone. */
+  private List<Database> accounts(Database db) throws SQLException {
+    String tables = db.target().isInnoDb() ? db.name() + ".*" : "ALL TABLES IN SCHEMA public";
+    return List.of(
+        duel.way(), duel.way().withNewUser("ALL", tables), duel.way().withNewUser(DML, tables));
+  }
+
+  /**
+   * A statement that waits for a row holds its trigger's MyISAM table, so the winner's has none.
+   */
+  private void keepOnBump(Database db) throws SQLException {
+    far = Database.create(db.target());
+    far.run("CREATE TABLE kept (id INT) ENGINE = MyISAM");
+    db.run(
+        "CREATE TABLE watched (id INT PRIMARY KEY, n INT CHECK (n >= 0))",
+        "CREATE TABLE weight (n INT) ENGINE = MyISAM",
+        "INSERT INTO watched SELECT * FROM item",
+        "CREATE TRIGGER keeps AFTER UPDATE ON watched FOR EACH ROW IF NEW.n = OLD.n + 1"
+            + " THEN INSERT INTO "
+            + far.name()
+            + ".kept VALUES (NEW.id); END IF");
+  }
+
+  /**
+   * An open transaction that has fired the trigger would keep the other schema from being dropped.
+   */
+  @AfterEach
+  void dropOtherSchema(Database db) throws SQLException {
+    if (far != null) {
+      for (long session : db.sessions()) {
+        db.kill(session);
+      }
+      far.close();
+    }
+  }
+
+  private static void linkOnBump(Database db) throws SQLException {
+    String link =
+        "host=127.0.0.1 port=%s dbname=%s user=%s password=%s"
+            .formatted(db.strings("SHOW port").get(0), db.name(), db.user(), db.password());
+    db.run("CREATE EXTENSION dblink", "CREATE TABLE kept (id INT)");
+    onBump(db, "PERFORM dblink_exec('" + link + "', 'INSERT INTO kept VALUES (' || NEW.id || ')')");
+  }
+
+  /**
+   * Adds a trigger that acts when a row grows by one: the application's writes, not the winner's.
+   */
+  private static void onBump(Database db, String action) throws SQLException {
+    String body = "BEGIN IF NEW.n = OLD.n + 1 THEN " + action + "; END IF; ";
+    if (db.target() == POSTGRESQL) {
+      db.run(
+          "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ "
+              + body
+              + "RETURN NEW; END $$");
+    }
+    db.run(
+        "CREATE TRIGGER fires AFTER UPDATE ON item FOR EACH ROW "
+            + (db.target() == POSTGRESQL ? "EXECUTE FUNCTION f()" : body + "END"));
+  }
+}
