@@ -164,9 +164,9 @@
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>com.code_intelligence.jazzer.Jazzer</argument>
-                    <argument>--target_class=dev.lockstep.sql.ScriptFuzzer</argument>
-                    <argument>--instrumentation_includes=dev.lockstep.sql.**</argument>
-                    <argument>--custom_hook_includes=dev.lockstep.sql.**</argument>
+                    <argument>--target_class=dev.lockstep.internal.sql.ScriptFuzzer</argument>
+                    <argument>--instrumentation_includes=dev.lockstep.internal.sql.**</argument>
+                    <argument>--custom_hook_includes=dev.lockstep.internal.sql.**</argument>
                     <argument>-max_total_time=${fuzz.seconds}</argument>
                     <argument>-timeout=10</argument>
                   </arguments>

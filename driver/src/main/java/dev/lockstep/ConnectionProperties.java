@@ -1,7 +1,7 @@
 package dev.lockstep;
 
-import dev.lockstep.config.Settings;
-import dev.lockstep.config.SettingsException;
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.config.SettingsException;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.lockstep;
 
-import dev.lockstep.config.Settings;
-import dev.lockstep.jdbc.Connections;
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.jdbc.Connections;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.ConnectionBuilder;

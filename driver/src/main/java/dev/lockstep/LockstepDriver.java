@@ -1,9 +1,9 @@
 package dev.lockstep;
 
-import dev.lockstep.config.Setting;
-import dev.lockstep.config.Settings;
-import dev.lockstep.jdbc.Connections;
-import dev.lockstep.report.Monitoring;
+import dev.lockstep.internal.config.Setting;
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.jdbc.Connections;
+import dev.lockstep.internal.report.Monitoring;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;

@@ -2,7 +2,7 @@ package dev.lockstep;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.config.Settings;
+import dev.lockstep.internal.config.Settings;
 import java.net.URLDecoder;
 import java.sql.SQLException;
 import java.util.ArrayList;

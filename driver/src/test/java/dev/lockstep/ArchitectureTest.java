@@ -18,8 +18,25 @@ class ArchitectureTest {
   /** A package may use only those after it. The empty name is {@code dev.lockstep} itself. */
   private static final List<String> TOP_DOWN =
       List.of(
-          "spring", "", "jdbc", "session", "report", "gate", "replay", "recipe", "order", "turn",
-          "key", "context", "event", "dialect", "catalog", "call", "value", "own", "sql", "config",
+          "spring",
+          "",
+          "jdbc",
+          "session",
+          "report",
+          "gate",
+          "replay",
+          "recipe",
+          "order",
+          "locking",
+          "transaction",
+          "metrics",
+          "dialect",
+          "contention",
+          "schema",
+          "statement",
+          "query",
+          "sql",
+          "config",
           "log");
 
   private static final JavaClasses CLASSES =
@@ -29,7 +46,11 @@ class ArchitectureTest {
 
   private static String[] named(List<String> names) {
     return names.stream()
-        .map(name -> name.isEmpty() ? "dev.lockstep" : "dev.lockstep." + name)
+        .map(
+            name ->
+                name.isEmpty()
+                    ? "dev.lockstep"
+                    : (name.equals("spring") ? "dev.lockstep." : "dev.lockstep.internal.") + name)
         .toArray(String[]::new);
   }
 
@@ -66,8 +87,8 @@ class ArchitectureTest {
 
   @Test
   void eachLibraryHasOneUser() {
-    onlyUser("dev.lockstep.sql", "net.sf.jsqlparser..");
-    onlyUser("dev.lockstep.log", "org.slf4j..");
+    onlyUser("dev.lockstep.internal.sql", "net.sf.jsqlparser..");
+    onlyUser("dev.lockstep.internal.log", "org.slf4j..");
     onlyUser("dev.lockstep.spring", "org.springframework..");
     onlyUser("dev.lockstep.spring", "io.micrometer..");
   }
@@ -76,7 +97,7 @@ class ArchitectureTest {
   void settingsKnowNothingOfJdbc() {
     noClasses()
         .that()
-        .resideInAPackage("dev.lockstep.config")
+        .resideInAPackage("dev.lockstep.internal.config")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql..", "javax.sql..")

@@ -1,8 +1,8 @@
 package dev.lockstep.spring;
 
-import dev.lockstep.report.Figure;
-import dev.lockstep.report.Monitoring;
-import dev.lockstep.report.Series;
+import dev.lockstep.internal.report.Metric;
+import dev.lockstep.internal.report.Monitoring;
+import dev.lockstep.internal.report.Series;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -43,19 +43,19 @@ final class Meters implements MeterBinder {
   }
 
   private static void register(Series series, MeterRegistry registry) {
-    Figure figure = series.figure();
+    Metric figure = series.figure();
     String table = series.table();
     String name = (table == null ? "lockstep." : "lockstep.table.") + figure.key();
     Tags tags = table == null ? Tags.empty() : Tags.of("table", table);
     if (!figure.tag().isEmpty()) {
       tags = tags.and(figure.tag(), series.label());
     }
-    if (figure.kind() == Figure.Kind.TIME) {
+    if (figure.kind() == Metric.Kind.TIME) {
       FunctionTimer.builder(name, series, Series::count, Series::nanos, TimeUnit.NANOSECONDS)
           .tags(tags)
           .description(figure.description())
           .register(registry);
-    } else if (figure.kind() == Figure.Kind.LEVEL) {
+    } else if (figure.kind() == Metric.Kind.LEVEL) {
       Gauge.builder(name, series, Series::count)
           .tags(tags)
           .description(figure.description())

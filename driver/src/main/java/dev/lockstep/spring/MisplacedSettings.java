@@ -1,7 +1,7 @@
 package dev.lockstep.spring;
 
-import dev.lockstep.config.Settings;
-import dev.lockstep.log.Log;
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.log.Log;
 import java.util.Set;
 import java.util.TreeSet;
 import org.springframework.core.env.ConfigurableEnvironment;

@@ -1,5 +1,8 @@
 package dev.lockstep.it.support;
 
+import static dev.lockstep.it.support.Target.DM8;
+import static dev.lockstep.it.support.Target.H2;
+
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.IdentityHashMap;

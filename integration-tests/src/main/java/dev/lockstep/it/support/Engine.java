@@ -1,5 +1,7 @@
 package dev.lockstep.it.support;
 
+import static dev.lockstep.it.support.Target.DM8;
+
 import java.util.Locale;
 
 /** A kind of database server. */

@@ -24,7 +24,7 @@ public class Shop {
 
         DataSource pool = shop.getBean(DataSource.class);
         try (Connection connection = pool.getConnection()) {
-          Class<?> lockstep = Class.forName("dev.lockstep.jdbc.LockstepConnection");
+          Class<?> lockstep = Class.forName("dev.lockstep.internal.jdbc.LockstepConnection");
           Files.writeString(
               Path.of(file + ".out"),
               pool.getClass().getSimpleName() + (connection.isWrapperFor(lockstep) ? " on Lockstep" : ""));

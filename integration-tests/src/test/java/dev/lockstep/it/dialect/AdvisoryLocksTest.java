@@ -10,13 +10,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lockstep.dialect.Failure;
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
-import dev.lockstep.own.Patience;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -125,12 +125,12 @@ class AdvisoryLocksTest {
       Background<Boolean> waiting =
           Background.call(
               () -> {
-                waiter.own().serve(new Patience(ending.equals("timeout") ? 1 : 0));
+                waiter.own().serve(new CallDeadline(ending.equals("timeout") ? 1 : 0));
                 return waiter.locks().take("gate", LONG);
               });
       if (ending.equals("cancel")) {
         awaitWaiter(db);
-        waiter.own().patience().cancel();
+        waiter.own().deadline().cancel();
       } else if (ending.equals("interrupt")) {
         awaitWaiter(db);
         waiting.interrupt();

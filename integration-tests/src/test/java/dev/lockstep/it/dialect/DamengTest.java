@@ -1,24 +1,24 @@
 package dev.lockstep.it.dialect;
 
-import static dev.lockstep.catalog.Column.Mark.UNIQUE;
-import static dev.lockstep.catalog.TableFacts.Mark.CASCADES;
-import static dev.lockstep.catalog.TableFacts.Mark.NOT_TRANSACTIONAL;
-import static dev.lockstep.catalog.TableFacts.Mark.SECOND_UNIQUE;
-import static dev.lockstep.catalog.TableFacts.Mark.SELF_REFERENCE;
-import static dev.lockstep.catalog.TableFacts.Mark.TRIGGERS;
-import static dev.lockstep.catalog.TableFacts.Mark.VIEW;
+import static dev.lockstep.internal.schema.Column.Mark.UNIQUE;
+import static dev.lockstep.internal.schema.TableFacts.Mark.CASCADES;
+import static dev.lockstep.internal.schema.TableFacts.Mark.NOT_TRANSACTIONAL;
+import static dev.lockstep.internal.schema.TableFacts.Mark.SECOND_UNIQUE;
+import static dev.lockstep.internal.schema.TableFacts.Mark.SELF_REFERENCE;
+import static dev.lockstep.internal.schema.TableFacts.Mark.TRIGGERS;
+import static dev.lockstep.internal.schema.TableFacts.Mark.VIEW;
 import static dev.lockstep.it.support.Target.H2;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lockstep.catalog.ColumnType;
-import dev.lockstep.catalog.ColumnType.Family;
-import dev.lockstep.catalog.TableId;
-import dev.lockstep.catalog.Undo;
-import dev.lockstep.dialect.Dialect;
-import dev.lockstep.dialect.Failure;
-import dev.lockstep.dialect.Trait;
+import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.schema.ColumnType;
+import dev.lockstep.internal.schema.ColumnType.Family;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.LogCapture;

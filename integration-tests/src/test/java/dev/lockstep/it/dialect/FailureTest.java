@@ -9,13 +9,13 @@ import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lockstep.dialect.Failure;
-import dev.lockstep.dialect.Trait;
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
-import dev.lockstep.own.Patience;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -158,7 +158,7 @@ class FailureTest {
   @DatabaseTest
   void lockstepsOwnExceptions(Database db) throws SQLException {
     Session session = Session.on(db.vendor());
-    Patience patience = new Patience(0);
+    CallDeadline patience = new CallDeadline(0);
 
     patience.cancel();
     assertFails(session, s -> patience.check("waiting"), Failure.CANCELLED);

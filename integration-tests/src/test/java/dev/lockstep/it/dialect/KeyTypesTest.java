@@ -9,9 +9,9 @@ import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lockstep.catalog.ColumnType;
-import dev.lockstep.catalog.ColumnType.Family;
-import dev.lockstep.dialect.Failure;
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.schema.ColumnType;
+import dev.lockstep.internal.schema.ColumnType.Family;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;

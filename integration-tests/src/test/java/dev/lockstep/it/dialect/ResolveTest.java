@@ -1,7 +1,7 @@
 package dev.lockstep.it.dialect;
 
-import static dev.lockstep.catalog.TableFacts.Mark.CANNOT_LOCK;
-import static dev.lockstep.catalog.TableFacts.Mark.NOT_TRANSACTIONAL;
+import static dev.lockstep.internal.schema.TableFacts.Mark.CANNOT_LOCK;
+import static dev.lockstep.internal.schema.TableFacts.Mark.NOT_TRANSACTIONAL;
 import static dev.lockstep.it.support.Target.DM8;
 import static dev.lockstep.it.support.Target.H2;
 import static dev.lockstep.it.support.Target.MARIADB;
@@ -10,8 +10,8 @@ import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.catalog.TableId;
-import dev.lockstep.catalog.Undo;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;

@@ -3,20 +3,20 @@ package dev.lockstep.it.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.lockstep.catalog.Column;
-import dev.lockstep.catalog.ColumnType;
-import dev.lockstep.catalog.Snapshot;
-import dev.lockstep.catalog.TableFacts;
-import dev.lockstep.catalog.TableId;
-import dev.lockstep.catalog.Undo;
-import dev.lockstep.dialect.AdvisoryLocks;
-import dev.lockstep.dialect.Dialect;
-import dev.lockstep.dialect.Dialects;
+import dev.lockstep.internal.dialect.AdvisoryLocks;
+import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.Dialects;
+import dev.lockstep.internal.query.Parameter;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.ColumnType;
+import dev.lockstep.internal.schema.Snapshot;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
+import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.it.support.Sql;
-import dev.lockstep.own.OwnSql;
-import dev.lockstep.own.Parameter;
-import dev.lockstep.own.Query;
-import dev.lockstep.sql.TableName;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -28,9 +28,9 @@ import java.util.function.Consumer;
 import java.util.stream.StreamSupport;
 
 /** A vendor's connection with its dialect, and short ways to ask it. */
-record Session(Connection connection, OwnSql own, Dialect dialect) {
+record Session(Connection connection, QueryRunner own, Dialect dialect) {
   static Session on(Connection connection) throws SQLException {
-    OwnSql own = new OwnSql(connection);
+    QueryRunner own = new QueryRunner(connection);
     return new Session(connection, own, Dialects.of(own));
   }
 

@@ -8,14 +8,14 @@ import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.dialect.Dialect;
-import dev.lockstep.dialect.Trait;
+import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.sql.Syntax;
+import dev.lockstep.internal.sql.Syntax.Flavor;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
 import dev.lockstep.it.support.Target;
-import dev.lockstep.sql.Syntax;
-import dev.lockstep.sql.Syntax.Flavor;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -9,8 +9,8 @@ import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.dialect.Dialect;
-import dev.lockstep.dialect.Trait;
+import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;

@@ -5,7 +5,7 @@ import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.catalog.Undo;
+import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import java.sql.SQLException;

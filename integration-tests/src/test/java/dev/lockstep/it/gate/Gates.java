@@ -93,8 +93,8 @@ final class Gates {
         "a wait at the gate",
         () -> {
           String stack = Arrays.toString(thread.getStackTrace());
-          return stack.contains("dev.lockstep.turn.Turns.")
-              && (stack.contains("Patience.park") || stack.contains("MySqlLocks.await"));
+          return stack.contains("dev.lockstep.internal.locking.NamedLocks.")
+              && (stack.contains("CallDeadline.park") || stack.contains("MySqlLocks.await"));
         });
   }
 

@@ -3,7 +3,7 @@ package dev.lockstep.it.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.lockstep.event.Refusal;
+import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Deadlocks;

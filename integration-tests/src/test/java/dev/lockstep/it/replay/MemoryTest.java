@@ -2,7 +2,7 @@ package dev.lockstep.it.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.event.Refusal;
+import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Target;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.lockstep.event.Refusal;
+import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.support.Sql;

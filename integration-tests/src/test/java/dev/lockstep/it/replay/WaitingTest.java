@@ -10,7 +10,7 @@ import static dev.lockstep.it.support.Target.MYSQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.lockstep.event.Refusal;
+import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
@@ -172,7 +172,7 @@ class WaitingTest {
   private static boolean backsOff(Thread thread) {
     return thread != null
         && thread.getState() == Thread.State.TIMED_WAITING
-        && Arrays.toString(thread.getStackTrace()).contains("Patience.sleep");
+        && Arrays.toString(thread.getStackTrace()).contains("CallDeadline.sleep");
   }
 
   @SuppressWarnings("deprecation") // Its successor came with Java 19.

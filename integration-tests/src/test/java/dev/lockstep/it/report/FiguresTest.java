@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.LockstepDriver;
+import dev.lockstep.internal.report.MetricsMXBean;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.support.Sql;
-import dev.lockstep.report.FiguresMXBean;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.lang.management.ManagementFactory;
 import java.net.URL;
@@ -47,9 +47,9 @@ class FiguresTest {
   })
   static class Application {}
 
-  static FiguresMXBean bean(String properties) throws JMException {
+  static MetricsMXBean bean(String properties) throws JMException {
     return JMX.newMXBeanProxy(
-        SERVER, new ObjectName("dev.lockstep:" + properties), FiguresMXBean.class);
+        SERVER, new ObjectName("dev.lockstep:" + properties), MetricsMXBean.class);
   }
 
   @DatabaseTest(H2)
@@ -68,7 +68,7 @@ class FiguresTest {
     Sql.batch(app, "UPDATE counted SET n = 6 WHERE id = ?", List.of(List.of(1)));
     app.commit();
 
-    FiguresMXBean table = bean("type=Table,name=counted");
+    MetricsMXBean table = bean("type=Table,name=counted");
     assertThat(table.getBatchesSorted()).isEqualTo(1);
     assertThat(table.getEntriesCollapsed()).isEqualTo(1);
     assertThat(table.getBatchesLockedAhead()).isEqualTo(1);
@@ -97,7 +97,7 @@ class FiguresTest {
 
     Background.call(() -> Shop.finish(late, "UPDATE queued SET n = 1 WHERE id = 2")).join();
 
-    FiguresMXBean table = bean("type=Table,name=queued");
+    MetricsMXBean table = bean("type=Table,name=queued");
     assertThat(table.getGateWaits()).isEqualTo(2);
     assertThat(table.getGateMisses()).isEqualTo(1);
     assertThat(table.getGateWaitMillis()).isGreaterThan(40);

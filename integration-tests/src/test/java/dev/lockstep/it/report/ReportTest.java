@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
+import dev.lockstep.internal.report.MetricsMXBean;
 import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
@@ -20,7 +21,6 @@ import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.support.Sql;
-import dev.lockstep.report.FiguresMXBean;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -254,7 +254,7 @@ class ReportTest {
     Sql.run(holder, item(10));
     Sql.run(
         app, db.target().isInnoDb() ? "SET innodb_lock_wait_timeout = 1" : "SET lock_timeout = 50");
-    FiguresMXBean total = FiguresTest.bean("type=Total");
+    MetricsMXBean total = FiguresTest.bean("type=Total");
     long timeouts = total.getLockTimeouts();
     long deadlocks = total.getDeadlocks();
 

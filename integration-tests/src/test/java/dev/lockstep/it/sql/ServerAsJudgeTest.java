@@ -2,18 +2,18 @@ package dev.lockstep.it.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.internal.sql.Condition;
+import dev.lockstep.internal.sql.Fragment;
+import dev.lockstep.internal.sql.Operand;
+import dev.lockstep.internal.sql.ParsedStatement;
+import dev.lockstep.internal.sql.Script;
+import dev.lockstep.internal.sql.Slot;
+import dev.lockstep.internal.sql.Syntax;
+import dev.lockstep.internal.sql.Syntax.Flavor;
+import dev.lockstep.internal.sql.Target;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
-import dev.lockstep.sql.Condition;
-import dev.lockstep.sql.Fragment;
-import dev.lockstep.sql.Operand;
-import dev.lockstep.sql.Piece;
-import dev.lockstep.sql.Script;
-import dev.lockstep.sql.Slot;
-import dev.lockstep.sql.Syntax;
-import dev.lockstep.sql.Syntax.Flavor;
-import dev.lockstep.sql.Target;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -54,8 +54,8 @@ class ServerAsJudgeTest {
     for (int run = 0; run < RUNS; run++) {
       String condition = conditions.next();
       String sql = "UPDATE t SET touched = 1 WHERE " + condition;
-      List<Piece> pieces = Script.of(sql, syntax).pieces();
-      Piece piece = pieces.get(0);
+      List<ParsedStatement> pieces = Script.of(sql, syntax).statements();
+      ParsedStatement piece = pieces.get(0);
       Target target = piece.shape().target();
       if (pieces.size() == 1 && target != null && runs(connection, sql, piece, run)) {
         List<Long> touched = Sql.numbers(connection, "SELECT id FROM t WHERE touched = 1");
@@ -104,7 +104,7 @@ class ServerAsJudgeTest {
     }
   }
 
-  private static boolean runs(Connection connection, String sql, Piece piece, int run) {
+  private static boolean runs(Connection connection, String sql, ParsedStatement piece, int run) {
     try {
       Sql.update(connection, sql, parameters(piece, run));
       return true;
@@ -113,7 +113,7 @@ class ServerAsJudgeTest {
     }
   }
 
-  private static Object[] parameters(Piece piece, int run) {
+  private static Object[] parameters(ParsedStatement piece, int run) {
     return IntStream.range(0, piece.slotCount())
         .map(i -> piece.slot(i).parameter())
         .filter(parameter -> parameter > 0)
@@ -126,7 +126,7 @@ class ServerAsJudgeTest {
   }
 
   /** Runs fragments of a statement with that statement's own values. */
-  private record Query(Connection connection, Piece piece, int run) {
+  private record Query(Connection connection, ParsedStatement piece, int run) {
     List<Long> idsWith(String column, Operand operand) throws SQLException {
       return ids("SELECT id FROM t WHERE t." + column + " = ", operand.sql());
     }

@@ -1,0 +1,106 @@
+package dev.lockstep.internal.config;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One key and its value from one source, checked against the registry. */
+final class SettingLine {
+  private final Setting<?> setting;
+  private final @Nullable String table;
+  private final String text;
+  private final String origin;
+
+  private SettingLine(Setting<?> setting, @Nullable String table, String text, String origin) {
+    this.setting = setting;
+    this.table = table;
+    this.text = text;
+    this.origin = origin;
+  }
+
+  static List<SettingLine> parseAll(Map<String, String> values, String source)
+      throws SettingsException {
+    List<SettingLine> entries = new ArrayList<>();
+    Map<String, SettingLine> byKey = new HashMap<>();
+    for (Map.Entry<String, String> value : values.entrySet()) {
+      String written = tidy(value.getKey());
+      String key = written.toLowerCase(Locale.ROOT);
+      SettingLine entry = parse(key, tidy(value.getValue()), written + " in " + source);
+      SettingLine twin = byKey.put(key, entry);
+      if (twin != null && !twin.text.equalsIgnoreCase(entry.text)) {
+        throw new SettingsException(
+            entry + " is given twice, in different letter case and with different values.");
+      }
+      entries.add(entry);
+    }
+    return entries;
+  }
+
+  /** Text pasted from a web page brings no-break spaces, which would end up inside names. */
+  private static String tidy(String text) {
+    return text.replaceAll("\\p{Zs}", " ").strip();
+  }
+
+  private static SettingLine parse(String key, String text, String origin)
+      throws SettingsException {
+    String table = tableIn(key);
+    Setting<?> setting = find(key, table, origin);
+    if (table == null && !setting.isGlobal()) {
+      throw new SettingsException(origin + " needs a table. Write " + setting.key("<name>") + ".");
+    }
+    if (table != null && !setting.isPerTable()) {
+      throw new SettingsException(
+          origin + " cannot be set for one table. Write " + setting.key() + ".");
+    }
+    if (table != null && !TableKey.isValid(table)) {
+      throw new SettingsException(
+          "Bad table name for "
+              + origin
+              + ": expected one table or schema.table, without quotes or wildcards.");
+    }
+    if (setting.format().parse(text).isEmpty()) {
+      // The value is left out: after a mistyped separator in a URL it may hold the password.
+      throw new SettingsException(
+          "Bad value for " + origin + ": expected " + setting.format().expected() + ".");
+    }
+    return new SettingLine(setting, table, text, origin);
+  }
+
+  private static @Nullable String tableIn(String key) {
+    int start = Setting.TABLE_PREFIX.length();
+    int end = key.lastIndexOf('.');
+    return key.startsWith(Setting.TABLE_PREFIX) && end >= start ? key.substring(start, end) : null;
+  }
+
+  private static Setting<?> find(String key, @Nullable String table, String origin)
+      throws SettingsException {
+    for (Setting<?> setting : Setting.all()) {
+      if (key.equals(table == null ? setting.key() : setting.key(table))) {
+        return setting;
+      }
+    }
+    throw new SettingsException("Unknown setting " + origin + ". " + Spelling.advice(key));
+  }
+
+  Setting<?> setting() {
+    return setting;
+  }
+
+  /** In lower case; null for a global setting. */
+  @Nullable String table() {
+    return table;
+  }
+
+  String text() {
+    return text;
+  }
+
+  /** The key as written, and its source. */
+  @Override
+  public String toString() {
+    return origin;
+  }
+}

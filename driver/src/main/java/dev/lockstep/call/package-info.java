@@ -1,5 +1,0 @@
-/** One call of the application as data: its SQL, its values, and how to send it again. */
-@NullMarked
-package dev.lockstep.call;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * What every mechanism needs of one connection: settings, dialect, catalog and the state of its
- * transaction.
- */
-@NullMarked
-package dev.lockstep.context;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What differs between databases and their drivers: error codes, catalog queries and lock SQL. */
-@NullMarked
-package dev.lockstep.dialect;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package dev.lockstep.event;
-
-/** What Order does with a batch or a run of writes. */
-public enum Tactic {
-  SORT,
-  LOCK_AHEAD,
-  PASS
-}

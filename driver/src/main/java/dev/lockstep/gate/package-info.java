@@ -1,8 +1,0 @@
-/**
- * The Gate: decides which turns a transaction takes before its first lock, by setting or in a
- * deadlock storm.
- */
-@NullMarked
-package dev.lockstep.gate;
-
-import org.jspecify.annotations.NullMarked;

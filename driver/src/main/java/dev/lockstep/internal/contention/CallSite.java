@@ -1,0 +1,89 @@
+package dev.lockstep.internal.contention;
+
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Finds the application's code on the stack. Only text is kept, which pins no class. */
+public final class CallSite {
+  private static final String WRAPPERS = "dev.lockstep.internal.jdbc.";
+  private static final int MAX_DEPTH = 300;
+
+  private static final List<String> PLUMBING =
+      List.of(
+          WRAPPERS,
+          "java.",
+          "javax.",
+          "jakarta.",
+          "jdk.",
+          "sun.",
+          "com.sun.",
+          "kotlin.",
+          "kotlinx.",
+          "scala.",
+          "groovy.",
+          "org.codehaus.groovy.",
+          "org.springframework.",
+          "io.quarkus.",
+          "io.micronaut.",
+          "org.hibernate.",
+          "org.eclipse.persistence.",
+          "org.apache.ibatis.",
+          "org.mybatis.",
+          "tk.mybatis.",
+          "com.baomidou.",
+          "com.mybatisflex.",
+          "com.github.pagehelper.",
+          "org.jooq.",
+          "org.jdbi.",
+          "com.querydsl.",
+          "org.jetbrains.exposed.",
+          "org.apache.commons.",
+          "org.apache.shardingsphere.",
+          "com.zaxxer.hikari.",
+          "com.alibaba.druid.",
+          "com.mchange.",
+          "io.agroal.",
+          "org.apache.tomcat.",
+          "org.apache.catalina.",
+          "org.eclipse.jetty.",
+          "com.p6spy.",
+          "net.ttddyy.",
+          "io.opentelemetry.",
+          "io.micrometer.",
+          "org.aspectj.",
+          "reactor.",
+          "org.junit.");
+
+  private CallSite() {}
+
+  /** The innermost frames of the application, as {@code callee < caller}. */
+  public static String here(int frames) {
+    String site =
+        StackWalker.getInstance()
+            .walk(
+                stack ->
+                    stack
+                        .limit(MAX_DEPTH)
+                        .dropWhile(frame -> !frame.getClassName().startsWith(WRAPPERS))
+                        .filter(frame -> isApplication(frame.getClassName()))
+                        .limit(frames)
+                        .map(CallSite::describe)
+                        .collect(Collectors.joining(" < ")));
+    return site.isEmpty() ? "framework code only" : site;
+  }
+
+  /** Generated proxies have {@code $$} or {@code $Proxy} in their names. */
+  public static boolean isApplication(String className) {
+    return !className.contains("$$")
+        && !className.contains("$Proxy")
+        && PLUMBING.stream().noneMatch(className::startsWith);
+  }
+
+  private static String describe(StackWalker.StackFrame frame) {
+    String file = frame.getFileName();
+    return frame.getClassName()
+        + "."
+        + frame.getMethodName()
+        + (file == null ? "" : "(" + file + ":" + frame.getLineNumber() + ")");
+  }
+}

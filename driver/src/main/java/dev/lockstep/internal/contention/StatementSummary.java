@@ -1,0 +1,86 @@
+package dev.lockstep.internal.contention;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lockstep.internal.log.Masks;
+import dev.lockstep.internal.sql.Condition;
+import dev.lockstep.internal.sql.Purity;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.sql.Target;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a report needs of a statement that may lock, and the code that first ran it. Immutable. */
+public final class StatementSummary {
+  private static final int MAX_STATEMENTS = 5_000;
+  private static final int MAX_NAMES = 16;
+
+  /** Weak keys, since a shape can be far larger than what is kept of it here. */
+  private static final Cache<Shape, StatementSummary> seen =
+      Caffeine.newBuilder().weakKeys().maximumSize(MAX_STATEMENTS).executor(Runnable::run).build();
+
+  public final String text;
+  public final Shape.Kind kind;
+
+  /** The tables that it locks, in lower case. Empty if Lockstep cannot tell. */
+  public final List<String> tables;
+
+  /** The tables that it names, other than as the target of a write. */
+  public final List<String> read;
+
+  /** The first table that it locks, in the letter case written; or nothing. */
+  public final String spelling;
+
+  public final List<String> whereColumns;
+  public final boolean byEqualities;
+  public final boolean limited;
+
+  /** Whether {@code resolve-keys} can find its rows by running its WHERE a second time. */
+  public final boolean resolvable;
+
+  public final boolean neverWaits;
+  public final String site;
+
+  public StatementSummary(Shape shape, String site) {
+    Target target = shape.target();
+    Condition where = target == null ? null : target.where();
+    text = Masks.shorten(shape.text());
+    kind = shape.kind();
+    tables = names(shape.locked().stream().map(TableName::simpleName));
+    read =
+        names(
+            shape.tables().stream()
+                .filter(table -> !shape.written().contains(table))
+                .map(TableName::simpleName));
+    spelling = tables.isEmpty() ? "" : lastPart(shape.locked().get(0));
+    whereColumns = where == null ? List.of() : names(where.columns().stream().sorted());
+    byEqualities = where != null && where.onlyEqualities();
+    limited = target != null && target.limited();
+    resolvable = target != null && !limited && (where == null || where.purity() == Purity.PURE);
+    neverWaits = shape.neverWaits();
+    this.site = site;
+  }
+
+  /** Walks the stack only for a statement that is new. */
+  public static StatementSummary of(Shape shape) {
+    return seen.get(shape, unseen -> new StatementSummary(unseen, CallSite.here(2)));
+  }
+
+  public boolean isUpdateOrDelete() {
+    return kind == Shape.Kind.UPDATE || kind == Shape.Kind.DELETE;
+  }
+
+  public boolean inserts() {
+    return kind == Shape.Kind.INSERT || kind == Shape.Kind.UPSERT;
+  }
+
+  private static List<String> names(Stream<String> names) {
+    return names.distinct().limit(MAX_NAMES).collect(Collectors.toUnmodifiableList());
+  }
+
+  private static String lastPart(TableName table) {
+    return table.parts().get(table.parts().size() - 1).text();
+  }
+}

@@ -1,0 +1,31 @@
+package dev.lockstep.internal.dialect;
+
+import java.sql.SQLException;
+
+/**
+ * The server's named locks, as one connection takes them. Names are hashed with the database, so
+ * they stay clear of other databases' and of the application's own.
+ */
+public interface AdvisoryLocks {
+  /** Whether asking now would leave the application's transaction as it is. */
+  boolean usable() throws SQLException;
+
+  /**
+   * Takes the lock until {@link #releaseAll}. Waits in turn with other hosts for at most this long,
+   * in a way that the call's patience can end within a fraction of a second. Zero only tries.
+   *
+   * @return whether the lock is now held
+   * @throws SQLException with an ordinary failure if the server refuses advisory locks
+   */
+  boolean take(String name, long waitNanos) throws SQLException;
+
+  /**
+   * In autocommit, waits like {@link #take} until the lock is free, and holds nothing after.
+   *
+   * @return whether it was found free
+   */
+  boolean waitUntilFree(String name, long waitNanos) throws SQLException;
+
+  /** Releases whatever the end of the transaction did not. Sends nothing if nothing is held. */
+  void releaseAll() throws SQLException;
+}

@@ -1,0 +1,57 @@
+package dev.lockstep.internal.dialect;
+
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Classifies an exception by everything that hangs from it. */
+public final class ExceptionChain {
+  private ExceptionChain() {}
+
+  /** Returns the gravest failure among the causes and next exceptions, visiting each once. */
+  public static Failure classify(SQLException exception, Function<SQLException, Failure> vendor) {
+    Failure gravest = Failure.ORDINARY;
+    Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    Deque<Throwable> pending = new ArrayDeque<>(List.of(exception));
+    while (!pending.isEmpty()) {
+      Throwable link = pending.pop();
+      if (!seen.add(link)) {
+        continue;
+      }
+      Throwable cause = link.getCause();
+      if (cause != null) {
+        pending.push(cause);
+      }
+      if (link instanceof SQLException) {
+        SQLException failed = (SQLException) link;
+        gravest = Collections.min(List.of(gravest, standard(failed), vendor.apply(failed)));
+        SQLException next = failed.getNextException();
+        if (next != null) {
+          pending.push(next);
+        }
+      }
+    }
+    return gravest;
+  }
+
+  public static String state(SQLException exception) {
+    return Objects.requireNonNullElse(exception.getSQLState(), "");
+  }
+
+  /** The states that mean the same everywhere, and that Lockstep's own exceptions use. */
+  private static Failure standard(SQLException exception) {
+    String state = state(exception);
+    if (state.startsWith("08")) {
+      return Failure.CONNECTION_LOST;
+    } else if (state.equals("40000")) {
+      return Failure.CONFLICT;
+    }
+    return state.equals("57014") ? Failure.CANCELLED : Failure.ORDINARY;
+  }
+}

@@ -1,0 +1,213 @@
+package dev.lockstep.internal.dialect.dameng;
+
+import dev.lockstep.internal.dialect.Expressions;
+import dev.lockstep.internal.dialect.Identifiers;
+import dev.lockstep.internal.dialect.JdbcKeys;
+import dev.lockstep.internal.dialect.NumberTypes;
+import dev.lockstep.internal.dialect.Rows;
+import dev.lockstep.internal.dialect.TableDraft;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.CatalogSource;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.ColumnType;
+import dev.lockstep.internal.schema.ColumnType.Family;
+import dev.lockstep.internal.schema.Snapshot;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
+import dev.lockstep.internal.sql.Name;
+import dev.lockstep.internal.sql.TableName;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog of DM8: the driver's standard metadata, and one query for what that leaves out. */
+final class DamengCatalog implements CatalogSource {
+  private static final String KIND =
+      "SELECT T.TEMPORARY,"
+          + " (SELECT COUNT(*) FROM ALL_TRIGGERS G"
+          + " WHERE G.TABLE_OWNER = T.OWNER AND G.TABLE_NAME = T.TABLE_NAME),"
+          + " (SELECT COUNT(*) FROM ALL_INDEXES X"
+          + " WHERE X.TABLE_OWNER = T.OWNER AND X.TABLE_NAME = T.TABLE_NAME"
+          + " AND X.UNIQUENESS = 'UNIQUE' AND X.INDEX_TYPE LIKE 'FUNCTION%'),"
+          + " (SELECT MAX(BITAND(O.INFO3, 63)) FROM SYSOBJECTS O, SYSOBJECTS S"
+          + " WHERE S.TYPE$ = 'SCH' AND S.NAME = T.OWNER AND O.SCHID = S.ID"
+          + " AND O.SUBTYPE$ = 'UTAB' AND O.NAME = T.TABLE_NAME)"
+          + " FROM ALL_TABLES T WHERE T.OWNER = ? AND T.TABLE_NAME = ?";
+
+  /** The types of HUGE tables. Some have no undo log, and their keys need not be unique. */
+  private static final int FIRST_HUGE = 0x21;
+
+  private static final int LAST_HUGE = 0x27;
+
+  private final QueryRunner sql;
+
+  DamengCatalog(QueryRunner sql) {
+    this.sql = sql;
+  }
+
+  @Override
+  public @Nullable TableId resolve(TableName name) throws SQLException {
+    List<Name> parts = name.parts();
+    String schema = parts.size() == 1 ? sql.connection().getSchema() : spell(parts.get(0));
+    if (schema == null || parts.size() > 2) {
+      return null;
+    }
+    TableId found = find(schema, spell(parts.get(parts.size() - 1)), "TABLE", "VIEW");
+    TableFacts facts = found == null ? null : describe(found);
+    if (found == null || facts == null) {
+      return found;
+    }
+    // No documented version of a table is sure to change with its triggers, so the facts are one.
+    String viewer = sql.connection().getMetaData().getUserName() + " " + facts.fingerprint();
+    return new TableId(viewer, found.schema(), found.name(), false);
+  }
+
+  /** A trigger may commit work of its own or write through a link, and its code is not read. */
+  @Override
+  public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
+    Kind kind = kind(table);
+    if (kind == null || !kind.transactional || kind.triggers) {
+      return Undo.INCOMPLETE;
+    }
+    return mayHaveTriggers(table, kind) ? Undo.INDIRECT : Undo.PLAIN;
+  }
+
+  @Override
+  public @Nullable TableFacts describe(TableId table) throws SQLException {
+    Kind kind = kind(table);
+    if (kind == null) {
+      return isView(table) ? TableDraft.only(TableFacts.Mark.VIEW) : null;
+    }
+    DatabaseMetaData metaData = sql.connection().getMetaData();
+    TableDraft draft = new TableDraft();
+    draft.markIf(!kind.transactional, TableFacts.Mark.NOT_TRANSACTIONAL);
+    draft.markIf(mayHaveTriggers(table, kind), TableFacts.Mark.TRIGGERS);
+    Rows.eachOf(
+        table,
+        "",
+        metaData.getColumns(null, table.schema(), table.name(), "%"),
+        row -> addColumn(row, draft));
+    // The driver lists only the foreign keys that refer to a primary key.
+    for (String column : JdbcKeys.read(metaData, table, draft)) {
+      draft.mark(column, Column.Mark.REFERENCED);
+      draft.mark(TableFacts.Mark.SELF_REFERENCE);
+      draft.mark(TableFacts.Mark.CASCADES);
+    }
+    if (kind.uniqueExpressions) {
+      draft.mark(TableFacts.Mark.SECOND_UNIQUE);
+      draft.markInputs(null, Column.Mark.UNIQUE);
+    }
+    return draft.finish();
+  }
+
+  private static void addColumn(ResultSet row, TableDraft draft) throws SQLException {
+    String name = row.getString("COLUMN_NAME");
+    int jdbcType = row.getInt("DATA_TYPE");
+    boolean identity = "YES".equals(row.getString("IS_AUTOINCREMENT"));
+    draft.add(name, Identifiers.quote(name), type(jdbcType, row));
+    draft.markIf(identity, name, Column.Mark.DRAWS_ON_ZERO);
+    draft.markIf(
+        identity || Expressions.drawsValue(row.getString("COLUMN_DEF")),
+        name,
+        Column.Mark.DRAWS_VALUE);
+    draft.markIf(
+        Expressions.readsLastDraw(row.getString("COLUMN_DEF")), name, Column.Mark.READS_LAST_DRAW);
+    // The metadata does not show ON UPDATE, which any of these may have.
+    draft.markIf(
+        jdbcType == Types.TIMESTAMP || jdbcType == Types.TIMESTAMP_WITH_TIMEZONE,
+        name,
+        Column.Mark.ON_UPDATE);
+    if ("YES".equals(row.getString("IS_GENERATEDCOLUMN"))) {
+      draft.generated(name, null);
+    }
+  }
+
+  private static ColumnType type(int jdbcType, ResultSet row) throws SQLException {
+    int size = row.getInt("COLUMN_SIZE");
+    int scale = row.getInt("DECIMAL_DIGITS");
+    switch (jdbcType) {
+      case Types.TINYINT:
+        return NumberTypes.signed(8);
+      case Types.SMALLINT:
+        return NumberTypes.signed(16);
+      case Types.INTEGER:
+        return NumberTypes.signed(32);
+      case Types.BIGINT:
+        return NumberTypes.signed(64);
+      case Types.NUMERIC:
+      case Types.DECIMAL:
+        // With no precision it keeps 38 digits, so whole numbers of that many are exact.
+        return size > 0 ? NumberTypes.decimal(size, scale, true) : NumberTypes.decimal(38, 0, true);
+      case Types.CHAR:
+      case Types.NCHAR:
+        return ColumnType.sized(Family.CASELESS_TEXT, size, true, null);
+      case Types.VARCHAR:
+      case Types.NVARCHAR:
+        return ColumnType.sized(Family.CASELESS_TEXT, size, false, null);
+      case Types.BINARY:
+        return ColumnType.sized(Family.BINARY, size, true, null);
+      case Types.DATE:
+        return ColumnType.of(Family.DATE, 0, null);
+      case Types.TIMESTAMP:
+        boolean zoned = row.getString("TYPE_NAME").contains("ZONE");
+        return ColumnType.of(zoned ? Family.OTHER : Family.TIMESTAMP, scale, null);
+      default:
+        return ColumnType.of(Family.OTHER, 0, null);
+    }
+  }
+
+  /** Only an instance that ignores letter case answers with a name in another case. */
+  private @Nullable TableId find(String schema, String table, String... types) throws SQLException {
+    DatabaseMetaData metaData = sql.connection().getMetaData();
+    try (ResultSet row = metaData.getTables(null, schema, table, types)) {
+      while (row.next()) {
+        String foundSchema = row.getString("TABLE_SCHEM");
+        String found = row.getString("TABLE_NAME");
+        if (schema.equalsIgnoreCase(foundSchema) && table.equalsIgnoreCase(found)) {
+          return new TableId(metaData.getUserName(), foundSchema, found, false);
+        }
+      }
+    }
+    return null;
+  }
+
+  private boolean isView(TableId table) throws SQLException {
+    return find(table.schema(), table.name(), "VIEW") != null;
+  }
+
+  private @Nullable Kind kind(TableId table) throws SQLException {
+    return sql.first(new Query(KIND, table.schema(), table.name()), Kind::new);
+  }
+
+  /** Only the owner and the administrator are sure to be shown every trigger. */
+  private boolean mayHaveTriggers(TableId table, Kind kind) throws SQLException {
+    String user = sql.connection().getMetaData().getUserName();
+    return kind.triggers
+        || !(table.schema().equalsIgnoreCase(user) || "SYSDBA".equalsIgnoreCase(user));
+  }
+
+  private static String spell(Name name) {
+    return name.quoted() ? name.text() : name.text().toUpperCase(Locale.ROOT);
+  }
+
+  /** What sort of table it is. */
+  private static final class Kind {
+    final boolean transactional;
+    final boolean triggers;
+    final boolean uniqueExpressions;
+
+    Kind(ResultSet row) throws SQLException {
+      int type = row.getInt(4);
+      boolean mayBeHuge = row.wasNull() || (type >= FIRST_HUGE && type <= LAST_HUGE);
+      transactional = !mayBeHuge && "N".equals(row.getString(1));
+      triggers = row.getInt(2) > 0;
+      uniqueExpressions = row.getInt(3) > 0;
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package dev.lockstep.internal.dialect.dameng;
+
+import dev.lockstep.internal.dialect.AdvisoryLocks;
+import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.ExceptionChain;
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.LockQueries;
+import dev.lockstep.internal.dialect.RankQuery;
+import dev.lockstep.internal.dialect.ServerAddress;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.dialect.VendorObject;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.CatalogSource;
+import dev.lockstep.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Dameng DM8. Written from its driver and its manual; it has not run against a server. */
+public final class DamengDialect implements Dialect {
+  private final QueryRunner sql;
+  private final @Nullable String url;
+  private final DamengCatalog catalog;
+  private final Syntax syntax;
+
+  public DamengDialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
+    this.sql = sql;
+    url = metaData.getURL();
+    catalog = new DamengCatalog(sql);
+    // BACKSLASH_ESCAPE is a setting of the server, off by default, that the driver learns at login.
+    VendorObject driver = VendorObject.unwrap(sql.connection(), "dm.jdbc.driver.DmdbConnection");
+    syntax = DamengSyntax.of(driver.call("getBackslashEsc").orElse(false));
+  }
+
+  @Override
+  public String server() {
+    return "dm:" + ServerAddress.of(url, 5236);
+  }
+
+  @Override
+  public boolean has(Trait trait) {
+    switch (trait) {
+      case DEADLOCK_UNDOES_STATEMENT:
+      case FAILURE_MAY_ROLL_BACK:
+      case STATEMENTS_KEEP_SCHEMA:
+      case AUTOCOMMIT_HOLDS_UPDATES:
+      case AUTOCOMMIT_HOLDS_UPSERTS:
+        return true;
+      default:
+        return false;
+    }
+  }
+
+  @Override
+  public Failure classify(SQLException exception) {
+    return ExceptionChain.classify(exception, DamengDialect::meaning);
+  }
+
+  public static Failure meaning(SQLException exception) {
+    // The driver can be set to show other codes in place of the server's.
+    switch (new VendorObject(exception).call("getRealErrCode").orElse(exception.getErrorCode())) {
+      case 6001: // A communication error.
+      case 6060: // The connection is closed.
+      case 20000: // The driver switched to another server,
+      case 20001: // or failed to.
+      case -6010: // The server lost the connection.
+        return Failure.CONNECTION_LOST;
+      case -6403:
+        return Failure.DEADLOCK;
+      case -608: // The session's limit for one request.
+      case -6515: // A cancel.
+      case -7049: // The query timeout.
+        return Failure.CANCELLED;
+      case -6407:
+      case -6409:
+        return Failure.LOCK_TIMEOUT;
+      default:
+        return Failure.ORDINARY;
+    }
+  }
+
+  @Override
+  public Syntax syntax(String text) {
+    return syntax;
+  }
+
+  @Override
+  public void sessionChanged() {
+    // Nothing is kept.
+  }
+
+  @Override
+  public boolean isIdle(boolean autoCommit, boolean presumed) {
+    return presumed;
+  }
+
+  @Override
+  public boolean streams(Statement statement) {
+    return false;
+  }
+
+  @Override
+  public boolean readsFreely(boolean hasSnapshot) {
+    return true;
+  }
+
+  @Override
+  public boolean queriesTakeSnapshot() throws SQLException {
+    return sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+  }
+
+  @Override
+  public CatalogSource catalog() {
+    return catalog;
+  }
+
+  @Override
+  public @Nullable AdvisoryLocks advisoryLocks() {
+    return null;
+  }
+
+  @Override
+  public LockQueries lockQueries() {
+    return new DamengLockQueries();
+  }
+
+  @Override
+  public int[] rank(List<Consumer<Query>> values) throws SQLException {
+    throw RankQuery.unsupported("keys on DM8");
+  }
+}

@@ -1,0 +1,205 @@
+package dev.lockstep.internal.dialect.h2;
+
+import dev.lockstep.internal.dialect.Expressions;
+import dev.lockstep.internal.dialect.Identifiers;
+import dev.lockstep.internal.dialect.JdbcKeys;
+import dev.lockstep.internal.dialect.Rows;
+import dev.lockstep.internal.dialect.TableDraft;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.CatalogSource;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.Snapshot;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
+import dev.lockstep.internal.sql.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog of H2 2. */
+final class H2Catalog implements CatalogSource {
+  /** A keyword; no such table, in three wordings, database or schema; a broken view; no right. */
+  private static final Set<Integer> NOT_FOUND =
+      Set.of(42001, 42102, 42103, 42104, 90013, 90079, 90109, 90096);
+
+  /** The class of H2's own tables. Linked tables and those of other engines have another. */
+  private static final String OWN_STORE = "org.h2.mvstore.db.MVTable";
+
+  private final QueryRunner sql;
+
+  H2Catalog(QueryRunner sql) {
+    this.sql = sql;
+  }
+
+  @Override
+  public @Nullable TableId resolve(TableName name) throws SQLException {
+    Connection connection = sql.connection();
+    String schema;
+    String table;
+    // Preparing has H2 itself apply its search path, synonyms and case modes. Nothing runs.
+    try (PreparedStatement probe = connection.prepareStatement("SELECT * FROM " + name.sql())) {
+      ResultSetMetaData columns = probe.getMetaData();
+      if (columns.getColumnCount() == 0) {
+        return null;
+      }
+      schema = columns.getSchemaName(1);
+      table = columns.getTableName(1);
+    } catch (SQLException e) {
+      if (NOT_FOUND.contains(e.getErrorCode())) {
+        return null;
+      }
+      throw e;
+    }
+    Kind kind = kind(schema, table);
+    if (kind == null) {
+      return null;
+    }
+    // H2 keeps no version of a table, and reading its facts is cheap.
+    TableFacts facts = describe(new TableId("", schema, table, kind.temporary), kind);
+    String version = facts == null ? "" : " " + facts.fingerprint();
+    return new TableId(
+        connection.getMetaData().getUserName() + version, schema, table, kind.temporary);
+  }
+
+  @Override
+  public @Nullable TableFacts describe(TableId table) throws SQLException {
+    Kind kind = kind(table.schema(), table.name());
+    return kind == null ? null : describe(table, kind);
+  }
+
+  private @Nullable TableFacts describe(TableId table, Kind kind) throws SQLException {
+    if (kind.view || !kind.transactional) {
+      return TableDraft.only(kind.view ? TableFacts.Mark.VIEW : TableFacts.Mark.NOT_TRANSACTIONAL);
+    }
+    TableDraft draft = new TableDraft();
+    draft.markIf(kind.triggers, TableFacts.Mark.TRIGGERS);
+    readColumns(table, draft);
+    JdbcKeys.read(sql.connection().getMetaData(), table, draft);
+    return draft.finish();
+  }
+
+  /**
+   * A trigger is Java code, which may do anything, and H2 cannot write through a view without one.
+   */
+  @Override
+  public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
+    Deque<TableId> pending = new ArrayDeque<>(List.of(table));
+    Set<TableId> seen = new HashSet<>();
+    while (!pending.isEmpty()) {
+      TableId next = pending.pop();
+      Kind kind = kind(next.schema(), next.name());
+      if (kind == null || !kind.transactional || kind.triggers) {
+        return Undo.INCOMPLETE;
+      }
+      for (TableId child : changedByKeys(next)) {
+        if (seen.add(child)) {
+          pending.add(child);
+        }
+      }
+    }
+    return Undo.PLAIN;
+  }
+
+  /** The tables that foreign keys' actions write to when this one is written. */
+  private List<TableId> changedByKeys(TableId table) throws SQLException {
+    List<TableId> children = new ArrayList<>();
+    Rows.eachOf(
+        table,
+        "PK",
+        sql.connection().getMetaData().getExportedKeys(null, table.schema(), table.name()),
+        row -> {
+          if (JdbcKeys.acts(row.getInt("DELETE_RULE"))
+              || JdbcKeys.acts(row.getInt("UPDATE_RULE"))) {
+            children.add(
+                new TableId(
+                    "", row.getString("FKTABLE_SCHEM"), row.getString("FKTABLE_NAME"), false));
+          }
+        });
+    return children;
+  }
+
+  /** Where a session's temporary table shares a real one's name, H2 means the real one. */
+  private @Nullable Kind kind(String schema, String table) throws SQLException {
+    return sql.first(
+        new Query(
+            "SELECT TABLE_TYPE, TABLE_CLASS, EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.TRIGGERS"
+                + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?)"
+                + " FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
+                + " ORDER BY TABLE_TYPE = 'LOCAL TEMPORARY'",
+            schema,
+            table,
+            schema,
+            table),
+        Kind::new);
+  }
+
+  private void readColumns(TableId table, TableDraft draft) throws SQLException {
+    Rows.each(
+        sql,
+        new Query(
+            "SELECT c.*, d.DOMAIN_DEFAULT, d.DOMAIN_ON_UPDATE, d.PARENT_DOMAIN_NAME"
+                + " FROM INFORMATION_SCHEMA.COLUMNS c LEFT JOIN INFORMATION_SCHEMA.DOMAINS d"
+                + " ON d.DOMAIN_SCHEMA = c.DOMAIN_SCHEMA AND d.DOMAIN_NAME = c.DOMAIN_NAME"
+                + " WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? ORDER BY c.ORDINAL_POSITION",
+            table.schema(),
+            table.name()),
+        row -> {
+          String name = row.getString("COLUMN_NAME");
+          boolean identity = row.getString("IS_IDENTITY").equals("YES");
+          // A domain of a domain may inherit either clause.
+          boolean inherits = row.getString("PARENT_DOMAIN_NAME") != null;
+          draft.add(name, Identifiers.quote(name), H2Types.of(row));
+          draft.markIf(
+              identity
+                  || inherits
+                  || Expressions.drawsValue(row.getString("COLUMN_DEFAULT"))
+                  || Expressions.drawsValue(row.getString("DOMAIN_DEFAULT")),
+              name,
+              Column.Mark.DRAWS_VALUE);
+          draft.markIf(
+              Expressions.readsLastDraw(row.getString("COLUMN_DEFAULT"))
+                  || Expressions.readsLastDraw(row.getString("DOMAIN_DEFAULT")),
+              name,
+              Column.Mark.READS_LAST_DRAW);
+          draft.markIf(
+              identity || row.getBoolean("DEFAULT_ON_NULL"), name, Column.Mark.DRAWS_ON_ZERO);
+          draft.markIf(
+              inherits
+                  || row.getString("COLUMN_ON_UPDATE") != null
+                  || row.getString("DOMAIN_ON_UPDATE") != null,
+              name,
+              Column.Mark.ON_UPDATE);
+          draft.markIf(!row.getBoolean("IS_VISIBLE"), name, Column.Mark.INVISIBLE);
+          if (row.getString("IS_GENERATED").equals("ALWAYS")) {
+            draft.generated(name, row.getString("GENERATION_EXPRESSION"));
+          }
+        });
+  }
+
+  /** What sort of table it is. */
+  private static final class Kind {
+    final boolean view;
+    final boolean temporary;
+    final boolean transactional;
+    final boolean triggers;
+
+    Kind(ResultSet row) throws SQLException {
+      String type = row.getString(1);
+      view = type.equals("VIEW");
+      temporary = type.endsWith("TEMPORARY");
+      transactional = !temporary && OWN_STORE.equals(row.getString(2));
+      triggers = row.getBoolean(3);
+    }
+  }
+}

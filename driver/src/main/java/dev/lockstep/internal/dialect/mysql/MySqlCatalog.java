@@ -1,0 +1,165 @@
+package dev.lockstep.internal.dialect.mysql;
+
+import dev.lockstep.internal.dialect.TableDraft;
+import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.CatalogSource;
+import dev.lockstep.internal.schema.Snapshot;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
+import dev.lockstep.internal.sql.Name;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.sql.TriggerBody;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog of MySQL and MariaDB. What the user or the moment hides counts as being there. */
+final class MySqlCatalog implements CatalogSource {
+
+  /** No access to the database; no such database; bad names; no such table; a broken view. */
+  private static final Set<Integer> NOT_FOUND = Set.of(1044, 1049, 1102, 1103, 1146, 1356, 1932);
+
+  /** The most tables that triggers are followed to. */
+  private static final int MAX_REACH = 64;
+
+  private final MySqlVersion version;
+  private final MySqlSession session;
+  private final MySqlDictionary dictionary;
+  private final MySqlIncomingKeys incomingKeys;
+
+  MySqlCatalog(
+      QueryRunner sql, MySqlVersion version, MySqlSession session, MySqlDictionary dictionary) {
+
+    this.version = version;
+    this.session = session;
+    this.dictionary = dictionary;
+    incomingKeys = new MySqlIncomingKeys(sql, version);
+  }
+
+  @Override
+  public @Nullable TableId resolve(TableName name) throws SQLException {
+    return resolve(name, session.state().database);
+  }
+
+  private @Nullable TableId resolve(TableName name, @Nullable String database) throws SQLException {
+    MySqlSession.State state = session.state();
+    List<Name> parts = name.parts();
+    String schema = parts.size() == 1 ? database : parts.get(0).text();
+    if (schema == null || parts.size() > 2) {
+      return null;
+    }
+    String table = parts.get(parts.size() - 1).text();
+    if (state.foldsTableNames) {
+      schema = schema.toLowerCase(Locale.ROOT);
+      table = table.toLowerCase(Locale.ROOT);
+    }
+    try {
+      MySqlDefinition definition = session.definition(schema, table);
+      // With the definition in the id, another client's ALTER TABLE makes cached facts miss.
+      return definition == null
+          ? new TableId(state.viewer, schema, table, false) // A temporary table is never hidden.
+          : new TableId(
+              state.viewer + " " + definition.fingerprint(),
+              schema,
+              table,
+              definition.isTemporary());
+    } catch (SQLException e) {
+      if (NOT_FOUND.contains(e.getErrorCode())) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** Triggers and incoming foreign keys that the user can see are left to {@link #verify}. */
+  @Override
+  public @Nullable TableFacts describe(TableId table) throws SQLException {
+    MySqlGrants grants = session.freshGrants();
+    MySqlDefinition definition = session.definition(table.schema(), table.name());
+    if (definition != null && definition.isView()) {
+      return TableDraft.only(TableFacts.Mark.VIEW);
+    }
+    TableDraft draft = new TableDraft();
+    if (definition == null || !definition.describe(table, draft)) {
+      return null;
+    } else if (table.temporary()) {
+      return draft.finish();
+    }
+    draft.markIf(
+        !grants.onTable(table.schema(), table.name(), "SELECT")
+            || !(version.isMariaDb()
+                || grants.onTable(table.schema(), table.name(), "UPDATE", "DELETE", "LOCK TABLES")),
+        TableFacts.Mark.CANNOT_LOCK);
+    draft.markIf(!seesTriggers(table), TableFacts.Mark.TRIGGERS);
+    TableFacts facts = draft.finish();
+    return facts == null || incomingKeys.areShownTo(grants)
+        ? facts
+        : MySqlIncomingKeys.assumeAny(facts);
+  }
+
+  @Override
+  public @Nullable TableFacts verify(
+      TableName name, TableId id, TableFacts facts, boolean keysMatter, Snapshot snapshot)
+      throws SQLException {
+    boolean readKeys = keysMatter && incomingKeys.areShownTo(session.grants());
+    TableFacts now =
+        dictionary.ask(
+            snapshot,
+            () -> {
+              boolean triggers = dictionary.hasTriggers(id, !facts.is(TableFacts.Mark.CANNOT_LOCK));
+              TableFacts marked = triggers ? facts.with(TableFacts.Mark.TRIGGERS) : facts;
+              return readKeys ? incomingKeys.read(id, marked) : marked;
+            },
+            facts.with(TableFacts.Mark.UNVERIFIED));
+    return now.is(TableFacts.Mark.UNVERIFIED) || id.equals(resolve(name)) ? now : null;
+  }
+
+  @Override
+  public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
+    return undo(table, snapshot, new HashSet<>());
+  }
+
+  /** Follows the table's triggers to the tables that they write, each once. */
+  private Undo undo(TableId table, Snapshot snapshot, Set<TableId> seen) throws SQLException {
+    if (!seen.add(table)) {
+      return Undo.PLAIN;
+    }
+    MySqlDefinition definition = session.definition(table.schema(), table.name());
+    if (definition != null && !definition.isView() && !definition.isTransactional()) {
+      return Undo.INCOMPLETE;
+    } else if (definition == null
+        || definition.isView()
+        || !seesTriggers(table)
+        || seen.size() > MAX_REACH) {
+      return Undo.HIDDEN;
+    }
+    Undo undo = Undo.PLAIN;
+    for (TriggerBody body :
+        dictionary.ask(
+            snapshot, () -> dictionary.triggers(table), List.of(TriggerBody.UNREADABLE))) {
+      undo =
+          undo.worst(
+              body.changesSession()
+                  ? Undo.INCOMPLETE
+                  : body.understood() ? Undo.INDIRECT : Undo.HIDDEN);
+      for (TableName written : body.written()) {
+        TableId id = resolve(written, table.schema());
+        undo =
+            undo.worst(
+                id == null
+                    ? Undo.HIDDEN
+                    : undo(id, snapshot == Snapshot.UNUSED ? snapshot : Snapshot.UNSAFE, seen));
+      }
+    }
+    return undo;
+  }
+
+  private boolean seesTriggers(TableId table) throws SQLException {
+    return version.showsTriggersToWriters()
+        || session.grants().onTable(table.schema(), table.name(), "TRIGGER");
+  }
+}

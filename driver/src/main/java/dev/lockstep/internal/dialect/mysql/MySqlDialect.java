@@ -1,0 +1,210 @@
+package dev.lockstep.internal.dialect.mysql;
+
+import dev.lockstep.internal.contention.DeadlockLog;
+import dev.lockstep.internal.dialect.AdvisoryLocks;
+import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.ExceptionChain;
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.LockQueries;
+import dev.lockstep.internal.dialect.RankQuery;
+import dev.lockstep.internal.dialect.ServerAddress;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.CatalogSource;
+import dev.lockstep.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL and MariaDB, through either vendor's driver. */
+public final class MySqlDialect implements Dialect {
+  private static final int DEADLOCK = 1213;
+  private static final int INCOMPLETE_ROLLBACK = 1196;
+
+  /** By default MariaDB keeps this many warnings, and drops later ones. */
+  private static final int FULL_WARNINGS = 64;
+
+  private static final Syntax USUAL_SYNTAX = MySqlSyntax.of(true, false);
+
+  /** A query about the statement before it, whose answer a query of Lockstep's would change. */
+  private static final Pattern DIAGNOSTIC =
+      Pattern.compile("(?is)\\s*SELECT\\b.{0,200}\\b(FOUND_ROWS|ROW_COUNT)\\s*\\(");
+
+  /** The server sorts by this many bytes of a key: by default, fewer than an index can hold. */
+  private static final String SORT_LENGTH = "max_sort_length=8192";
+
+  private static final String RANKS = RankQuery.SELECT + "v LIMIT " + Dialect.MAX_RANKED;
+
+  /** The comment keeps Connector/J from refusing a query that starts with SET. */
+  private static final RankQuery MARIADB_RANK =
+      new RankQuery(
+          "/*M! SET STATEMENT " + SORT_LENGTH + " FOR */ WITH v (i, k) AS (VALUES ",
+          "(",
+          ") " + RANKS);
+
+  private static final RankQuery MYSQL_RANK =
+      new RankQuery(
+          "WITH v (i, k) AS (VALUES ",
+          "ROW(",
+          ") " + RANKS.replace("SELECT", "SELECT /*+ SET_VAR(" + SORT_LENGTH + ") */"));
+
+  private final QueryRunner sql;
+  private final @Nullable String url;
+  private final String driverName;
+  private final MySqlVersion version;
+  private final MySqlSession session;
+  private final MySqlCatalog catalog;
+  private final MySqlLocks locks;
+  private @Nullable MySqlDriver driver;
+
+  public MySqlDialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
+    this.sql = sql;
+    url = metaData.getURL();
+    driverName = metaData.getDriverName();
+    version =
+        new MySqlVersion(metaData.getDatabaseProductName(), metaData.getDatabaseProductVersion());
+    session = new MySqlSession(sql, version);
+    catalog = new MySqlCatalog(sql, version, session, new MySqlDictionary(sql, version));
+    locks = new MySqlLocks(sql, version, session);
+  }
+
+  @Override
+  public String server() {
+    return "mysql:" + ServerAddress.of(url, 3306);
+  }
+
+  @Override
+  public boolean has(Trait trait) {
+    switch (trait) {
+      case HIDES_ROLLBACK:
+      case GAP_LOCKS:
+      case LOCKS_IN_QUERY_ORDER:
+        return true;
+      default:
+        return driver().has(trait);
+    }
+  }
+
+  @Override
+  public Failure classify(SQLException exception) {
+    return ExceptionChain.classify(exception, MySqlDialect::meaning);
+  }
+
+  /** Goes by the code, since Connector/J gives a lock wait timeout a deadlock's SQLState. */
+  public static Failure meaning(SQLException exception) {
+    switch (exception.getErrorCode()) {
+      case 1927: // The connection was killed.
+      case 4031: // It was idle for too long.
+        return Failure.CONNECTION_LOST;
+      case DEADLOCK:
+      case 1614: // The same in an XA branch.
+        return Failure.DEADLOCK;
+      case 1020: // The row changed after the snapshot.
+      case 1180: // The engine could not commit.
+      case 1206: // The lock table is full.
+      case 3101: // Group replication refused the commit.
+        return Failure.CONFLICT;
+      case 1317: // KILL QUERY
+      case 1969: // max_statement_time
+      case 3024: // max_execution_time
+        return Failure.CANCELLED;
+      case 1205:
+      case 3572: // NOWAIT
+        return Failure.LOCK_TIMEOUT;
+      case 0: // Connector/J's own timeout and cancel carry neither a code nor a state.
+        return exception instanceof SQLTimeoutException
+                || exception.getClass().getName().endsWith(".MySQLStatementCancelledException")
+            ? Failure.CANCELLED
+            : Failure.ORDINARY;
+      default:
+        return Failure.ORDINARY;
+    }
+  }
+
+  @Override
+  public Syntax syntax(String text) throws SQLException {
+    boolean modesMatter = text.indexOf('\\') >= 0 || text.indexOf('"') >= 0;
+    return modesMatter && !DIAGNOSTIC.matcher(text).lookingAt()
+        ? session.state().syntax
+        : USUAL_SYNTAX;
+  }
+
+  @Override
+  public void sessionChanged() {
+    session.forget();
+  }
+
+  @Override
+  public boolean isIdle(boolean autoCommit, boolean presumed) {
+    return driver().isIdle(autoCommit, presumed);
+  }
+
+  @Override
+  public boolean streams(Statement statement) throws SQLException {
+    return driver().streams(statement);
+  }
+
+  @Override
+  public boolean readsFreely(boolean hasSnapshot) throws SQLException {
+    int isolation = sql.connection().getTransactionIsolation();
+    return isolation <= Connection.TRANSACTION_READ_COMMITTED
+        || (isolation == Connection.TRANSACTION_REPEATABLE_READ && hasSnapshot);
+  }
+
+  @Override
+  public boolean queriesTakeSnapshot() {
+    return false;
+  }
+
+  /**
+   * A driver that goes on with a batch wipes the deadlock's warnings, and then nothing is known.
+   */
+  @Override
+  public boolean undidAll(boolean byDeadlock) throws SQLException {
+    List<Integer> codes = sql.show("SHOW WARNINGS", row -> row.getInt(2));
+    return !codes.contains(INCOMPLETE_ROLLBACK)
+        && (!byDeadlock || (codes.contains(DEADLOCK) && codes.size() < FULL_WARNINGS));
+  }
+
+  @Override
+  public DeadlockLog deadlockLog() {
+    return new InnoDbDeadlockLog(sql, this);
+  }
+
+  @Override
+  public CatalogSource catalog() {
+    return catalog;
+  }
+
+  @Override
+  public AdvisoryLocks advisoryLocks() {
+    return locks;
+  }
+
+  @Override
+  public LockQueries lockQueries() {
+    return new MySqlLockQueries();
+  }
+
+  @Override
+  public int[] rank(List<Consumer<Query>> values) throws SQLException {
+    if (!version.ranks()) {
+      throw RankQuery.unsupported("keys before MySQL 8.0.19 or MariaDB 10.3");
+    }
+    return (version.isMariaDb() ? MARIADB_RANK : MYSQL_RANK).run(sql, values);
+  }
+
+  private MySqlDriver driver() {
+    if (driver == null) {
+      driver = MySqlDriver.of(sql.connection(), driverName, version);
+    }
+    return driver;
+  }
+}

@@ -1,0 +1,79 @@
+package dev.lockstep.internal.dialect.mysql;
+
+import dev.lockstep.internal.dialect.Cleanup;
+import dev.lockstep.internal.dialect.Identifiers;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.query.Work;
+import dev.lockstep.internal.schema.Snapshot;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.sql.TriggerBody;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * Asks information_schema what a table's definition does not show.
+ *
+ * <p>MySQL 8 keeps its dictionary in InnoDB and reads it in the caller's transaction. So above READ
+ * COMMITTED a question starts the snapshot, or is answered from one that may miss later DDL.
+ */
+final class MySqlDictionary {
+  /** Overrides the session's {@code sql_select_limit}. */
+  static final String ALL_ROWS = " LIMIT 1000000";
+
+  private static final String TRIGGERS =
+      " FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?";
+
+  private final QueryRunner sql;
+  private final MySqlVersion version;
+
+  MySqlDictionary(QueryRunner sql, MySqlVersion version) {
+    this.sql = sql;
+    this.version = version;
+  }
+
+  /** Runs questions, unless they would leave a snapshot behind or get stale answers. */
+  <T> T ask(Snapshot snapshot, Work<T> questions, T unknown) throws SQLException {
+    Connection connection = sql.connection();
+    // Since its first statement the transaction has held the table's metadata lock, which stops
+    // DDL.
+    if (!version.keepsDictionaryInInnoDb()
+        || connection.getAutoCommit()
+        || snapshot == Snapshot.WITH_TABLE
+        || connection.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+      return questions.run();
+    }
+    return snapshot == Snapshot.UNUSED ? Cleanup.after(questions, connection::rollback) : unknown;
+  }
+
+  /** With {@code lock}, it first takes the table's metadata lock as a write would, and no row's. */
+  boolean hasTriggers(TableId table, boolean lock) throws SQLException {
+    String name = Identifiers.backquote(table.schema(), table.name());
+
+    String text =
+        new MySqlLockQueries().select()
+            + " (SELECT COUNT(*)"
+            + TRIGGERS
+            + ")"
+            + (lock ? ", (SELECT 1 FROM " + name + " WHERE 0 FOR UPDATE)" : "")
+            + " LIMIT 1";
+    return sql.query(new Query(text, table.schema(), table.name()), row -> row.getInt(1)).get(0)
+        > 0;
+  }
+
+  /** MariaDB lists a trigger without its body to a user who lacks the TRIGGER privilege. */
+  List<TriggerBody> triggers(TableId table) throws SQLException {
+    return sql.query(
+        new Query(
+            "SELECT ACTION_STATEMENT, SQL_MODE" + TRIGGERS + ALL_ROWS,
+            table.schema(),
+            table.name()),
+        row -> {
+          String body = row.getString(1);
+          return body == null
+              ? TriggerBody.UNREADABLE
+              : TriggerBody.of(body, MySqlSession.syntax(String.valueOf(row.getString(2))));
+        });
+  }
+}

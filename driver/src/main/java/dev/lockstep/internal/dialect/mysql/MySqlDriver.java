@@ -1,0 +1,134 @@
+package dev.lockstep.internal.dialect.mysql;
+
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.dialect.VendorObject;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** The settings and the server status that Connector/J or MariaDB Connector/J holds. */
+final class MySqlDriver {
+  private enum Kind {
+    CONNECTOR_J,
+    CONNECTOR_J_5,
+    MARIADB_2,
+    MARIADB,
+    UNREADABLE
+  }
+
+  private static final int IN_TRANSACTION = 1;
+  private static final int AUTOCOMMIT = 2;
+
+  private final Kind kind;
+  private final VendorObject connection;
+  private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+
+  static MySqlDriver of(Connection connection, String driverName, MySqlVersion server) {
+    if (!driverName.contains("MariaDB")) {
+      VendorObject vendor = VendorObject.unwrap(connection, "com.mysql.cj.jdbc.JdbcConnection");
+      return vendor.isPresent()
+          ? new MySqlDriver(Kind.CONNECTOR_J, vendor, server)
+          : new MySqlDriver(
+              Kind.CONNECTOR_J_5,
+              VendorObject.unwrap(connection, "com.mysql.jdbc.MySQLConnection"),
+              server);
+    }
+    VendorObject vendor = VendorObject.unwrap(connection, "org.mariadb.jdbc.Connection");
+    return vendor.isPresent()
+        ? new MySqlDriver(Kind.MARIADB, vendor, server)
+        : new MySqlDriver(
+            Kind.MARIADB_2,
+            VendorObject.unwrap(connection, "org.mariadb.jdbc.MariaDbConnection"),
+            server);
+  }
+
+  private MySqlDriver(Kind kind, VendorObject connection, MySqlVersion server) {
+    this.kind = connection.isPresent() ? kind : Kind.UNREADABLE;
+    this.connection = connection;
+    boolean rewrites = setting("rewriteBatchedStatements").orElse(false);
+    add(Trait.COUNTS_CHANGED_ROWS, setting("useAffectedRows").orElse(true));
+    if (isConnectorJ()) {
+      add(Trait.STATEMENTS_KEEP_SCHEMA, true);
+      add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, rewrites);
+      return;
+    }
+    VendorObject bulk = setting("useBulkStmts");
+    boolean sendsBulk = server.isMariaDb() && bulk.orElse(false);
+    add(Trait.STATEMENTS_KEEP_SCHEMA, setting("useServerPrepStmts").orElse(true));
+    // In autocommit the server still commits a bulk UPDATE or DELETE entry by entry.
+    add(Trait.BULK_UPDATES, server.isMariaDb() && bulk.orElse(true));
+    // By default INSERT IGNORE goes in bulk, though ON DUPLICATE KEY UPDATE does not.
+    boolean bulkInserts = server.isMariaDb() && setting("useBulkStmtsForInserts").orElse(false);
+    add(Trait.AUTOCOMMIT_HOLDS_INSERTS, sendsBulk || bulkInserts);
+    add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, rewrites);
+  }
+
+  boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  /** Reads the status that came with the server's last answer; false if it cannot be read. */
+  boolean isIdle(boolean autoCommit, boolean presumed) {
+    switch (kind) {
+      case CONNECTOR_J:
+        // It zeroes the flags after an error, which looks like an idle session out of autocommit
+        // even if the failed call left work behind.
+        return (autoCommit || presumed)
+            && isIdle(
+                connection.call("getSession").call("getServerSession").call("getStatusFlags"),
+                autoCommit);
+      case CONNECTOR_J_5:
+        return (autoCommit || presumed)
+            && isIdle(connection.call("getIO").call("getServerStatus"), autoCommit);
+      case MARIADB:
+        return isIdle(connection.call("getContext").call("getServerStatus"), autoCommit);
+      case MARIADB_2:
+        VendorObject protocol = connection.call("getProtocol");
+        return (autoCommit || presumed)
+            && !protocol.call("inTransaction").orElse(true)
+            && protocol.call("getAutocommit").orElse(!autoCommit) == autoCommit;
+      default:
+        return false;
+    }
+  }
+
+  boolean streams(Statement statement) throws SQLException {
+    int fetchSize = statement.getFetchSize();
+    if (fetchSize == 0 || !isConnectorJ()) {
+      return fetchSize != 0;
+    }
+    return statement.getResultSetType() == ResultSet.TYPE_FORWARD_ONLY
+        && (fetchSize == Integer.MIN_VALUE || setting("useCursorFetch").orElse(true));
+  }
+
+  private static boolean isIdle(VendorObject status, boolean autoCommit) {
+    int flags = status.orElse(IN_TRANSACTION);
+    return (flags & IN_TRANSACTION) == 0 && ((flags & AUTOCOMMIT) != 0) == autoCommit;
+  }
+
+  private boolean isConnectorJ() {
+    return kind == Kind.CONNECTOR_J || kind == Kind.CONNECTOR_J_5;
+  }
+
+  private VendorObject setting(String name) {
+    switch (kind) {
+      case CONNECTOR_J:
+        return connection.call("getPropertySet").call("getBooleanProperty", name).call("getValue");
+      case CONNECTOR_J_5:
+        return connection.call("get" + Character.toUpperCase(name.charAt(0)) + name.substring(1));
+      case MARIADB_2:
+        return connection.call("getProtocol").call("getOptions").field(name);
+      default:
+        return connection.call("getContext").call("getConf").call(name);
+    }
+  }
+
+  private void add(Trait trait, boolean holds) {
+    if (holds) {
+      traits.add(trait);
+    }
+  }
+}

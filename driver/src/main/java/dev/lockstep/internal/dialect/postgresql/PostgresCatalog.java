@@ -1,0 +1,297 @@
+package dev.lockstep.internal.dialect.postgresql;
+
+import dev.lockstep.internal.dialect.Expressions;
+import dev.lockstep.internal.dialect.Identifiers;
+import dev.lockstep.internal.dialect.Rows;
+import dev.lockstep.internal.dialect.TableDraft;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.CatalogSource;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.Snapshot;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
+import dev.lockstep.internal.sql.Name;
+import dev.lockstep.internal.sql.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog of PostgreSQL 11 and later, which shows every user everything. */
+final class PostgresCatalog implements CatalogSource {
+
+  /** Whether trigger {@code g} is the user's. Older servers flag a partition's copy as internal. */
+  static final String USERS_TRIGGER =
+      "COALESCE((SELECT k.contype FROM pg_catalog.pg_constraint k WHERE k.oid = g.tgconstraint), 't') = 't'";
+
+  /**
+   * The foreign keys {@code k} that refer to tables {@code g.tgrelid}. They are found through their
+   * triggers, since the catalog has no index on the table that a key refers to.
+   */
+  static final String INCOMING =
+      " pg_catalog.pg_trigger g, LATERAL (SELECT * FROM pg_catalog.pg_constraint"
+          + " WHERE oid = g.tgconstraint AND confrelid = g.tgrelid OFFSET 0) k";
+
+  static final String AMONG = " = ANY (CAST(? AS pg_catalog.oid[]))";
+
+  /** The oids of table {@code c} and of its partitions and heirs. */
+  private static final String TREE =
+      "CASE WHEN c.relhassubclass THEN ARRAY(WITH RECURSIVE tree (oid) AS (SELECT c.oid UNION"
+          + " SELECT pg_catalog.unnest(ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits"
+          + " WHERE inhparent = tree.oid)) FROM tree) SELECT oid FROM tree) ELSE ARRAY[c.oid] END";
+
+  private static final String FROM_TABLE =
+      " FROM pg_catalog.pg_class c, LATERAL (SELECT "
+          + TREE
+          + " AS oids OFFSET 0) t"
+          + " WHERE c.oid = CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)";
+
+  /** Any DDL that bears on the facts adds, removes or rewrites one of the rows summed up here. */
+  private static final String RESOLVE =
+      "SELECT pg_catalog.concat_ws(' ', CURRENT_USER, c.oid"
+          + version("pg_class", "oid")
+          + version("pg_index", "indrelid")
+          + version("pg_trigger", "tgrelid")
+          + version("pg_rewrite", "ev_class")
+          + version("pg_attrdef", "adrelid")
+          + "), (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = c.relnamespace), c.relname,"
+          + " c.relpersistence = 't', pg_catalog.current_setting('transaction_isolation') LIKE 'read %'"
+          + FROM_TABLE;
+
+  private static final String TABLE =
+      "SELECT c.oid, CAST(t.oids AS pg_catalog.text), c.relpersistence = 't'"
+          + " OR EXISTS (SELECT FROM pg_catalog.pg_foreign_table WHERE ftrelid = ANY (t.oids)),"
+          + " c.relkind NOT IN ('r', 'p', 'f') OR (c.relkind <> 'p' AND pg_catalog.cardinality(t.oids) > 1),"
+          + " EXISTS (SELECT FROM pg_catalog.pg_trigger g WHERE g.tgrelid = ANY (t.oids) AND "
+          + USERS_TRIGGER
+          + ") OR EXISTS (SELECT FROM pg_catalog.pg_rewrite"
+          + " WHERE ev_class = ANY (t.oids) AND rulename <> '_RETURN'),"
+          + " pg_catalog.row_security_active(c.oid), pg_catalog.has_any_column_privilege(c.oid, 'UPDATE'),"
+          + " pg_catalog.has_table_privilege(c.oid, 'UPDATE, DELETE')"
+          + FROM_TABLE;
+
+  private static final String INDEXES =
+      "SELECT x.indisprimary, x.indisprimary AND x.indrelid = CAST(? AS pg_catalog.oid)"
+          + " AND x.indimmediate AND x.indisvalid AND NOT x.indisexclusion,"
+          + " (SELECT attname FROM pg_catalog.pg_attribute"
+          + " WHERE attrelid = x.indrelid AND attnum = x.indkey[x.place]),"
+          + " pg_catalog.concat_ws(' ', pg_catalog.pg_get_expr(x.indexprs, x.indrelid),"
+          + " pg_catalog.pg_get_expr(x.indpred, x.indrelid))"
+          + " FROM (SELECT *, pg_catalog.generate_series(0, indnkeyatts - 1) AS place"
+          + " FROM pg_catalog.pg_index WHERE (indisunique OR indisexclusion) AND indrelid"
+          + AMONG
+          + ") x ORDER BY x.place";
+
+  /** A key to a partition may come from the table above it, and so lead back to the partition. */
+  private static final String INCOMING_KEYS =
+      "SELECT DISTINCT pg_catalog.unnest(ARRAY(SELECT attname FROM pg_catalog.pg_attribute"
+          + " WHERE attrelid = k.confrelid AND attnum = ANY (k.confkey))), k.conrelid"
+          + AMONG
+          + " OR (SELECT relispartition FROM pg_catalog.pg_class WHERE oid = CAST(? AS pg_catalog.oid)),"
+          + " k.confdeltype NOT IN ('a', 'r') FROM"
+          + INCOMING
+          + " WHERE g.tgrelid"
+          + AMONG;
+
+  private final QueryRunner sql;
+  private final int majorVersion;
+
+  PostgresCatalog(QueryRunner sql, int majorVersion) {
+    this.sql = sql;
+    this.majorVersion = majorVersion;
+  }
+
+  @Override
+  public @Nullable TableId resolve(TableName name) throws SQLException {
+    List<Name> parts = name.parts();
+    // For another database, to_regclass would raise an error.
+    if (parts.size() == 3 && !isThisDatabase(parts.get(0))) {
+      return null;
+    }
+    return sql.first(new Query(RESOLVE, name.sql()), PostgresCatalog::id);
+  }
+
+  private static TableId id(ResultSet row) throws SQLException {
+    return new TableId(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4));
+  }
+
+  /**
+   * Above READ COMMITTED the catalog too is read in the transaction's snapshot, which may be old.
+   */
+  @Override
+  public @Nullable TableFacts verify(
+      TableName name, TableId id, TableFacts facts, boolean incomingKeys, Snapshot snapshot)
+      throws SQLException {
+    boolean autoCommit = sql.connection().getAutoCommit();
+    String lock = autoCommit ? "" : "LOCK TABLE ONLY " + name.sql() + " IN ROW EXCLUSIVE MODE; ";
+    boolean fresh = autoCommit || snapshot == Snapshot.UNUSED;
+    List<Optional<TableFacts>> found =
+        sql.queryAfterCommands(
+            new Query(lock + RESOLVE, name.sql()),
+            row ->
+                !id(row).equals(id)
+                    ? Optional.empty()
+                    : Optional.of(
+                        fresh || row.getBoolean(5)
+                            ? facts
+                            : facts.with(TableFacts.Mark.UNVERIFIED)));
+    return found.isEmpty() ? null : found.get(0).orElse(null);
+  }
+
+  @Override
+  public @Nullable TableFacts describe(TableId table) throws SQLException {
+    if (majorVersion < 11) {
+      return null;
+    }
+    TableDraft draft = new TableDraft();
+    String[] oids =
+        sql.first(
+            new Query(TABLE, quoted(table)),
+            row -> {
+              draft.markIf(row.getBoolean(3), TableFacts.Mark.NOT_TRANSACTIONAL);
+              draft.markIf(row.getBoolean(4), TableFacts.Mark.VIEW);
+              draft.markIf(row.getBoolean(5), TableFacts.Mark.TRIGGERS);
+              draft.markIf(row.getBoolean(6), TableFacts.Mark.ROW_SECURITY);
+              draft.markIf(!row.getBoolean(7), TableFacts.Mark.CANNOT_LOCK);
+              // Without one of these the user cannot take the lock under which facts are verified.
+              draft.markIf(row.getBoolean(7) && !row.getBoolean(8), TableFacts.Mark.UNVERIFIED);
+              return new String[] {row.getString(1), row.getString(2)};
+            });
+    if (oids == null) {
+      return null;
+    }
+    String oid = oids[0];
+    String tree = oids[1];
+    Set<String> unreadable = readColumns(oid, draft);
+    readIndexes(new Query(INDEXES, oid, tree), draft);
+    draft.markIf(!Collections.disjoint(unreadable, draft.key()), TableFacts.Mark.CANNOT_LOCK);
+    Rows.each(
+        sql,
+        new Query(INCOMING_KEYS, tree, oid, tree),
+        row -> {
+          markOwn(draft, row.getString(1), Column.Mark.REFERENCED);
+          draft.markIf(row.getBoolean(2), TableFacts.Mark.SELF_REFERENCE);
+          draft.markIf(row.getBoolean(3), TableFacts.Mark.CASCADES);
+        });
+    return draft.finish();
+  }
+
+  @Override
+  public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
+    String oid =
+        table.temporary()
+            ? null
+            : sql.first(
+                new Query(
+                    "SELECT CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)", quoted(table)),
+                row -> Objects.requireNonNullElse(row.getString(1), ""));
+    return oid == null || oid.isEmpty() ? Undo.INCOMPLETE : new PostgresTriggerReach(sql).from(oid);
+  }
+
+  /** Returns the columns that the user may not read. */
+  private Set<String> readColumns(String oid, TableDraft draft) throws SQLException {
+    Set<String> unreadable = new HashSet<>();
+    Rows.each(
+        sql,
+        new Query(columnsQuery(), oid),
+        row -> {
+          String name = row.getString("attname");
+          String expression = row.getString("expression");
+          draft.add(name, Identifiers.quote(name), PostgresTypes.of(row));
+          if (row.getBoolean("is_generated")) {
+            draft.generated(name, expression);
+          } else if (row.getBoolean("is_identity") || Expressions.drawsValue(expression)) {
+            draft.mark(name, Column.Mark.DRAWS_VALUE);
+          }
+          draft.markIf(Expressions.readsLastDraw(expression), name, Column.Mark.READS_LAST_DRAW);
+          if (!row.getBoolean("readable")) {
+            unreadable.add(name);
+          }
+        });
+    return unreadable;
+  }
+
+  /** Each subquery is fenced with OFFSET, or the planner may prefer to scan a whole catalog. */
+  private String columnsQuery() {
+    boolean since12 = majorVersion >= 12;
+    return "SELECT a.attname, y.typname AS type_name, y.modifier,"
+        + " (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = y.typnamespace) AS type_schema,"
+        + " pg_catalog.format_type(y.oid, y.modifier) AS type_sql,"
+        + " CAST(l.collnamespace AS pg_catalog.regnamespace) || '.' || pg_catalog.quote_ident(l.collname) AS collation_sql, "
+        + (since12 ? "l.collisdeterministic" : "TRUE")
+        + " AS deterministic, "
+        + (since12 ? "a.attgenerated <> ''" : "FALSE")
+        + " AS is_generated, a.attidentity <> '' AS is_identity,"
+        + " COALESCE((SELECT pg_catalog.pg_get_expr(adbin, adrelid) FROM pg_catalog.pg_attrdef"
+        + " WHERE adrelid = a.attrelid AND adnum = a.attnum),"
+        + " (SELECT typdefault FROM pg_catalog.pg_type WHERE oid = a.atttypid)) AS expression,"
+        + " pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'SELECT') AS readable"
+        + " FROM pg_catalog.pg_attribute a CROSS JOIN LATERAL (WITH RECURSIVE typed AS ("
+        + "SELECT oid, typname, typnamespace, typbasetype, typtypmod, a.atttypmod AS modifier"
+        + " FROM pg_catalog.pg_type WHERE oid = a.atttypid UNION ALL"
+        + " SELECT b.oid, b.typname, b.typnamespace, b.typbasetype, b.typtypmod, typed.typtypmod"
+        + " FROM typed, LATERAL (SELECT oid, typname, typnamespace, typbasetype, typtypmod"
+        + " FROM pg_catalog.pg_type WHERE oid = typed.typbasetype OFFSET 0) b)"
+        + " SELECT * FROM typed WHERE typbasetype = 0) y"
+        + " LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_collation WHERE oid = a.attcollation OFFSET 0) l ON TRUE"
+        + " WHERE a.attrelid = CAST(? AS pg_catalog.oid) AND a.attnum > 0 AND NOT a.attisdropped"
+        + " ORDER BY a.attnum";
+  }
+
+  private void readIndexes(Query indexes, TableDraft draft) throws SQLException {
+    List<String> key = new ArrayList<>();
+    Rows.each(
+        sql,
+        indexes,
+        row -> {
+          String column = row.getString(3);
+          String expressions = row.getString(4);
+          draft.markIf(!row.getBoolean(1), TableFacts.Mark.SECOND_UNIQUE);
+          if (row.getBoolean(2)) {
+            key.add(column);
+          }
+          if (column != null) {
+            markOwn(draft, column, Column.Mark.UNIQUE);
+          }
+          if (!expressions.isEmpty()) {
+            draft.markInputs(expressions, Column.Mark.UNIQUE);
+          }
+        });
+    draft.key(key);
+  }
+
+  /** An heir may have columns that the table has not. */
+  private static void markOwn(TableDraft draft, String column, Column.Mark mark) {
+    draft.markIf(draft.columns().contains(column), column, mark);
+  }
+
+  private boolean isThisDatabase(Name database) throws SQLException {
+    String spelt = database.quoted() ? database.text() : database.text().toLowerCase(Locale.ROOT);
+    return spelt.equals(sql.connection().getCatalog());
+  }
+
+  /**
+   * A term that sums up which transactions wrote a catalog's rows for the tables {@code t.oids}.
+   */
+  private static String version(String catalog, String column) {
+    return ", (SELECT pg_catalog.count(*) || ':' || COALESCE(pg_catalog.sum(CAST(CAST(xmin AS pg_catalog.text)"
+        + " AS pg_catalog.int8)), 0) FROM pg_catalog."
+        + catalog
+        + " WHERE "
+        + column
+        + " = ANY (t.oids))";
+  }
+
+  private static String quoted(TableId table) {
+    return Identifiers.quote(table.schema()) + "." + Identifiers.quote(table.name());
+  }
+}

@@ -1,0 +1,35 @@
+package dev.lockstep.internal.dialect.postgresql;
+
+import dev.lockstep.internal.dialect.LockQueries;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
+import java.sql.SQLException;
+
+/** The queries that lock rows on PostgreSQL. */
+final class PostgresLockQueries implements LockQueries {
+  /** The setting is shown with a unit, and reading pg_settings would list them all. */
+  private static final String STATEMENT_TIMEOUT =
+      "SELECT CAST(1000 * pg_catalog.date_part('epoch',"
+          + " CAST(pg_catalog.current_setting('statement_timeout') AS interval)) AS bigint)";
+
+  @Override
+  public String lockClause(boolean keyChanges, boolean noWait) {
+    return (keyChanges ? "FOR UPDATE" : "FOR NO KEY UPDATE") + (noWait ? " NOWAIT" : "");
+  }
+
+  /** The record is a MultiXact, which is slow to read and has to be vacuumed away. */
+  @Override
+  public boolean locksBelongToSavepoints() {
+    return true;
+  }
+
+  @Override
+  public boolean answersBatchAtOnce() {
+    return true;
+  }
+
+  @Override
+  public long timeLimit(QueryRunner sql) throws SQLException {
+    return sql.query(new Query(STATEMENT_TIMEOUT), row -> row.getLong(1)).get(0);
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The Gate: decides which turns a transaction takes before its first lock, by setting or in a
+ * deadlock storm.
+ */
+@NullMarked
+package dev.lockstep.internal.gate;
+
+import org.jspecify.annotations.NullMarked;

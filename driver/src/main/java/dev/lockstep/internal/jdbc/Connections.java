@@ -1,0 +1,35 @@
+package dev.lockstep.internal.jdbc;
+
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.session.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** Puts Lockstep in front of a vendor's connection. */
+public final class Connections {
+  private Connections() {}
+
+  /**
+   * Wraps a connection, or returns it as it is if Lockstep has nothing to do for it. Closes it if
+   * wrapping fails.
+   *
+   * @param exclusive whether no transaction is open and nobody else can use the connection
+   */
+  public static Connection wrap(Connection vendor, Settings settings, boolean exclusive)
+      throws SQLException {
+    try {
+      if (!settings.enabled() || vendor.isWrapperFor(LockstepConnection.class)) {
+        return vendor;
+      }
+      Session session = Session.open(vendor, settings, exclusive);
+      return session == null ? vendor : new LockstepConnection(vendor, session);
+    } catch (SQLException | RuntimeException e) {
+      try {
+        vendor.close();
+      } catch (SQLException closing) {
+        e.addSuppressed(closing);
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,513 @@
+package dev.lockstep.internal.jdbc;
+
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.sql.Script;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.statement.HeapAllowance;
+import dev.lockstep.internal.statement.StatementSpec;
+import dev.lockstep.internal.statement.Value;
+import dev.lockstep.internal.statement.Values;
+import dev.lockstep.internal.transaction.Refusal;
+import java.io.InputStream;
+import java.io.Reader;
+import java.math.BigDecimal;
+import java.net.URL;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.Date;
+import java.sql.JDBCType;
+import java.sql.NClob;
+import java.sql.ParameterMetaData;
+import java.sql.PreparedStatement;
+import java.sql.Ref;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.RowId;
+import java.sql.SQLException;
+import java.sql.SQLType;
+import java.sql.SQLXML;
+import java.sql.Time;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.util.Calendar;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A prepared statement. Each setter binds the vendor's statement at once, so errors come when they
+ * always did, and keeps the value with the way to bind it again.
+ */
+class LockstepPreparedStatement extends LockstepStatement implements PreparedStatement {
+  private final PreparedStatement prepared;
+  private final String sql;
+  private @Nullable Script script;
+  private final Bindings bound = new Bindings();
+
+  /** An array may be a key, which ordering needs whether or not there can be a replay. */
+  private final HeapAllowance forArray = bound::reserve;
+
+  private final HeapAllowance forStream =
+      bytes -> bytes <= retryRoom() - bound.size() && bound.reserve(bytes);
+
+  LockstepPreparedStatement(
+      LockstepConnection connection,
+      PreparedStatement prepared,
+      StatementSpec spec,
+      Set<Call.Flag> flags,
+      String sql) {
+    super(connection, prepared, spec, flags);
+    this.prepared = prepared;
+    this.sql = sql;
+  }
+
+  @Override
+  public boolean execute() throws SQLException {
+    return run(bindings(), false, s -> ((PreparedStatement) s).execute());
+  }
+
+  @Override
+  public ResultSet executeQuery() throws SQLException {
+    return query(bindings(), s -> ((PreparedStatement) s).executeQuery());
+  }
+
+  @Override
+  public int executeUpdate() throws SQLException {
+    return run(bindings(), false, s -> ((PreparedStatement) s).executeUpdate());
+  }
+
+  @Override
+  public long executeLargeUpdate() throws SQLException {
+    return run(bindings(), false, s -> ((PreparedStatement) s).executeLargeUpdate());
+  }
+
+  @Override
+  public void addBatch() throws SQLException {
+    Entry entry = bindings();
+    prepared.addBatch();
+    added(entry);
+  }
+
+  @Override
+  public void clearParameters() throws SQLException {
+    prepared.clearParameters();
+    bound.clear();
+  }
+
+  @Override
+  public @Nullable ResultSetMetaData getMetaData() throws SQLException {
+    return prepared.getMetaData();
+  }
+
+  @Override
+  public ParameterMetaData getParameterMetaData() throws SQLException {
+    return prepared.getParameterMetaData();
+  }
+
+  @Override
+  public void setArray(int index, @Nullable Array value) throws SQLException {
+    bind(index, Values.array(value, forArray, PreparedStatement::setArray));
+  }
+
+  @Override
+  public void setAsciiStream(int index, @Nullable InputStream value) throws SQLException {
+    bind(index, Values.bytes(value, Values.TO_END, forStream, PreparedStatement::setAsciiStream));
+  }
+
+  @Override
+  public void setAsciiStream(int index, @Nullable InputStream value, int length)
+      throws SQLException {
+    bind(
+        index, Values.bytes(value, length, forStream, (s, i, v) -> s.setAsciiStream(i, v, length)));
+  }
+
+  @Override
+  public void setAsciiStream(int index, @Nullable InputStream value, long length)
+      throws SQLException {
+    bind(
+        index, Values.bytes(value, length, forStream, (s, i, v) -> s.setAsciiStream(i, v, length)));
+  }
+
+  @Override
+  public void setBigDecimal(int index, @Nullable BigDecimal value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setBigDecimal));
+  }
+
+  @Override
+  public void setBinaryStream(int index, @Nullable InputStream value) throws SQLException {
+    bind(index, Values.bytes(value, Values.TO_END, forStream, PreparedStatement::setBinaryStream));
+  }
+
+  @Override
+  public void setBinaryStream(int index, @Nullable InputStream value, int length)
+      throws SQLException {
+    bind(
+        index,
+        Values.bytes(value, length, forStream, (s, i, v) -> s.setBinaryStream(i, v, length)));
+  }
+
+  @Override
+  public void setBinaryStream(int index, @Nullable InputStream value, long length)
+      throws SQLException {
+    bind(
+        index,
+        Values.bytes(value, length, forStream, (s, i, v) -> s.setBinaryStream(i, v, length)));
+  }
+
+  @Override
+  public void setBlob(int index, @Nullable InputStream value) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, PreparedStatement::setBlob)
+            : Values.bytes(value, Values.TO_END, forStream, PreparedStatement::setBlob));
+  }
+
+  @Override
+  public void setBlob(int index, @Nullable Blob value) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, PreparedStatement::setBlob)
+            : Values.blob(value, forStream, PreparedStatement::setBlob));
+  }
+
+  @Override
+  public void setBlob(int index, @Nullable InputStream value, long length) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, (s, i, v) -> s.setBlob(i, v, length))
+            : Values.bytes(value, length, forStream, (s, i, v) -> s.setBlob(i, v, length)));
+  }
+
+  @Override
+  public void setBoolean(int index, boolean value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setBoolean));
+  }
+
+  @Override
+  public void setByte(int index, byte value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setByte));
+  }
+
+  @Override
+  public void setBytes(int index, byte @Nullable [] value) throws SQLException {
+    bind(index, Values.copied(value, forArray, PreparedStatement::setBytes));
+  }
+
+  @Override
+  public void setCharacterStream(int index, @Nullable Reader value) throws SQLException {
+    bind(
+        index, Values.text(value, Values.TO_END, forStream, PreparedStatement::setCharacterStream));
+  }
+
+  @Override
+  public void setCharacterStream(int index, @Nullable Reader value, int length)
+      throws SQLException {
+    bind(
+        index,
+        Values.text(value, length, forStream, (s, i, v) -> s.setCharacterStream(i, v, length)));
+  }
+
+  @Override
+  public void setCharacterStream(int index, @Nullable Reader value, long length)
+      throws SQLException {
+    bind(
+        index,
+        Values.text(value, length, forStream, (s, i, v) -> s.setCharacterStream(i, v, length)));
+  }
+
+  @Override
+  public void setClob(int index, @Nullable Reader value) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, PreparedStatement::setClob)
+            : Values.text(value, Values.TO_END, forStream, PreparedStatement::setClob));
+  }
+
+  @Override
+  public void setClob(int index, @Nullable Clob value) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, PreparedStatement::setClob)
+            : Values.clob(value, forStream, PreparedStatement::setClob));
+  }
+
+  @Override
+  public void setClob(int index, @Nullable Reader value, long length) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, (s, i, v) -> s.setClob(i, v, length))
+            : Values.text(value, length, forStream, (s, i, v) -> s.setClob(i, v, length)));
+  }
+
+  @Override
+  public void setDate(int index, @Nullable Date value) throws SQLException {
+    bind(index, Values.copied(value, PreparedStatement::setDate));
+  }
+
+  @Override
+  public void setDate(int index, @Nullable Date value, @Nullable Calendar calendar)
+      throws SQLException {
+    bind(index, Values.zoned(value, calendar, PreparedStatement::setDate));
+  }
+
+  @Override
+  public void setDouble(int index, double value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setDouble));
+  }
+
+  @Override
+  public void setFloat(int index, float value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setFloat));
+  }
+
+  @Override
+  public void setInt(int index, int value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setInt));
+  }
+
+  @Override
+  public void setLong(int index, long value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setLong));
+  }
+
+  @Override
+  public void setNCharacterStream(int index, @Nullable Reader value) throws SQLException {
+    bind(
+        index,
+        Values.text(value, Values.TO_END, forStream, PreparedStatement::setNCharacterStream));
+  }
+
+  @Override
+  public void setNCharacterStream(int index, @Nullable Reader value, long length)
+      throws SQLException {
+    bind(
+        index,
+        Values.text(value, length, forStream, (s, i, v) -> s.setNCharacterStream(i, v, length)));
+  }
+
+  @Override
+  public void setNClob(int index, @Nullable Reader value) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, PreparedStatement::setNClob)
+            : Values.text(value, Values.TO_END, forStream, PreparedStatement::setNClob));
+  }
+
+  @Override
+  public void setNClob(int index, @Nullable NClob value) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, PreparedStatement::setNClob)
+            : Values.clob(value, forStream, (s, i, v) -> s.setNClob(i, (NClob) v)));
+  }
+
+  @Override
+  public void setNClob(int index, @Nullable Reader value, long length) throws SQLException {
+    bind(
+        index,
+        onServer(value)
+            ? Values.uncopied(value, (s, i, v) -> s.setNClob(i, v, length))
+            : Values.text(value, length, forStream, (s, i, v) -> s.setNClob(i, v, length)));
+  }
+
+  @Override
+  public void setNString(int index, @Nullable String value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setNString));
+  }
+
+  @Override
+  public void setNull(int index, int sqlType) throws SQLException {
+    bind(index, Value.of(null, (s, i, v) -> s.setNull(i, sqlType)));
+  }
+
+  @Override
+  public void setNull(int index, int sqlType, String typeName) throws SQLException {
+    bind(index, Value.of(null, (s, i, v) -> s.setNull(i, sqlType, typeName)));
+  }
+
+  @Override
+  public void setObject(int index, @Nullable Object value) throws SQLException {
+    bind(
+        index,
+        onServer(value, Types.OTHER)
+            ? Values.uncopied(value, PreparedStatement::setObject)
+            : Values.object(value, roomFor(value), PreparedStatement::setObject));
+  }
+
+  @Override
+  public void setObject(int index, @Nullable Object value, int sqlType) throws SQLException {
+    bind(
+        index,
+        onServer(value, sqlType)
+            ? Values.uncopied(value, (s, i, v) -> s.setObject(i, v, sqlType))
+            : Values.object(
+                value, sqlType, -1, roomFor(value), (s, i, v) -> s.setObject(i, v, sqlType)));
+  }
+
+  @Override
+  public void setObject(int index, @Nullable Object value, SQLType sqlType) throws SQLException {
+    bind(
+        index,
+        onServer(value, code(sqlType))
+            ? Values.uncopied(value, (s, i, v) -> s.setObject(i, v, sqlType))
+            : Values.object(
+                value, code(sqlType), -1, roomFor(value), (s, i, v) -> s.setObject(i, v, sqlType)));
+  }
+
+  @Override
+  public void setObject(int index, @Nullable Object value, int sqlType, int scale)
+      throws SQLException {
+    bind(
+        index,
+        onServer(value, sqlType)
+            ? Values.uncopied(value, (s, i, v) -> s.setObject(i, v, sqlType, scale))
+            : Values.object(
+                value,
+                sqlType,
+                scale,
+                roomFor(value),
+                (s, i, v) -> s.setObject(i, v, sqlType, scale)));
+  }
+
+  @Override
+  public void setObject(int index, @Nullable Object value, SQLType sqlType, int scale)
+      throws SQLException {
+    bind(
+        index,
+        onServer(value, code(sqlType))
+            ? Values.uncopied(value, (s, i, v) -> s.setObject(i, v, sqlType, scale))
+            : Values.object(
+                value,
+                code(sqlType),
+                scale,
+                roomFor(value),
+                (s, i, v) -> s.setObject(i, v, sqlType, scale)));
+  }
+
+  @Override
+  public void setRef(int index, @Nullable Ref value) throws SQLException {
+    bind(index, Values.uncopied(value, PreparedStatement::setRef));
+  }
+
+  @Override
+  public void setRowId(int index, @Nullable RowId value) throws SQLException {
+    bind(index, Values.uncopied(value, PreparedStatement::setRowId));
+  }
+
+  @Override
+  public void setSQLXML(int index, @Nullable SQLXML value) throws SQLException {
+    bind(index, Values.uncopied(value, PreparedStatement::setSQLXML));
+  }
+
+  @Override
+  public void setShort(int index, short value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setShort));
+  }
+
+  @Override
+  public void setString(int index, @Nullable String value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setString));
+  }
+
+  @Override
+  public void setTime(int index, @Nullable Time value) throws SQLException {
+    bind(index, Values.copied(value, PreparedStatement::setTime));
+  }
+
+  @Override
+  public void setTime(int index, @Nullable Time value, @Nullable Calendar calendar)
+      throws SQLException {
+    bind(index, Values.zoned(value, calendar, PreparedStatement::setTime));
+  }
+
+  @Override
+  public void setTimestamp(int index, @Nullable Timestamp value) throws SQLException {
+    bind(index, Values.copied(value, PreparedStatement::setTimestamp));
+  }
+
+  @Override
+  public void setTimestamp(int index, @Nullable Timestamp value, @Nullable Calendar calendar)
+      throws SQLException {
+    bind(index, Values.zoned(value, calendar, PreparedStatement::setTimestamp));
+  }
+
+  @Override
+  public void setURL(int index, @Nullable URL value) throws SQLException {
+    bind(index, Value.of(value, PreparedStatement::setURL));
+  }
+
+  @SuppressWarnings("deprecation")
+  @Override
+  public void setUnicodeStream(int index, @Nullable InputStream value, int length)
+      throws SQLException {
+    bind(
+        index,
+        Values.bytes(value, length, forStream, (s, i, v) -> s.setUnicodeStream(i, v, length)));
+  }
+
+  @Override
+  Entry bindings() throws SQLException {
+    if (script == null) {
+      script = session.analyse(sql);
+    }
+    return new Entry(sql, script, bound.toArray());
+  }
+
+  @Override
+  void letGo() {
+    super.letGo();
+    bound.clear();
+  }
+
+  private HeapAllowance roomFor(@Nullable Object value) {
+    return value instanceof Array || (value != null && value.getClass().isArray())
+        ? forArray
+        : forStream;
+  }
+
+  private void bind(int index, Value value) throws SQLException {
+    try {
+      SQLException failure = value.readFailure();
+      if (failure != null) {
+        session.checkHarmless(failure);
+      }
+      value.bindFirst(prepared, index);
+      bound.set(index, value);
+    } finally {
+      bound.settle();
+    }
+  }
+
+  /** On PostgreSQL, setting a LOB writes it to the server, in the transaction, there and then. */
+  private boolean onServer(@Nullable Object lob) throws SQLException {
+    boolean onServer = lob != null && session.has(Trait.LARGE_OBJECTS);
+    if (onServer) {
+      session.unseenWork(Refusal.UNCOPYABLE_VALUE);
+    }
+    return onServer;
+  }
+
+  private boolean onServer(@Nullable Object value, int sqlType) throws SQLException {
+    boolean lob =
+        value instanceof Blob
+            || value instanceof Clob
+            || sqlType == Types.BLOB
+            || sqlType == Types.CLOB
+            || sqlType == Types.NCLOB;
+    return lob && onServer(value);
+  }
+
+  /** A vendor's own type is one that Lockstep knows nothing of. */
+  private static int code(SQLType sqlType) {
+    return sqlType instanceof JDBCType ? sqlType.getVendorTypeNumber() : Types.JAVA_OBJECT;
+  }
+}

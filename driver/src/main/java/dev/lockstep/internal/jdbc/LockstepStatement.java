@@ -1,0 +1,433 @@
+package dev.lockstep.internal.jdbc;
+
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.query.CallDeadline;
+import dev.lockstep.internal.replay.Replay.Outcome;
+import dev.lockstep.internal.session.Session;
+import dev.lockstep.internal.statement.Batch;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.statement.Invocation;
+import dev.lockstep.internal.statement.StatementSpec;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A statement: turns each execution into a {@link Call} for the session. */
+class LockstepStatement extends ForwardingStatement {
+  final LockstepConnection connection;
+  final Session session;
+  private final Set<Call.Flag> flags;
+  private final int schemaVersion;
+  private final Results results;
+  private StatementSpec spec;
+  private @Nullable Batch batch;
+  private @Nullable Call lastQuery;
+  private boolean batchNeededWhole;
+  private boolean unwrapped;
+  private volatile @Nullable CallDeadline deadline;
+  private volatile boolean closed;
+
+  LockstepStatement(
+      LockstepConnection connection, Statement delegate, StatementSpec spec, Set<Call.Flag> flags) {
+    super(delegate);
+    this.connection = connection;
+    this.spec = spec;
+    this.flags = flags;
+    session = connection.session;
+    schemaVersion = session.schemaVersion();
+    results = new Results(delegate);
+  }
+
+  @Override
+  public ResultSet executeQuery(String sql) throws SQLException {
+    return query(text(sql), s -> s.executeQuery(sql));
+  }
+
+  @Override
+  public boolean execute(String sql) throws SQLException {
+    return run(text(sql), false, s -> s.execute(sql));
+  }
+
+  @Override
+  public boolean execute(String sql, int keys) throws SQLException {
+    return run(text(sql), keys != NO_GENERATED_KEYS, s -> s.execute(sql, keys));
+  }
+
+  @Override
+  public boolean execute(String sql, int @Nullable [] columns) throws SQLException {
+    int[] copy = columns == null ? null : columns.clone();
+    return run(text(sql), true, s -> s.execute(sql, copy));
+  }
+
+  @Override
+  public boolean execute(String sql, String @Nullable [] columns) throws SQLException {
+    String[] copy = columns == null ? null : columns.clone();
+    return run(text(sql), true, s -> s.execute(sql, copy));
+  }
+
+  @Override
+  public int executeUpdate(String sql) throws SQLException {
+    return run(text(sql), false, s -> s.executeUpdate(sql));
+  }
+
+  @Override
+  public int executeUpdate(String sql, int keys) throws SQLException {
+    return run(text(sql), keys != NO_GENERATED_KEYS, s -> s.executeUpdate(sql, keys));
+  }
+
+  @Override
+  public int executeUpdate(String sql, int @Nullable [] columns) throws SQLException {
+    int[] copy = columns == null ? null : columns.clone();
+    return run(text(sql), true, s -> s.executeUpdate(sql, copy));
+  }
+
+  @Override
+  public int executeUpdate(String sql, String @Nullable [] columns) throws SQLException {
+    String[] copy = columns == null ? null : columns.clone();
+    return run(text(sql), true, s -> s.executeUpdate(sql, copy));
+  }
+
+  @Override
+  public long executeLargeUpdate(String sql) throws SQLException {
+    return run(text(sql), false, s -> s.executeLargeUpdate(sql));
+  }
+
+  @Override
+  public long executeLargeUpdate(String sql, int keys) throws SQLException {
+    return run(text(sql), keys != NO_GENERATED_KEYS, s -> s.executeLargeUpdate(sql, keys));
+  }
+
+  @Override
+  public long executeLargeUpdate(String sql, int @Nullable [] columns) throws SQLException {
+    int[] copy = columns == null ? null : columns.clone();
+    return run(text(sql), true, s -> s.executeLargeUpdate(sql, copy));
+  }
+
+  @Override
+  public long executeLargeUpdate(String sql, String @Nullable [] columns) throws SQLException {
+    String[] copy = columns == null ? null : columns.clone();
+    return run(text(sql), true, s -> s.executeLargeUpdate(sql, copy));
+  }
+
+  @Override
+  public void addBatch(String sql) throws SQLException {
+    Entry entry = text(sql);
+    delegate.addBatch(sql);
+    added(entry);
+  }
+
+  @Override
+  public void clearBatch() throws SQLException {
+    delegate.clearBatch();
+    dropBatch();
+  }
+
+  @Override
+  public int[] executeBatch() throws SQLException {
+    long[] counts = runBatch(s -> Arrays.stream(s.executeBatch()).asLongStream().toArray());
+    int[] narrow = new int[counts.length];
+    Arrays.setAll(narrow, i -> (int) counts[i]);
+    return narrow;
+  }
+
+  @Override
+  public long[] executeLargeBatch() throws SQLException {
+    return runBatch(Statement::executeLargeBatch);
+  }
+
+  @Override
+  public @Nullable ResultSet getResultSet() throws SQLException {
+    return results.open(this, Statement::getResultSet, false);
+  }
+
+  @Override
+  public @Nullable ResultSet getGeneratedKeys() throws SQLException {
+    return results.open(this, Statement::getGeneratedKeys, true);
+  }
+
+  @Override
+  public int getUpdateCount() throws SQLException {
+    return results.ask(Statement::getUpdateCount);
+  }
+
+  @Override
+  public long getLargeUpdateCount() throws SQLException {
+    return results.ask(Statement::getLargeUpdateCount);
+  }
+
+  @Override
+  public boolean getMoreResults() throws SQLException {
+    return results.ask(Statement::getMoreResults);
+  }
+
+  @Override
+  public boolean getMoreResults(int current) throws SQLException {
+    return results.ask(s -> s.getMoreResults(current));
+  }
+
+  @Override
+  public @Nullable SQLWarning getWarnings() throws SQLException {
+    return results.warnings();
+  }
+
+  @Override
+  public void clearWarnings() throws SQLException {
+    results.clearWarnings();
+  }
+
+  @Override
+  public void setQueryTimeout(int seconds) throws SQLException {
+    delegate.setQueryTimeout(seconds);
+    spec = spec.withTimeout(seconds);
+  }
+
+  @Override
+  public void setMaxRows(int rows) throws SQLException {
+    option("maxRows", s -> s.setMaxRows(rows));
+  }
+
+  @Override
+  public void setLargeMaxRows(long rows) throws SQLException {
+    option("maxRows", s -> s.setLargeMaxRows(rows));
+  }
+
+  @Override
+  public void setMaxFieldSize(int bytes) throws SQLException {
+    option("maxFieldSize", s -> s.setMaxFieldSize(bytes));
+  }
+
+  @Override
+  public void setFetchSize(int rows) throws SQLException {
+    option("fetchSize", s -> s.setFetchSize(rows));
+  }
+
+  @Override
+  public void setFetchDirection(int direction) throws SQLException {
+    option("fetchDirection", s -> s.setFetchDirection(direction));
+  }
+
+  @Override
+  public void setEscapeProcessing(boolean enable) throws SQLException {
+    option("escapeProcessing", s -> s.setEscapeProcessing(enable));
+  }
+
+  @Override
+  public void setCursorName(String name) throws SQLException {
+    option("cursorName", s -> s.setCursorName(name));
+  }
+
+  @Override
+  public Connection getConnection() throws SQLException {
+    // The vendor's driver says whether a closed statement still has one.
+    var unused = delegate.getConnection();
+    return connection;
+  }
+
+  @Override
+  public void cancel() throws SQLException {
+    if (!stopWaiting()) {
+      delegate.cancel();
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    closed = true;
+    try {
+      stopWaiting();
+    } finally {
+      closeDelegate();
+    }
+  }
+
+  private void closeDelegate() throws SQLException {
+    try {
+      delegate.close();
+    } catch (SQLException e) {
+      // Closing drains a streamed result, and may be the first to hear of a deadlock.
+      session.failed();
+      throw e;
+    } finally {
+      letGo();
+      if (unwrapped) {
+        unwrapped = false;
+        session.unwrappedClosed();
+      }
+      results.retire();
+    }
+  }
+
+  @Override
+  public <T> T unwrap(Class<T> type) throws SQLException {
+    return Unwrapping.unwrap(this, delegate, type, this::unwrapped);
+  }
+
+  @Override
+  public boolean isWrapperFor(Class<?> type) throws SQLException {
+    return Unwrapping.isWrapperFor(this, delegate, type);
+  }
+
+  void unwrapped() throws SQLException {
+    if (!unwrapped && !closed) {
+      unwrapped = true;
+      session.unwrapped();
+    }
+  }
+
+  void resultClosed(LockstepResultSet result) throws SQLException {
+    if (!session.isClosed()) {
+      results.closed(result);
+    }
+  }
+
+  void fetchFailed(SQLException failure) {
+    Call query = lastQuery;
+    if (query != null) {
+      session.fetchFailed(failure, query);
+    }
+  }
+
+  /** The values that are bound now; null if the statement is not prepared. */
+  @Nullable Entry bindings() throws SQLException {
+    return null;
+  }
+
+  /** How many bytes of a stream may still be kept. */
+  long retryRoom() {
+    Batch pending = batch;
+    if (flags.contains(Call.Flag.OPAQUE) || (pending != null && !pending.known())) {
+      return 0;
+    }
+    return session.retryRoom() - (pending == null ? 0 : pending.size());
+  }
+
+  /** Lets go of what was kept for the next execution, since the statement has been closed. */
+  void letGo() {
+    dropBatch();
+    lastQuery = null;
+  }
+
+  void added(Entry entry) throws SQLException {
+    Batch pending = batch;
+    if (pending == null) {
+      pending = new Batch();
+      batch = pending;
+      batchNeededWhole = session.batchBegun(pending, entry);
+    }
+    pending.add(entry);
+    if (!batchNeededWhole && pending.size() > session.retryRoom()) {
+      pending.forget(true);
+    }
+  }
+
+  @SuppressWarnings("unchecked") // A stage returns what the invocation returns.
+  <T> T run(Entry entry, boolean keys, Invocation<T> invocation) throws SQLException {
+    T result =
+        (T) send(new Call(spec, invocation, flags(keys), entry, !changed(entry)), invocation);
+    results.returned(result);
+    return result;
+  }
+
+  ResultSet query(Entry entry, Invocation<ResultSet> invocation) throws SQLException {
+    Object rows =
+        send(new Call(spec, invocation, flags(false), entry, !changed(entry)), invocation);
+    return results.returnedRows(this, (ResultSet) rows);
+  }
+
+  private long[] runBatch(Invocation<long[]> invocation) throws SQLException {
+    Batch taken = Objects.requireNonNullElseGet(takeBatch(), Batch::new);
+    if (taken.entries().stream().anyMatch(this::changed)) {
+      taken.forget(false);
+    }
+    try {
+      long[] counts =
+          (long[]) send(new Call(spec, invocation, flags(false), taken, bindings()), invocation);
+      results.returned(counts);
+      return counts;
+    } catch (SQLException e) {
+      // The failure may have come before the vendor's driver ran, and emptied, its batch.
+      try {
+        delegate.clearBatch();
+      } catch (SQLException closedAlready) {
+        // Then it holds no batch.
+      }
+      throw e;
+    } finally {
+      taken.release();
+    }
+  }
+
+  private Object send(Call call, Invocation<?> invocation) throws SQLException {
+    if (closed || session.isClosed()) {
+      return invocation.on(delegate);
+    }
+    CallDeadline waiting = new CallDeadline(spec.timeout());
+    deadline = waiting;
+    lastQuery = call.mayReturnRows() ? call : null;
+    Outcome outcome = null;
+    try {
+      outcome = session.execute(call, delegate, waiting);
+      return outcome.result;
+    } finally {
+      deadline = null;
+      results.replace(outcome == null ? null : outcome.execution, call.warnings());
+    }
+  }
+
+  /** Ends any wait of Lockstep's. Returns whether that cancelled a statement on the server. */
+  private boolean stopWaiting() throws SQLException {
+    CallDeadline own = deadline;
+    CallDeadline waiting = own == null ? results.waiting() : own;
+    return waiting != null && waiting.cancel();
+  }
+
+  /** A null text is the vendor's driver's to refuse. */
+  private Entry text(@Nullable String sql) throws SQLException {
+    String text = Objects.requireNonNullElse(sql, "");
+    return new Entry(text, session.analyse(text), null);
+  }
+
+  /** Whether the driver will send another value than Lockstep copied. */
+  private boolean changed(Entry entry) {
+    return !session.has(Trait.COPIES_WHEN_SET) && entry.changed();
+  }
+
+  private Set<Call.Flag> flags(boolean keys) {
+    boolean opaque = unwrapped || schemaVersion != session.schemaVersion();
+    if (!keys && !opaque) {
+      return flags;
+    }
+    Set<Call.Flag> all = EnumSet.of(opaque ? Call.Flag.OPAQUE : Call.Flag.KEYS);
+    all.addAll(flags);
+    return all;
+  }
+
+  private void dropBatch() {
+    Batch dropped = takeBatch();
+    if (dropped != null) {
+      dropped.release();
+    }
+  }
+
+  private @Nullable Batch takeBatch() {
+    Batch taken = batch;
+    batch = null;
+    if (taken != null) {
+      session.batchEnded(taken);
+    }
+    return taken;
+  }
+
+  private void option(String name, StatementSpec.Option option) throws SQLException {
+    option.apply(delegate);
+    spec = spec.with(name, option);
+  }
+}

@@ -1,0 +1,159 @@
+package dev.lockstep.internal.locking;
+
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.locking.ServerNamedLocks.Answer;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+
+/** The turns that one connection's transaction holds. All of them end with it. */
+public final class NamedLocks {
+  /** What an exception says of a wait that was ended. */
+  public static final String ACTIVITY = "waiting for its turn at a Lockstep gate";
+
+  /** How often the first in line checks that the holder's connection is alive. */
+  private static final long CHECK_HOLDER = TimeUnit.MILLISECONDS.toNanos(250);
+
+  private final Context context;
+  private final ServerNamedLocks server;
+  private final NamedLockOwner footprint = new NamedLockOwner(this);
+
+  public NamedLocks(Context context) {
+    this.context = context;
+    server = new ServerNamedLocks(context);
+  }
+
+  /**
+   * Sets what to undo if the application drops the connection in mid-transaction. The action must
+   * not refer to the connection.
+   */
+  public void ifAbandoned(Runnable action) {
+    footprint.ifAbandoned = action;
+  }
+
+  /** Notes that this thread runs the transaction. */
+  public void running() {
+    if (!context.transaction().autoCommit()) {
+      footprint.onThisThread();
+    }
+  }
+
+  /**
+   * Whether this thread has another transaction open that holds locks, as under REQUIRES_NEW, in
+   * any database. No server can see that this one holds that one up, so a wait could hang both.
+   */
+  public boolean threadHoldsLocksElsewhere() {
+    return footprint.hasNeighbour(
+        other -> other.context.transaction().holdsLocks() || other.count() > 0);
+  }
+
+  /** How many turns the transaction holds. */
+  public int count() {
+    return footprint.tickets.size();
+  }
+
+  /** Whether the transaction holds this turn, and no rollback can have taken it away. */
+  public boolean holds(String name) {
+    LockRequest ticket = footprint.tickets.get(name);
+    return ticket != null
+        && (!ticket.onServer
+            || !context.has(Trait.FAILURE_ABORTS)
+            || ticket.generation == context.transaction().generation());
+  }
+
+  /**
+   * Takes a gate's turn, waiting until the deadline at most; one that has passed makes it only try.
+   * The turn covers this process only if asking the server would take the transaction's snapshot.
+   *
+   * <p>A holder that has kept someone waiting for all of {@code gate-wait} is overtaken by the rest
+   * too. It may be waiting for them, and each would wait as long in vain.
+   *
+   * @param width how many may hold the turn at once; more than one covers this process only. Any
+   *     thread may ask it, and it must not refer to the connection.
+   */
+  public boolean takeAtGate(String name, IntSupplier width, long deadline) throws SQLException {
+    return take(name, width, deadline, true);
+  }
+
+  /** Takes a turn across hosts, for a caller that queries the server in any case. */
+  public boolean take(String name, long deadline) throws SQLException {
+    return take(name, () -> 1, deadline, false);
+  }
+
+  private boolean take(String name, IntSupplier width, long deadline, boolean atGate)
+      throws SQLException {
+    if (holds(name)) {
+      return true;
+    }
+    LockRequest ticket =
+        footprint.tickets.computeIfAbsent(
+            name, unused -> new LockRequest(line(name), width, footprint));
+    boolean taken = false;
+    try {
+      taken =
+          waitInProcess(name, ticket, deadline, atGate)
+              && (width.getAsInt() > 1 || waitOnServer(name, ticket, deadline, atGate));
+      return taken;
+    } finally {
+      if (!taken) {
+        footprint.tickets.remove(name);
+        ticket.leave();
+      }
+    }
+  }
+
+  /** Ends every turn. The server's locks go first, so that the next in line finds them free. */
+  public void release() {
+    try {
+      server.release();
+    } finally {
+      footprint.erase();
+    }
+  }
+
+  private String line(String name) {
+    return context.dialect().server() + "/" + name;
+  }
+
+  private boolean waitInProcess(String name, LockRequest ticket, long deadline, boolean atGate)
+      throws SQLException {
+    long start = System.nanoTime();
+    while (!ticket.admitted()) {
+      long left = deadline - System.nanoTime();
+      if (left <= 0) {
+        if (atGate && deadline - start > 0) {
+          ticket.overtakeHoldersOf(context.settings().gateWait().toNanos());
+        }
+        return false;
+      }
+      context.sql().deadline().park(Math.min(left, CHECK_HOLDER), ACTIVITY);
+      LockRequest holder = ticket.blocker();
+      if (holder != null && isGone(name, holder, atGate)) {
+        holder.leave();
+      }
+    }
+    return true;
+  }
+
+  /** A holder does not learn that it was killed until it next speaks, but its lock is free. */
+  private boolean isGone(String name, LockRequest holder, boolean atGate) throws SQLException {
+    NamedLocks owner = holder.owner.get();
+    return owner == null
+        || owner.context.sql().connection().isClosed()
+        || (holder.onServer && server.isFree(name, atGate));
+  }
+
+  private boolean waitOnServer(String name, LockRequest ticket, long deadline, boolean atGate)
+      throws SQLException {
+    LockRequest overtaken = ticket.overtook();
+    long left = Math.max(0, deadline - System.nanoTime());
+    Answer answer = server.ask(name, overtaken == null ? left : 0, atGate);
+    if (answer == Answer.GOT && overtaken != null) {
+      overtaken.leave();
+    }
+    ticket.generation = context.transaction().generation();
+    ticket.onServer = answer == Answer.GOT && !context.transaction().autoCommit();
+    return answer != Answer.BUSY || overtaken != null;
+  }
+}

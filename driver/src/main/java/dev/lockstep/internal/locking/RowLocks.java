@@ -1,0 +1,316 @@
+package dev.lockstep.internal.locking;
+
+import dev.lockstep.internal.dialect.LockQueries;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.query.LimitedQuery;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.ColumnType;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.sql.Target;
+import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of one table to be locked in key order. */
+public final class RowLocks {
+  /** What to do about a row that another transaction holds. */
+  public enum IfHeld {
+    WAIT,
+    FAIL,
+    SKIP
+  }
+
+  /** MariaDB turns an IN list of 1,000 into a subquery, which may scan and lock the whole table. */
+  private static final int KEYS_PER_QUERY = 500;
+
+  /** The server tests each row found against every OR term, so these lists are shorter. */
+  private static final int CONDITIONS_PER_QUERY = 100;
+
+  /** Each lookup of a union opens the table once more. */
+  private static final int LOOKUPS_PER_QUERY = 50;
+
+  /**
+   * Anything but names, values and comparisons: an operator, a cast, a pattern, a call, a query.
+   */
+  private static final Pattern COMPUTES =
+      Pattern.compile(
+          "(?i)[^\\p{L}\\w\\s.,\"?=<>!()]|\\b(I?LIKE|SIMILAR|ZONE|SELECT)\\b|(\\b(?!(AND|OR|NOT|IN)\\b)\\w+|\")\\s*\\(");
+
+  private final TableName table;
+  private final TableFacts facts;
+  private final List<Column> columns;
+  private final List<Key> keys = new ArrayList<>();
+  private final List<@Nullable BoundStatement> filters = new ArrayList<>();
+  private boolean keyChanges;
+  private boolean singly;
+  private int seconds;
+
+  /** Starts an empty set of rows of the table. */
+  public RowLocks(TableName table, TableFacts facts) {
+    this.table = table;
+    this.facts = facts;
+    columns = facts.key();
+  }
+
+  /** Adds the row with this key; with a step, only if it meets that step's whole WHERE. */
+  public void add(Key key, @Nullable BoundStatement filter) {
+    keys.add(key);
+    filters.add(filter);
+  }
+
+  /** Asks for the lock that a DELETE, or a change to a unique column, needs. */
+  public void keyChanges() {
+    keyChanges = true;
+  }
+
+  /** Ends each query after this long. With under a second, it waits for one row at a time. */
+  public void answerWithin(int millis) {
+    seconds = millis / 1000;
+    singly = seconds == 0;
+  }
+
+  /** Locks the rows and returns how many it found. The caller shields the transaction. */
+  public int lock(Context context, KeyOrder order, IfHeld ifHeld) throws SQLException {
+    String clause = context.dialect().lockQueries().lockClause(keyChanges, ifHeld == IfHeld.FAIL);
+    return run(context, order, clause + (ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : ""));
+  }
+
+  /** Has the server check the queries and their values, and lock no row. */
+  public void check(Context context, KeyOrder order) throws SQLException {
+    run(context, order, "LIMIT 0 " + context.dialect().lockQueries().lockClause(keyChanges, false));
+  }
+
+  /** Whether queries that passed the {@link #check} cannot fail on what a row holds. */
+  public boolean onlyCompares() {
+    return filters.stream()
+        .filter(Objects::nonNull)
+        .map(filter -> Objects.requireNonNull(filter.target().where()))
+        .distinct()
+        .allMatch(
+            where -> where.onlyEqualities() || !COMPUTES.matcher(where.sql().toString()).find());
+  }
+
+  public KeyOrder order(Context context) throws SQLException {
+    return KeyOrder.forLocking(keys, columns, context);
+  }
+
+  public TableName table() {
+    return table;
+  }
+
+  /** The keys, as they were added. */
+  public List<Key> keys() {
+    return keys;
+  }
+
+  private int run(Context context, KeyOrder order, String clause) throws SQLException {
+    int[] rows = order.rows();
+    LockQueries dialect = context.dialect().lockQueries();
+    boolean sorts = columns.stream().allMatch(column -> column.type().sortsAsInJava());
+    Column other = dialect.locksAsItReads() ? columnOutsideKey() : null;
+    // A range is locked in the index's order, and a part of a composite key may be scanned whole.
+    boolean lookups = dialect.locksAsItReads() && (!sorts || other == null || columns.size() > 1);
+    boolean many = context.has(Trait.LOCKS_IN_QUERY_ORDER) && !singly;
+    Class<?> type = columns.size() == 1 ? commonType() : null;
+    boolean listable = columns.size() == 1 && (type != null || !dialect.locksAsItReads());
+    boolean array = Long.class.equals(type) && context.has(Trait.ARRAYS_FOR_LISTS);
+    int found = 0;
+    for (int from = 0, to; from < rows.length; from = to) {
+      Query query = new Query("");
+      if (lookups || !many || from == rows.length - 1) {
+        int end = Math.min(rows.length, from + (many ? LOOKUPS_PER_QUERY : 1));
+        to = appendLookups(rows, from, end, dialect, other, clause, query);
+      } else {
+        Target target = firstTarget(rows, from);
+        boolean list = target == null && listable;
+        int end =
+            Math.min(rows.length, from + (list && sorts ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY));
+        appendFrom(other, target, dialect, query.append(dialect.select()));
+        to =
+            list
+                ? appendList(rows, from, end, array, query)
+                : appendTerms(rows, from, end, target, query);
+        if (to - from > 1) {
+          appendOrder(Arrays.copyOfRange(rows, from, to), sorts, target, query);
+        }
+        query.append(" " + clause);
+      }
+      found += LimitedQuery.count(context.sql(), query, seconds);
+    }
+    return found;
+  }
+
+  /**
+   * Where the key holds all that a query reads, MySQL may scan the index and lock every row,
+   * whatever the hint. So the query reads one more column, a small one if there is any.
+   */
+  private @Nullable Column columnOutsideKey() {
+    Column found = null;
+    for (Column column : facts.columns()) {
+      if (columns.contains(column) || column.is(Column.Mark.GENERATED)) {
+        continue;
+      } else if (column.type().family() == ColumnType.Family.NUMBER) {
+        return column;
+      }
+      found = found == null ? column : found;
+    }
+    return found;
+  }
+
+  private void appendFrom(
+      @Nullable Column other, @Nullable Target target, LockQueries dialect, Query query) {
+    query.append(other == null ? " 1" : " " + other.sql() + " IS NULL");
+    String from = target == null ? table.sql() : target.fromSql();
+    query.append(" FROM " + from + " " + dialect.primaryKeyHint() + " WHERE ");
+  }
+
+  /**
+   * Appends a union that finds each row as its write will, and returns the place after the last.
+   */
+  private int appendLookups(
+      int[] rows,
+      int from,
+      int end,
+      LockQueries dialect,
+      @Nullable Column other,
+      String clause,
+      Query query) {
+    boolean union = end - from > 1;
+    // Equalities are looked up before ranges, so one query has only one kind.
+    boolean ranges =
+        other != null && IntStream.range(from, end).anyMatch(i -> filters.get(rows[i]) != null);
+    int to = from;
+    do {
+      query.append(to > from ? ") UNION ALL (SELECT" : (union ? "(" : "") + dialect.select());
+      appendFrom(ranges ? other : null, target(rows[to]), dialect, query);
+      if (ranges) {
+        appendRangeOfOne(rows[to], query);
+      } else {
+        appendCondition(rows[to], query);
+      }
+      query.append(" " + clause);
+    } while (++to < end && !query.isFull());
+    query.append(union ? ")" : "");
+    return to;
+  }
+
+  /** Where the server would sort the keys otherwise than Java, each is given its place. */
+  private void appendOrder(int[] rows, boolean sorts, @Nullable Target target, Query query) {
+    if (sorts) {
+      String qualifier = target == null ? table.sql() : target.qualifier();
+      for (int part = 0; part < columns.size(); part++) {
+        query.append((part == 0 ? " ORDER BY " : ", ") + qualifier + "." + columns.get(part).sql());
+      }
+      return;
+    }
+    query.append(" ORDER BY CASE");
+    for (int place = 0; place < rows.length; place++) {
+      keys.get(rows[place]).appendEquals(columns, query.append(" WHEN "));
+      query.append(" THEN " + place);
+    }
+    query.append(" END");
+  }
+
+  /**
+   * Under READ COMMITTED, InnoDB lets go of a row that the WHERE rejects if it was found in a
+   * range, as a write finds it, but not if it was found by equalities. So these are hidden from it.
+   */
+  private void appendRangeOfOne(int row, Query query) {
+    for (int part = 0; part < columns.size(); part++) {
+      for (String bound : List.of(" >= ", " <= ")) {
+        keys.get(row).append(part, query.append(columns.get(part).sql() + bound));
+        query.append(" AND ");
+      }
+    }
+    appendCondition(row, query.append("CASE WHEN "));
+    query.append(" THEN 1 END = 1");
+  }
+
+  private void appendCondition(int row, Query query) {
+    BoundStatement filter = filters.get(row);
+    if (filter == null) {
+      keys.get(row).appendEquals(columns, query);
+    } else {
+      filter.append(Objects.requireNonNull(filter.target().where()).sql(), query);
+    }
+  }
+
+  /** For an IN list of mixed types, as in (1, '2') or (1, 2.0), MariaDB locks the whole table. */
+  private @Nullable Class<?> commonType() {
+    Class<?> first = keys.isEmpty() ? null : sentAs(keys.get(0));
+    return first != null && keys.stream().allMatch(key -> first.equals(sentAs(key))) ? first : null;
+  }
+
+  /** Null where the type that the server sees is not certain. */
+  private static @Nullable Class<?> sentAs(Key key) {
+    Object value = key.object(0);
+    if (value == null || !key.plain(0) || key.castType(0) != null) {
+      return null;
+    } else if (Positions.isWhole(value)) {
+      return Long.class;
+    }
+    return value instanceof String || value instanceof byte[] ? value.getClass() : null;
+  }
+
+  /** Appends bare keys as one list, and returns the place of the first row that it left out. */
+  private int appendList(int[] rows, int from, int end, boolean array, Query query) {
+    int to = from;
+    while (to < end && filters.get(rows[to]) == null) {
+      to++;
+    }
+    query.append(columns.get(0).sql());
+    if (array) {
+      long[] numbers = new long[to - from];
+      Arrays.setAll(
+          numbers,
+          i -> ((Number) Objects.requireNonNull(keys.get(rows[from + i]).object(0))).longValue());
+      query.append(" = ANY (").append((statement, index) -> statement.setObject(index, numbers));
+    } else {
+      for (int i = from; i < to; i++) {
+        keys.get(rows[i]).append(0, query.append(i == from ? " IN (" : ", "));
+      }
+    }
+    query.append(")");
+    return to;
+  }
+
+  /** The same with one OR term for each row. */
+  private int appendTerms(int[] rows, int from, int end, @Nullable Target target, Query query) {
+    int to = from;
+    do {
+      query.append(to == from ? "(" : ") OR (");
+      appendCondition(rows[to], query);
+    } while (++to < end && !query.isFull() && fits(target(rows[to]), target));
+    query.append(")");
+    return to;
+  }
+
+  private @Nullable Target target(int row) {
+    BoundStatement filter = filters.get(row);
+    return filter == null ? null : filter.target();
+  }
+
+  /** The first filter's target among the rows that one query could hold; null if none has one. */
+  private @Nullable Target firstTarget(int[] rows, int from) {
+    for (int i = from; i < Math.min(rows.length, from + CONDITIONS_PER_QUERY); i++) {
+      if (filters.get(rows[i]) != null) {
+        return target(rows[i]);
+      }
+    }
+    return null;
+  }
+
+  /** A bare key can be tested under any FROM, and a filter only under its own. */
+  private static boolean fits(@Nullable Target filter, @Nullable Target query) {
+    return filter == null || (query != null && filter.fromSql().equals(query.fromSql()));
+  }
+}

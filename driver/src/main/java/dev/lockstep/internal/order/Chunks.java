@@ -1,0 +1,86 @@
+package dev.lockstep.internal.order;
+
+import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Tactic;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code chunk-size} and {@code isolate-failures} come to for one call. */
+final class Chunks {
+  private static final Chunks WHOLE = new Chunks(0, false, false);
+
+  /** The most entries of a piece; zero for no limit. */
+  final int size;
+
+  final boolean isolate;
+
+  /** Whether failures were to be isolated and cannot be. The transaction must still survive one. */
+  final boolean failsWhole;
+
+  private Chunks(int size, boolean isolate, boolean failsWhole) {
+    this.size = size;
+    this.isolate = isolate;
+    this.failsWhole = failsWhole;
+  }
+
+  static Chunks of(Context context, Call call, TableName table, Plan plan, ShortTransaction own)
+      throws SQLException {
+    TableSettings settings = context.settings(table);
+    boolean isolate = settings.isolateFailures();
+    boolean autoCommit = context.transaction().autoCommit();
+    // The last batch of an import may have one entry, and its failure must not cost the others.
+    boolean applies =
+        call.count() > 1
+            ? (isolate || settings.chunkSize() > 0)
+            : (isolate && call.isBatch() && !autoCommit);
+    if (!settings.enabled() || !applies) {
+      return WHOLE;
+    }
+    String obstacle = obstacle(context, call, table, isolate);
+    if (obstacle == null
+        && autoCommit
+        && ((!isolate && plan.tactic == Tactic.PASS) || !own.invisible())) {
+      obstacle = "in autocommit, its pieces would commit one by one";
+    }
+    if (obstacle == null) {
+      return new Chunks(settings.chunkSize(), isolate, false);
+    }
+    context.listener().recipeSkipped(table, isolate ? "isolate-failures" : "chunk-size", obstacle);
+    return new Chunks(
+        0, false, isolate && !autoCommit && call.shapes().stream().allMatch(Shape::understood));
+  }
+
+  /**
+   * Whether the statement may be asked for generated keys, of which it keeps only its last batch's.
+   * MySQL's drivers keep those of a plain statement unasked.
+   */
+  static boolean keepsKeys(Context context, Call call) {
+    return call.is(Call.Flag.KEYS)
+        || (context.has(Trait.GAP_LOCKS)
+            && !call.isPreparedBatch()
+            && call.shapes().stream()
+                .anyMatch(
+                    shape ->
+                        shape.kind() == Shape.Kind.INSERT || shape.kind() == Shape.Kind.UPSERT));
+  }
+
+  private static @Nullable String obstacle(
+      Context context, Call call, TableName table, boolean isolate) throws SQLException {
+    if (call.shapes().stream()
+            .anyMatch(shape -> shape.returnsRows() || !shape.written().equals(List.of(table)))
+        || call.entries().stream().anyMatch(entry -> entry.statements().size() > 1)) {
+      return "its entries are not all single writes to this table";
+    } else if (!isolate && keepsKeys(context, call)) {
+      return "the statement keeps the generated keys of its last piece only";
+    }
+    return Reruns.harmless(context, call)
+        ? null
+        : "a piece that fails could not be undone and sent again";
+  }
+}

@@ -1,0 +1,290 @@
+package dev.lockstep.internal.order;
+
+import dev.lockstep.internal.config.CollapseSetting;
+import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.locking.KeyOrder;
+import dev.lockstep.internal.locking.RowLocks;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.sql.Target;
+import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Tactic;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the tactic for one call. */
+final class Planner {
+  private static final String HELD = "the transaction has locked its rows already";
+  private static final String FIXED =
+      "the table's batches come in an order of their own, and had a deadlock when rearranged";
+
+  private final Context context;
+  private final Call call;
+  private final TableSettings settings;
+  private final HeldRows held;
+  private final Writes writes;
+
+  /** Whether the table's {@link GivenOrder} has yet to see these keys. */
+  private boolean unseen;
+
+  /** The settings are those of the first table that the call writes. */
+  Planner(Context context, Call call, TableSettings settings, HeldRows held, boolean firstRun) {
+    this.context = context;
+    this.call = call;
+    this.settings = settings;
+    this.held = held;
+    writes = new Writes(context, held);
+    unseen = firstRun && !call.lockedAhead();
+  }
+
+  Plan plan(PendingBatches pending) throws SQLException {
+    String never = Rules.neverKeyed(call.shapes().get(0));
+    if (never != null) {
+      return Plan.pass(never);
+    } else if (!settings.enabled() || !settings.order()) {
+      return Plan.pass("order is switched off for the table");
+    } else if (call.is(Call.Flag.OPAQUE) || call.entries().isEmpty()) {
+      return Plan.pass("Lockstep cannot be sure what the vendor's driver will send");
+    } else if (context.transaction().autoCommit() && !vendorHoldsManyLocks()) {
+      return Plan.pass("in autocommit the vendor's driver commits each entry by itself");
+    }
+    Plan run = withPending(pending);
+    if (run == null) {
+      return alone();
+    } else if (run.tactic == Tactic.PASS) {
+      pending.clear();
+      return alone();
+    }
+    // Only sorting orders the rows that do not exist yet.
+    return upserts() ? run.arrangedAs(alone()) : run;
+  }
+
+  /** Null if the call is not part of a run of batches. */
+  private @Nullable Plan withPending(PendingBatches pending) throws SQLException {
+    if (pending.locksStand(context.transaction().generation()) && call.lockedAhead()) {
+      return Plan.lockAhead("an earlier batch of the same run locked its rows", null);
+    }
+    if (call.isBatch() && call.followers().isEmpty()) {
+      call.followers(pending.takeFollowers(call, writes));
+    }
+    if (call.followers().isEmpty()) {
+      return null;
+    }
+    List<Entry> run = new ArrayList<>(call.entries());
+    run.addAll(call.followers());
+    return lockAhead(
+        BoundStatement.of(run), "more batches for the table are pending on the connection");
+  }
+
+  private Plan alone() throws SQLException {
+    if (call.isSingleStatement()) {
+      return Plan.pass("it has a lone entry");
+    }
+    List<BoundStatement> steps = BoundStatement.of(call.entries());
+    Plan plan = sortOrLock(steps);
+    if (plan.arrangement == null || plan.arrangement.isAsGiven()) {
+      return plan;
+    }
+    // A trigger or a unique index that another process has just added would show the change.
+    TableFacts current = null;
+    for (Shape shape : call.shapes()) {
+      current = context.catalog().currentFacts(steps.get(0).target().table(), shape);
+      if (current == null || current.is(TableFacts.Mark.UNVERIFIED)) {
+        break;
+      }
+    }
+    if (current == null) {
+      return Plan.pass("the table's catalog entry could not be read");
+    } else if (current.equals(writes.facts(steps.get(0).shape()))) {
+      return plan;
+    }
+    writes.revise(current);
+    return sortOrLock(steps);
+  }
+
+  private Plan sortOrLock(List<BoundStatement> steps) throws SQLException {
+    String unsortable = unsortable(steps);
+    return unsortable == null ? sort(steps) : lockAhead(steps, unsortable);
+  }
+
+  private boolean upserts() {
+    return call.shapes().stream().anyMatch(shape -> shape.kind() == Shape.Kind.UPSERT);
+  }
+
+  private boolean vendorHoldsManyLocks() {
+    if (!call.isPreparedBatch()) {
+      return context.has(Trait.AUTOCOMMIT_HOLDS_TEXTS);
+    }
+    Shape shape = call.shapes().get(0);
+    Target target = shape.target();
+    if (shape.kind() != Shape.Kind.UPSERT || target == null) {
+      return context.has(Trait.AUTOCOMMIT_HOLDS_UPDATES);
+    }
+    boolean insertsOnly = target.replaces() || target.assignments().isEmpty();
+    return context.has(Trait.AUTOCOMMIT_HOLDS_UPSERTS)
+        || (insertsOnly && context.has(Trait.AUTOCOMMIT_HOLDS_INSERTS));
+  }
+
+  private @Nullable String unsortable(List<BoundStatement> steps) throws SQLException {
+    if (!call.isBatch() || steps.size() != call.count()) {
+      return "its statements are joined in one text";
+    }
+    for (Shape shape : call.shapes()) {
+      String reason = writes.verdict(shape).unsortable;
+      if (reason != null) {
+        return reason;
+      } else if (!writes.facts(shape).equals(writes.facts(call.shapes().get(0)))) {
+        return "it writes several tables";
+      }
+    }
+    if (call.is(Call.Flag.KEYS)) {
+      return "generated keys were asked for";
+    } else if (reportsKeysUnasked()) {
+      return "the vendor's driver keeps the generated keys of a plain statement's batch";
+    }
+    return call.repeatable() ? null : "a value cannot be copied";
+  }
+
+  /** MySQL's drivers do, and its server reports even an AUTO_INCREMENT value that it was given. */
+  private boolean reportsKeysUnasked() {
+    return context.has(Trait.GAP_LOCKS)
+        && !call.isPreparedBatch()
+        && upserts()
+        && writes.facts(call.shapes().get(0)).key().stream()
+            .anyMatch(column -> column.is(Column.Mark.DRAWS_ON_ZERO));
+  }
+
+  private Plan sort(List<BoundStatement> steps) throws SQLException {
+    TableFacts facts = writes.facts(call.shapes().get(0));
+    List<Key> keys = new ArrayList<>(steps.size());
+    int toLock = 0;
+    for (BoundStatement step : steps) {
+      Key key = writes.key(step);
+      if (key == null) {
+        return Plan.pass("a key's type makes the server compare every row");
+      } else if (key.stored() && mayDraw(key, facts.key())) {
+        return Plan.pass("a key is null or zero, so the server may draw one");
+      }
+      keys.add(key);
+      toLock += writes.isHeld(step, key) ? 0 : 1;
+    }
+    if (toLock < 2) {
+      return Plan.pass(HELD);
+    }
+    KeyOrder order = KeyOrder.forSorting(keys, facts.key(), context);
+    if (!order.exact()) {
+      return lockAhead(steps, "Lockstep cannot tell which of its keys the database holds equal");
+    }
+    BoundStatement first = steps.get(0);
+    boolean fixed = comesInFixedOrder(first.target().table(), facts, keys, order);
+    unseen = false;
+    if (fixed) {
+      return Plan.pass(FIXED);
+    } else if (savepointIsCostly(first, facts)) {
+      return order.isAscending()
+          ? Plan.sort(Arrangement.asGiven(steps.size()))
+          : lockAhead(steps, "the transaction may have locked some of its rows already");
+    } else if (!isMerged(first)) {
+      return Plan.sort(collapse(steps, order));
+    }
+    Arrangement arrangement =
+        MergedUpserts.of(
+            order,
+            context.dialect().mergedRows(Math.max(1, first.parametersFrom(0))),
+            first.target().assignments().isEmpty());
+    return arrangement == null
+        ? lockAhead(steps, "the vendor's driver merges entries that repeat a key")
+        : Plan.sort(arrangement);
+  }
+
+  private boolean comesInFixedOrder(
+      TableName table, TableFacts facts, List<Key> keys, KeyOrder order) {
+    GivenOrder given = GivenOrder.of(context.dialect().server(), table);
+    if (unseen) {
+      long[] hashes = new long[keys.size()];
+      Arrays.setAll(hashes, i -> KeyOrder.hash(keys.get(i), facts.key()));
+      given.arrived(hashes, order.isAscending(), order.isDescending());
+    }
+    return given.isFixed();
+  }
+
+  /** A changed batch runs under a savepoint. One that is locked ahead needs none. */
+  private boolean savepointIsCostly(BoundStatement first, TableFacts facts) throws SQLException {
+    return context.dialect().lockQueries().locksBelongToSavepoints()
+        && !upserts()
+        && writes.verdict(first.shape()).unlockable == null
+        && held.mayHoldRowsOf(first.target().table(), facts);
+  }
+
+  private static boolean mayDraw(Key key, List<Column> columns) {
+    for (int part = 0; part < columns.size(); part++) {
+      Column column = columns.get(part);
+      if (key.object(part) == null
+          || (column.is(Column.Mark.DRAWS_ON_ZERO) && KeyOrder.isNullOrZero(key, part, column))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A parameter after the VALUES stops the merging. */
+  private boolean isMerged(BoundStatement step) {
+    int afterRows = step.target().firstSlotAfterRows();
+    return afterRows >= 0
+        && call.isPreparedBatch()
+        && step.parametersFrom(afterRows) == 0
+        && context.has(Trait.MERGES_UPSERTS);
+  }
+
+  private Arrangement collapse(List<BoundStatement> steps, KeyOrder order) throws SQLException {
+    Set<Shape> collapsible = new HashSet<>();
+    // An isolated failure is reported for its own entry, so every entry has to run.
+    if (settings.collapse() != CollapseSetting.NONE && !settings.isolateFailures()) {
+      for (Shape shape : call.shapes()) {
+        if (writes.verdict(shape).collapsible) {
+          collapsible.add(shape);
+        }
+      }
+    }
+    Arrangement collapsed =
+        settings.collapse() == CollapseSetting.OVERWRITTEN
+            ? Collapse.overwritten(steps, order.rows(), collapsible)
+            : Collapse.repeats(call.entries(), order.rows(), collapsible);
+    // A bulk command gives no counts, but a batch of one is not sent as one.
+    boolean changesCounts =
+        context.has(Trait.BULK_UPDATES) && collapsed.collapsed() == steps.size() - 1;
+    return changesCounts ? Arrangement.asGiven(steps.size()) : collapsed;
+  }
+
+  private Plan lockAhead(List<BoundStatement> steps, String why) throws SQLException {
+    LockAhead locks = new LockAhead(steps, writes);
+    if (locks.rows() > 1) {
+      boolean fixed = false;
+      for (Map.Entry<TableFacts, RowLocks> table : locks.tables().entrySet()) {
+        RowLocks rows = table.getValue();
+        KeyOrder order = locks.order(table.getKey(), context);
+        fixed |= comesInFixedOrder(rows.table(), table.getKey(), rows.keys(), order);
+      }
+      unseen = false;
+      return fixed ? Plan.pass(FIXED) : Plan.lockAhead(why, locks);
+    }
+    String ended = locks.ended();
+    if (ended == null && locks.someHeld()) {
+      return Plan.pass(HELD);
+    }
+    return Plan.pass(ended == null || ended.equals(why) ? why : why + ", and " + ended);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.lockstep.internal.order;
+
+import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.locking.KeyOrder;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.Target;
+import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The verdicts on the statements of one call, each looked up once. */
+final class Writes {
+  private final Context context;
+  private final Map<Shape, Verdict> verdicts = new HashMap<>();
+  private final Map<Shape, TableFacts> tables = new HashMap<>();
+
+  private final Map<Shape, Set<Long>> heldKeys = new HashMap<>();
+  private final HeldRows held;
+  private @Nullable TableFacts current;
+
+  Writes(Context context, HeldRows held) {
+    this.context = context;
+    this.held = held;
+  }
+
+  /** Judges the statements again, which all write one table, by these newer facts of it. */
+  void revise(TableFacts current) {
+    this.current = current;
+    verdicts.clear();
+  }
+
+  /** Whether the transaction has locked the step's row. An upsert's row may not have been there. */
+  boolean isHeld(BoundStatement step, Key key) {
+    TableFacts facts = facts(step.shape());
+    Set<Long> keys =
+        heldKeys.computeIfAbsent(step.shape(), shape -> held.keys(step.target().table(), facts));
+    return !keys.isEmpty() && !key.stored() && keys.contains(KeyOrder.hash(key, facts.key()));
+  }
+
+  Verdict verdict(Shape shape) throws SQLException {
+    Verdict verdict = verdicts.get(shape);
+    if (verdict == null) {
+      verdict = judge(shape);
+      verdicts.put(shape, verdict);
+    }
+    return verdict;
+  }
+
+  /** The table of a statement whose verdict has a key. */
+  TableFacts facts(Shape shape) {
+    return Objects.requireNonNull(tables.get(shape));
+  }
+
+  /** The step's key; null if its values do not name one row. */
+  @Nullable Key key(BoundStatement step) throws SQLException {
+    Key key = Key.of(step, verdict(step.shape()).key);
+    return KeyOrder.namesOneRow(key, facts(step.shape()).key()) ? key : null;
+  }
+
+  private Verdict judge(Shape shape) throws SQLException {
+    String reason = Rules.neverKeyed(shape);
+    if (reason != null) {
+      return Verdict.notKeyed(reason);
+    }
+    Target target = Objects.requireNonNull(shape.target());
+    TableSettings settings = context.settings(target.table());
+    if (!settings.enabled() || !settings.order()) {
+      return Verdict.notKeyed("order is switched off for the table");
+    }
+    TableFacts facts = current != null ? current : context.catalog().facts(target.table());
+    if (facts == null) {
+      return Verdict.notKeyed("the table's catalog entry could not be read");
+    }
+    tables.put(shape, facts);
+    return Rules.judge(shape, target, facts, context::has);
+  }
+}

@@ -1,0 +1,107 @@
+package dev.lockstep.internal.query;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs Lockstep's own statements on the vendor's connection. */
+public final class QueryRunner {
+  /** Reads the current row. */
+  @FunctionalInterface
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private final Connection connection;
+  private volatile CallDeadline deadline = new CallDeadline(0);
+
+  public QueryRunner(Connection connection) {
+    this.connection = connection;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  /** The patience of the call being served. */
+  public CallDeadline deadline() {
+    return deadline;
+  }
+
+  public void serve(CallDeadline deadline) {
+    this.deadline = deadline;
+  }
+
+  /** Runs a query that the call's timeout and cancel apply to, and reads every row. */
+  public <T> List<T> query(Query query, RowReader<T> reader) throws SQLException {
+    try (PreparedStatement statement = unfiltered().prepareStatement(query.sql())) {
+      query.bind(statement);
+      return deadline.watch(statement, 0, () -> readAll(statement.executeQuery(), reader));
+    }
+  }
+
+  /** Returns the query's first row, or null if it has none. */
+  public <T> @Nullable T first(Query query, RowReader<T> reader) throws SQLException {
+    List<T> rows = query(query, reader);
+    return rows.isEmpty() ? null : rows.get(0);
+  }
+
+  /** Like {@link #query}, for a text whose query follows commands, all sent in one round trip. */
+  public <T> List<T> queryAfterCommands(Query query, RowReader<T> reader) throws SQLException {
+    try (PreparedStatement statement = unfiltered().prepareStatement(query.sql())) {
+      query.bind(statement);
+      return deadline.watch(statement, 0, () -> readAll(firstResult(statement), reader));
+    }
+  }
+
+  /**
+   * Runs a query that never waits and is not prepared, so that it leaves the last warnings alone.
+   */
+  public <T> List<T> show(String sql, RowReader<T> reader) throws SQLException {
+    try (Statement statement = unfiltered().createStatement()) {
+      return readAll(statement.executeQuery(sql), reader);
+    }
+  }
+
+  /** Runs a statement that never waits and must run even for a cancelled call: a clean-up. */
+  public void execute(String sql) throws SQLException {
+    try (Statement statement = unfiltered().createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  /**
+   * A Druid pool's wall filter would refuse Lockstep's SQL. Other pools must see it, since HikariCP
+   * rolls a connection back on its return only if it saw a statement.
+   */
+  public Connection unfiltered() throws SQLException {
+    boolean druid = connection.getClass().getName().startsWith("com.alibaba.druid.");
+    return druid && !connection.isClosed() ? connection.unwrap(Connection.class) : connection;
+  }
+
+  private static ResultSet firstResult(PreparedStatement statement) throws SQLException {
+    boolean hasRows = statement.execute();
+    while (!hasRows) {
+      if (statement.getUpdateCount() == -1) {
+        throw new SQLException("A query of Lockstep's gave no result set");
+      }
+      hasRows = statement.getMoreResults();
+    }
+    return statement.getResultSet();
+  }
+
+  private static <T> List<T> readAll(ResultSet result, RowReader<T> reader) throws SQLException {
+    List<T> rows = new ArrayList<>();
+    try (result) {
+      while (result.next()) {
+        rows.add(reader.read(result));
+      }
+    }
+    return rows;
+  }
+}

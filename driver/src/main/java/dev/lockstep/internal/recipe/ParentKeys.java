@@ -1,0 +1,200 @@
+package dev.lockstep.internal.recipe;
+
+import dev.lockstep.internal.config.Parent;
+import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.locking.KeyOperands;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Assignment;
+import dev.lockstep.internal.sql.Condition;
+import dev.lockstep.internal.sql.Operand;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.sql.Target;
+import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the parent rows of one call: from its statements where they say, and else by reading. */
+final class ParentKeys {
+  static final String RECIPE = "parent";
+  private static final int MAX_DEPTH = 16;
+
+  private final Context context;
+  private final PlainReads reads;
+  private final Map<String, ParentRows> parents = new LinkedHashMap<>();
+
+  ParentKeys(Context context, PlainReads reads) {
+    this.context = context;
+    this.reads = reads;
+  }
+
+  static @Nullable Parent parentOf(TableName table, Context context) throws SQLException {
+    TableSettings settings = context.settings(table);
+    return settings.enabled() ? settings.parent() : null;
+  }
+
+  /** Throws if the table's parent, or one above it, is set wrongly. */
+  static void checkSettings(TableName table, Context context) throws SQLException {
+    new ParentKeys(context, new PlainReads(context)).addParents(table, List.of());
+  }
+
+  /** Returns the rows, the topmost table first. */
+  List<ParentRows> find(List<BoundStatement> steps, Predicate<TableName> isParent)
+      throws SQLException {
+    Map<TableName, List<BoundStatement>> byTable = new LinkedHashMap<>();
+    for (BoundStatement step : steps) {
+      step.shape()
+          .locked()
+          .forEach(table -> byTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(step));
+    }
+    for (Map.Entry<TableName, List<BoundStatement>> entry : byTable.entrySet()) {
+      TableName table = entry.getKey();
+      int depth = addParents(table, entry.getValue());
+      // A write to the parent itself must take the same turn, or it could hold the row against it.
+      ParentTable self = isParent.test(table) ? ParentTable.of(context, table) : null;
+      if (self != null) {
+        ParentRows rows = rowsOf(self, depth);
+        keysOf(table, self.facts, entry.getValue(), self.key(), false).forEach(rows::add);
+      }
+    }
+    List<ParentRows> ordered = new ArrayList<>(parents.values());
+    ordered.sort(
+        Comparator.<ParentRows>comparingInt(rows -> rows.depth)
+            .thenComparing(rows -> rows.table.label));
+    return ordered;
+  }
+
+  /** Returns how many parents stand above the table. */
+  private int addParents(TableName table, List<BoundStatement> steps) throws SQLException {
+    Parent setting = parentOf(table, context);
+    TableFacts facts = setting == null ? null : context.catalog().facts(table);
+    ParentTable parent =
+        setting == null || facts == null ? null : ParentTable.named(context, setting, table);
+    if (setting == null || facts == null || parent == null) {
+      if (setting != null) {
+        skipped(table, "the catalog could not be read");
+      }
+      return 0;
+    }
+    return 1
+        + addWithAncestors(
+            parent,
+            keysOf(table, facts, steps, ParentTable.columns(setting, table, facts), true),
+            0);
+  }
+
+  private int addWithAncestors(ParentTable table, List<Key> keys, int level) throws SQLException {
+    ParentRows rows = rowsOf(table, 0);
+    List<Key> added = new ArrayList<>();
+    for (Key key : keys) {
+      if (rows.add(key)) {
+        added.add(key);
+      }
+    }
+    Parent setting = parentOf(table.name, context);
+    ParentTable above = setting == null ? null : ParentTable.named(context, setting, table.name);
+    if (setting == null || above == null) {
+      return 0;
+    } else if (level == MAX_DEPTH) {
+      throw ParentTable.wrong(setting, "the parents form a cycle");
+    }
+    List<Column> columns = ParentTable.columns(setting, table.name, table.facts);
+    List<Key> found =
+        table.key().containsAll(columns)
+            ? project(added, table.key(), columns)
+            : reads.find(table.name, table.key(), added, columns);
+    if (found == null) {
+      skipped(table.name, reads.allowed() ? Recipes.TOO_MANY : Recipes.SNAPSHOT);
+    }
+    rows.depth = 1 + addWithAncestors(above, found == null ? List.of() : found, level + 1);
+    return rows.depth;
+  }
+
+  private static List<Key> project(List<Key> keys, List<Column> from, List<Column> to) {
+    int[] parts = to.stream().mapToInt(from::indexOf).toArray();
+    List<Key> projected = new ArrayList<>();
+    keys.forEach(key -> projected.add(Key.parts(key, parts)));
+    return projected;
+  }
+
+  private ParentRows rowsOf(ParentTable table, int depth) {
+    ParentRows rows = parents.computeIfAbsent(table.label, unused -> new ParentRows(table));
+    rows.depth = Math.max(rows.depth, depth);
+    return rows;
+  }
+
+  /** The values that these columns have, or will have, in the rows that the steps lock. */
+  private List<Key> keysOf(
+      TableName table,
+      TableFacts facts,
+      List<BoundStatement> steps,
+      List<Column> columns,
+      boolean required)
+      throws SQLException {
+    List<String> names = KeyOperands.names(columns);
+    List<Key> keys = new ArrayList<>();
+    List<BoundStatement> toLookUp = new ArrayList<>();
+    boolean complete = true;
+    for (BoundStatement step : steps) {
+      Target target = step.shape().target();
+      if (target == null || !target.table().equals(table) || step.shape().neverWaits()) {
+        complete = false;
+      } else if (!target.insertRows().isEmpty()) {
+        complete &= addInserted(step, facts, names, keys);
+      } else if (!addNamed(step, names, keys)) {
+        complete &= PlainReads.canFind(step) && toLookUp.add(step);
+      }
+    }
+    List<Key> found = reads.find(toLookUp, columns);
+    if (required && found == null) {
+      skipped(table, reads.allowed() ? Recipes.TOO_MANY : Recipes.SNAPSHOT);
+    } else if (required && !complete) {
+      skipped(table, "the statement does not say which rows it locks, or must not wait");
+    }
+    keys.addAll(found == null ? List.of() : found);
+    return keys;
+  }
+
+  private static boolean addInserted(
+      BoundStatement step, TableFacts facts, List<String> names, List<Key> keys) {
+    boolean complete = true;
+    for (int row = 0; row < step.target().insertRows().size(); row++) {
+      List<Operand> operands =
+          KeyOperands.assignedBy(KeyOperands.insertedRow(step.target(), row, facts), names);
+      complete &= operands != null && keys.add(Key.of(step, operands));
+    }
+    return complete;
+  }
+
+  /** Returns whether the WHERE names the values. A row that moves needs its new parent as well. */
+  private static boolean addNamed(BoundStatement step, List<String> names, List<Key> keys) {
+    Map<String, Assignment> assignments = step.target().assignments();
+    List<Operand> moved = KeyOperands.assignedBy(assignments, names);
+    if (moved != null) {
+      keys.add(Key.of(step, moved));
+    }
+    Condition where = step.target().where();
+    List<Map<String, Operand>> choices =
+        where == null ? List.of() : where.choices(Set.copyOf(names));
+    for (Map<String, Operand> choice : choices) {
+      List<Operand> operands = KeyOperands.pick(names, choice::get);
+      if (operands != null) {
+        keys.add(Key.of(step, operands));
+      }
+    }
+    return !choices.isEmpty();
+  }
+
+  private void skipped(TableName table, String reason) {
+    context.listener().recipeSkipped(table, RECIPE, reason);
+  }
+}

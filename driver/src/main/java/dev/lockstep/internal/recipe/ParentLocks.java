@@ -1,0 +1,214 @@
+package dev.lockstep.internal.recipe;
+
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.locking.KeyOrder;
+import dev.lockstep.internal.locking.NamedLocks;
+import dev.lockstep.internal.locking.RowLocks;
+import dev.lockstep.internal.locking.RowLocks.IfHeld;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one call's parent rows. A row that exists is locked. For one that does not, transactions
+ * take a turn named after its key, so nothing is inserted.
+ */
+final class ParentLocks {
+  /** PostgreSQL's advisory locks share one small table among all sessions. */
+  private static final int MAX_TURNS = 256;
+
+  /**
+   * The server cannot see a cycle that runs through a turn. So a transaction that holds locks waits
+   * only this long before it waits for the row instead.
+   */
+  private static final long BEFORE_ROW_WAIT = TimeUnit.SECONDS.toNanos(1);
+
+  /** With no row to wait for, it goes on without the turn after this long. */
+  private static final long MISSING_ROW_WAIT = TimeUnit.SECONDS.toNanos(5);
+
+  private final Context context;
+  private final NamedLocks namedLocks;
+  private final PlainReads reads;
+  private final List<ParentRows> parents;
+  private final long deadline;
+
+  /** False under REQUIRES_NEW: a wait for what the suspended transaction holds would never end. */
+  private final boolean mayWait;
+
+  ParentLocks(Context context, NamedLocks namedLocks, PlainReads reads, List<ParentRows> parents) {
+    this.context = context;
+    this.namedLocks = namedLocks;
+    this.reads = reads;
+    this.parents = parents;
+    mayWait = !namedLocks.threadHoldsLocksElsewhere();
+    deadline = System.nanoTime() + (mayWait ? context.settings().gateWait().toNanos() : 0);
+  }
+
+  void lock() throws SQLException {
+    if (context.has(Trait.GAP_LOCKS)) {
+      lockWithoutGaps();
+    } else if (context.transaction().untouched() && context.dialect().queriesTakeSnapshot()) {
+      lockBeforeSnapshot();
+    } else {
+      for (ParentRows rows : parents) {
+        lockOrTakeTurns(rows);
+      }
+    }
+    context.transaction().tookLocks();
+  }
+
+  /**
+   * On InnoDB, locking a missing row locks a gap, and the application's upserts would deadlock on
+   * that. Whether a row exists cannot always be read, and a snapshot may be out of date, so every
+   * transaction takes the turn, and the row as well if it is seen to exist.
+   */
+  private void lockWithoutGaps() throws SQLException {
+    List<BitSet> stillHeld = new ArrayList<>();
+    for (ParentRows rows : parents) {
+      stillHeld.add(takeTurns(rows));
+    }
+    List<BitSet> toLock = new ArrayList<>();
+    for (int i = 0; i < parents.size(); i++) {
+      BitSet existing = existing(parents.get(i));
+      if (existing == null) {
+        skipped(parents.get(i), "only a turn was taken, since " + Recipes.SNAPSHOT);
+      }
+      // If a turn did not come, a wait for the row is one in which the server can see a deadlock.
+      toLock.add(existing != null ? existing : mayWait ? stillHeld.get(i) : new BitSet());
+    }
+    reads.finish();
+    for (int i = 0; i < parents.size(); i++) {
+      ParentRows rows = parents.get(i);
+      List<Key> keys = rows.keys();
+      lockRows(
+          rows, toLock.get(i).stream().mapToObj(keys::get).collect(Collectors.toList()), false);
+      long until = within(BEFORE_ROW_WAIT);
+      for (int late : stillHeld.get(i).stream().filter(toLock.get(i)::get).toArray()) {
+        takeTurn(rows, keys.get(late), until);
+      }
+    }
+  }
+
+  /** Returns the keys whose turns did not come. */
+  private BitSet takeTurns(ParentRows rows) throws SQLException {
+    boolean holdsLocks = context.transaction().holdsLocks();
+    BitSet existing = holdsLocks ? existing(rows) : null;
+    List<Key> keys = rows.keys();
+    long forRow = holdsLocks ? within(BEFORE_ROW_WAIT) : deadline;
+    long forMissing = missingRowDeadline();
+    BitSet stillHeld = new BitSet();
+    for (int i = 0; i < keys.size(); i++) {
+      boolean missing = existing != null && !existing.get(i);
+      stillHeld.set(i, !takeTurn(rows, keys.get(i), missing ? forMissing : forRow));
+    }
+    return stillHeld;
+  }
+
+  private long missingRowDeadline() {
+    return context.transaction().holdsLocks() ? within(MISSING_ROW_WAIT) : deadline;
+  }
+
+  private long within(long nanos) {
+    long now = System.nanoTime();
+    return now + Math.min(deadline - now, nanos);
+  }
+
+  private void skipped(ParentRows rows, String reason) {
+    context.listener().recipeSkipped(rows.table.name, ParentKeys.RECIPE, reason);
+  }
+
+  /**
+   * Where the query that waits has already taken the snapshot, the transaction would not see what
+   * it waited for. So it waits, rolls back, and starts again until it gets the rows at once.
+   */
+  private void lockBeforeSnapshot() throws SQLException {
+    boolean atOnce = true;
+    while (System.nanoTime() - deadline < 0) {
+      context.transaction().rollBack();
+      try {
+        if (lockAll(atOnce) && atOnce) {
+          return;
+        }
+      } catch (SQLException e) {
+        Failure failure = context.classify(e);
+        if (failure != Failure.CONFLICT && !(atOnce && failure == Failure.LOCK_TIMEOUT)) {
+          throw e;
+        }
+      }
+      atOnce = !atOnce;
+    }
+    context.transaction().rollBack();
+    lockAll(false);
+  }
+
+  private boolean lockAll(boolean atOnce) throws SQLException {
+    for (ParentRows rows : parents) {
+      for (Key key : rows.keys()) {
+        if (!takeTurn(rows, key, atOnce ? System.nanoTime() : deadline) && atOnce) {
+          return false;
+        }
+      }
+      lockRows(rows, rows.keys(), atOnce);
+    }
+    return true;
+  }
+
+  /** Goes through the keys in order, locking those that exist together. */
+  private void lockOrTakeTurns(ParentRows rows) throws SQLException {
+    List<Key> keys = rows.keys();
+    BitSet existing = keys.size() > 1 ? existing(rows) : null;
+    for (int from = 0, to; from < keys.size(); from = to) {
+      to = existing == null ? from + 1 : Math.max(from + 1, existing.nextClearBit(from));
+      List<Key> some = keys.subList(from, to);
+      if (lockRows(rows, some, false) == 0 && some.size() == 1) {
+        takeTurn(rows, some.get(0), missingRowDeadline());
+        // Whoever had the turn may have inserted the row.
+        lockRows(rows, some, false);
+      }
+    }
+  }
+
+  private boolean takeTurn(ParentRows rows, Key key, long until) throws SQLException {
+    String name = rows.turn(key);
+    if (namedLocks.count() >= MAX_TURNS && !namedLocks.holds(name)) {
+      return true;
+    }
+    return namedLocks.take(name, until);
+  }
+
+  private @Nullable BitSet existing(ParentRows rows) throws SQLException {
+    return reads.existing(rows.table.name, rows.table.key(), rows.keys());
+  }
+
+  private int lockRows(ParentRows rows, List<Key> keys, boolean noWait) throws SQLException {
+    if (keys.isEmpty()) {
+      return 0;
+    }
+    RowLocks locks = new RowLocks(rows.table.name, rows.table.facts);
+    keys.forEach(key -> locks.add(key, null));
+    KeyOrder order = locks.order(context);
+    Integer found =
+        context
+            .transaction()
+            .quietly(
+                () ->
+                    locks.lock(
+                        context,
+                        order,
+                        !mayWait ? IfHeld.SKIP : noWait ? IfHeld.FAIL : IfHeld.WAIT));
+    if (found == null) {
+      skipped(rows, "only a turn was taken, since the server would not lock the row");
+      return 0;
+    } else if (found > 0) {
+      context.transaction().tookLocks();
+    }
+    return found;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.lockstep.internal.recipe;
+
+import dev.lockstep.internal.config.Parent;
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.sql.Name;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** A table whose rows are locked before those of its children. */
+final class ParentTable {
+  /** The table's full name, quoted. */
+  final TableName name;
+
+  final TableFacts facts;
+
+  /** Names the table alike on every host. */
+  final String label;
+
+  private ParentTable(TableName name, TableFacts facts, String label) {
+    this.name = name;
+    this.facts = facts;
+    this.label = label;
+  }
+
+  /** Returns null if the catalog cannot be read, or the table has no primary key. */
+  static @Nullable ParentTable of(Context context, TableName table) throws SQLException {
+    TableId id = context.catalog().id(table);
+    TableFacts facts = context.catalog().facts(table);
+    if (id == null || facts == null || facts.key().isEmpty()) {
+      return null;
+    }
+    String quote = context.sql().connection().getMetaData().getIdentifierQuoteString();
+    String name =
+        quote
+            + id.schema().replace(quote, quote + quote)
+            + quote
+            + "."
+            + quote
+            + id.name().replace(quote, quote + quote)
+            + quote;
+    return new ParentTable(
+        TableName.parse(name, context.dialect().syntax(name)),
+        facts,
+        (id.schema() + "." + id.name()).toLowerCase(Locale.ROOT));
+  }
+
+  /**
+   * Finds the table that a setting names, and throws if it is wrong. Null if that cannot be told.
+   */
+  static @Nullable ParentTable named(Context context, Parent setting, TableName child)
+      throws SQLException {
+    TableName table = parse(context, setting, child);
+    ParentTable parent = of(context, table);
+    if (parent == null && context.catalog().facts(table) != null) {
+      throw wrong(setting, "table " + table + " has no primary key");
+    } else if (parent == null && isMissing(context, table)) {
+      throw wrong(setting, "table " + table + " does not exist, or this user cannot see it");
+    } else if (parent != null && parent.key().size() != setting.columns().size()) {
+      throw wrong(
+          setting,
+          "the primary key of "
+              + table
+              + " has "
+              + parent.key().size()
+              + " column(s), and the setting gives "
+              + setting.columns().size());
+    }
+    return parent;
+  }
+
+  /** The child's columns that a setting names; throws if one is missing. */
+  static List<Column> columns(Parent setting, TableName child, TableFacts facts)
+      throws SQLException {
+    List<Column> columns = new ArrayList<>();
+    for (String name : setting.columns()) {
+      Column column = facts.column(name);
+      if (column == null) {
+        throw wrong(setting, "table " + child + " has no column " + name);
+      }
+      columns.add(column);
+    }
+    return columns;
+  }
+
+  static SQLException wrong(Parent setting, String what) {
+    return new SQLSyntaxErrorException(
+        setting.key() + " is wrong: " + what + ". The statement was not run.", "42000");
+  }
+
+  List<Column> key() {
+    return facts.key();
+  }
+
+  /** A parent with no schema of its own is in the one that the statement gives its child. */
+  private static TableName parse(Context context, Parent setting, TableName child)
+      throws SQLException {
+    List<Name> parts = child.parts();
+    String text =
+        parts.size() > 1 && !setting.table().contains(".")
+            ? parts.get(parts.size() - 2).sql() + "." + setting.table()
+            : setting.table();
+    try {
+      return TableName.parse(text, context.dialect().syntax(text));
+    } catch (IllegalArgumentException e) {
+      throw wrong(setting, setting.table() + " is not a table's name");
+    }
+  }
+
+  /** A catalog that cannot be read, as in an aborted transaction, is not the setting's fault. */
+  private static boolean isMissing(Context context, TableName table) throws SQLException {
+    try {
+      return context.transaction().shielded(() -> context.dialect().catalog().resolve(table))
+          == null;
+    } catch (SQLException e) {
+      if (context.classify(e) != Failure.ORDINARY) {
+        throw e;
+      }
+      return false;
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package dev.lockstep.internal.recipe;
+
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner.RowReader;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.sql.Condition;
+import dev.lockstep.internal.sql.Purity;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The plain reads that recipes make for one call. On InnoDB the first plain read starts the
+ * snapshot, and an application whose snapshot is older than its wait for a lock reads stale rows.
+ * So a read is made only where it changes nothing, or before the first statement and then rolled
+ * back.
+ */
+final class PlainReads {
+  /** The most keys that one call may look up. */
+  static final int MAX_KEYS = 10_000;
+
+  private static final int TERMS_PER_QUERY = 100;
+
+  private final Context context;
+  private @Nullable Boolean free;
+  private boolean startedSnapshot;
+
+  PlainReads(Context context) {
+    this.context = context;
+  }
+
+  /** Whether a read may be made now. */
+  boolean allowed() throws SQLException {
+    if (free == null) {
+      free = context.dialect().readsFreely(context.transaction().hasSnapshot());
+    }
+    // At SERIALIZABLE a plain read would lock, in no particular order.
+    return free
+        || (context.transaction().untouched()
+            && context.has(Trait.GAP_LOCKS)
+            && context.dialect().readsFreely(true));
+  }
+
+  /** Gives up any snapshot that the reads started. Call it before taking a row lock or waiting. */
+  void finish() throws SQLException {
+    if (startedSnapshot) {
+      startedSnapshot = false;
+      context.transaction().rollBack();
+    }
+  }
+
+  /** Whether the rows of a statement can be found by running its WHERE a second time. */
+  static boolean canFind(BoundStatement step) {
+    Condition where = step.target().where();
+    return !step.target().limited()
+        && (where == null || (where.purity() == Purity.PURE && step.canAppend(where.sql())));
+  }
+
+  /** These columns of the rows that the steps name; null if they are too many or unreadable. */
+  @Nullable List<Key> find(List<BoundStatement> steps, List<Column> columns) throws SQLException {
+    List<Key> keys = new ArrayList<>();
+    for (int from = 0, to; from < steps.size(); from = to) {
+      String table = steps.get(from).target().fromSql();
+      to = from + 1;
+      while (to < steps.size() && steps.get(to).target().fromSql().equals(table)) {
+        to++;
+      }
+      if (!select(table, steps.subList(from, to), PlainReads::appendWhere, columns, keys)) {
+        return null;
+      }
+    }
+    return keys;
+  }
+
+  /** These columns of the rows with these keys; null if they are unreadable. */
+  @Nullable List<Key> find(
+      TableName table, List<Column> primaryKey, List<Key> rows, List<Column> columns)
+      throws SQLException {
+    List<Key> keys = new ArrayList<>();
+    return select(
+            table.sql(), rows, (key, query) -> key.appendEquals(primaryKey, query), columns, keys)
+        ? keys
+        : null;
+  }
+
+  /** Which of the keys have a row; null if that cannot be read. */
+  @Nullable BitSet existing(TableName table, List<Column> primaryKey, List<Key> keys)
+      throws SQLException {
+    BitSet existing = new BitSet();
+    for (int from = 0; from < keys.size(); from += TERMS_PER_QUERY) {
+      int to = Math.min(keys.size(), from + TERMS_PER_QUERY);
+      // The server says which key each row has, since only it knows how they compare.
+      Query query = new Query(context.dialect().lockQueries().select() + " CASE");
+      for (int i = from; i < to; i++) {
+        keys.get(i).appendEquals(primaryKey, query.append(" WHEN "));
+        query.append(" THEN " + i);
+      }
+      query.append(" END FROM " + table.sql() + " WHERE ");
+      for (int i = from; i < to; i++) {
+        keys.get(i).appendEquals(primaryKey, query.append(i == from ? "" : " OR "));
+      }
+      List<Integer> found = read(query, row -> row.getInt(1));
+      if (found == null) {
+        return null;
+      }
+      found.forEach(existing::set);
+    }
+    return existing;
+  }
+
+  private <T> boolean select(
+      String table,
+      List<T> terms,
+      BiConsumer<T, Query> writer,
+      List<Column> columns,
+      List<Key> into)
+      throws SQLException {
+    String select = context.dialect().lockQueries().select();
+    String list = columns.stream().map(Column::sql).collect(Collectors.joining(", "));
+    for (int next = 0; next < terms.size(); ) {
+      Query query = new Query(select + " DISTINCT " + list + " FROM " + table + " WHERE (");
+      int first = next;
+      do {
+        writer.accept(terms.get(next), query.append(next++ == first ? "" : ") OR ("));
+      } while (next < terms.size() && next - first < TERMS_PER_QUERY && !query.isFull());
+      List<List<Object>> rows =
+          read(query.append(") LIMIT " + (MAX_KEYS + 1)), row -> values(row, columns.size()));
+      if (rows == null || into.size() + rows.size() > MAX_KEYS) {
+        return false;
+      }
+      rows.stream().filter(row -> row.size() == columns.size()).map(Key::found).forEach(into::add);
+    }
+    return true;
+  }
+
+  private <T> @Nullable List<T> read(Query query, RowReader<T> reader) throws SQLException {
+    if (!allowed()) {
+      return null;
+    }
+    startedSnapshot |= Boolean.FALSE.equals(free);
+    return context.transaction().quietly(() -> context.sql().query(query, reader));
+  }
+
+  /** Leaves nulls out: a key with one names no row. */
+  private static List<Object> values(ResultSet row, int count) throws SQLException {
+    List<Object> values = new ArrayList<>(count);
+    for (int i = 1; i <= count; i++) {
+      Object value = row.getObject(i);
+      if (value != null) {
+        values.add(value);
+      }
+    }
+    return values;
+  }
+
+  private static void appendWhere(BoundStatement step, Query query) {
+    Condition where = step.target().where();
+    if (where == null) {
+      query.append("1 = 1");
+    } else {
+      step.append(where.sql(), query);
+    }
+  }
+}

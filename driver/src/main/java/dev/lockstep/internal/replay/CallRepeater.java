@@ -1,0 +1,78 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.dialect.LockQueries;
+import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.sql.Condition;
+import dev.lockstep.internal.sql.Purity;
+import dev.lockstep.internal.sql.Target;
+import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Stage;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+
+/** Runs a call again, on a new statement, through the stages below Replay. */
+final class CallRepeater {
+  private final Context context;
+  private final Stage next;
+
+  CallRepeater(Context context, Stage next) {
+    this.context = context;
+    this.next = next;
+  }
+
+  Context context() {
+    return context;
+  }
+
+  Statement open(Call call) throws SQLException {
+    return call.spec().open(context.sql().connection());
+  }
+
+  Object run(Call call, Statement statement) throws SQLException {
+    context.sql().deadline().check(Replayer.ACTIVITY);
+    return context
+        .sql()
+        .deadline()
+        .watch(statement, call.spec().timeout(), () -> next.run(call, statement, false));
+  }
+
+  /** Runs the call only to take its locks, which a cursor takes as its rows are fetched. */
+  void takeLocksOf(Call call) throws SQLException {
+    try (Statement statement = open(call)) {
+      Object result = run(call, statement);
+      ResultSet rows =
+          result instanceof ResultSet
+              ? (ResultSet) result
+              : result.equals(true) ? statement.getResultSet() : null;
+      while (rows != null && rows.next()) {
+        context.sql().deadline().checkCancelled(Replayer.ACTIVITY);
+      }
+    }
+  }
+
+  /** Whether a locking read can find the rows of each of the call's statements. */
+  static boolean canLockByReading(Call call) {
+    for (BoundStatement step : BoundStatement.of(call.entries())) {
+      Target target = step.shape().target();
+      Condition where = target == null || target.limited() ? null : target.where();
+      if (where == null || where.purity() != Purity.PURE || step.shape().returnsRows()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Takes the locks of the call's writes without making them, so that no trigger fires. */
+  void lockByReading(Call call) throws SQLException {
+    LockQueries queries = context.dialect().lockQueries();
+    for (BoundStatement step : BoundStatement.of(call.entries())) {
+      Query query = new Query(queries.select() + " * FROM " + step.target().fromSql() + " WHERE ");
+      step.append(Objects.requireNonNull(step.target().where()).sql(), query);
+      context.sql().query(query.append(" " + queries.lockClause(true, false)), row -> true);
+    }
+  }
+}

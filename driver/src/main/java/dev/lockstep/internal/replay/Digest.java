@@ -1,0 +1,307 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.statement.ByteSpool;
+import dev.lockstep.internal.statement.Copies;
+import dev.lockstep.internal.statement.HeapAllowance;
+import dev.lockstep.internal.statement.Lobs;
+import dev.lockstep.internal.statement.TextSpool;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.reflect.Array;
+import java.math.BigDecimal;
+import java.nio.ByteOrder;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Date;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A SHA-256 of a sequence of values. Each is framed by its type and its length, so no two sequences
+ * give the same bytes.
+ */
+final class Digest {
+  private static final int BUFFER = 512;
+
+  /** Copying a digest is much cheaper than looking its provider up. */
+  private static final MessageDigest FRESH = newSha();
+
+  private static final int LONG_DIGITS = 18;
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+
+  /**
+   * The LOBs that are known to be copies. Any other may stand for an object on the server, which
+   * the application could write to unseen.
+   */
+  private static final Set<String> DETACHED_LOBS =
+      Set.of(
+          "com.mysql.cj.jdbc.Blob",
+          "com.mysql.cj.jdbc.Clob",
+          "com.mysql.cj.jdbc.NClob",
+          "org.mariadb.jdbc.MariaDbBlob",
+          "org.mariadb.jdbc.MariaDbClob",
+          "org.h2.jdbc.JdbcBlob",
+          "org.h2.jdbc.JdbcClob");
+
+  private enum Tag {
+    NULL,
+    LATIN_TEXT,
+    TEXT,
+    INT,
+    TINY_LONG,
+    SMALL_LONG,
+    LONG,
+    TRUE,
+    FALSE,
+    DOUBLE,
+    DECIMAL,
+    DAY,
+    LOCAL_TIME,
+    BYTES,
+    DATE,
+    NAMED,
+    ARRAY,
+    MAP,
+    FAILURE
+  }
+
+  private final MessageDigest sha = copy(FRESH);
+  private final byte[] buffer = new byte[BUFFER];
+  private int used;
+
+  /** For a LOB, which is read whole to be compared. */
+  private final HeapAllowance lobRoom;
+
+  private @Nullable SQLException readFailure;
+
+  Digest(HeapAllowance lobRoom) {
+    this.lobRoom = lobRoom;
+  }
+
+  /** What reading a LOB or an array threw, if that is why it could not be added. */
+  @Nullable SQLException readFailure() {
+    return readFailure;
+  }
+
+  /** Adds a value; returns false if it is of a kind that cannot be compared. */
+  boolean add(@Nullable Object value) {
+    if (value == null) {
+      put(Tag.NULL);
+    } else if (value instanceof String) {
+      text((String) value);
+    } else if (value instanceof Integer) {
+      put(Tag.INT, (Integer) value);
+    } else if (value instanceof Long) {
+      addLong((Long) value);
+    } else if (value instanceof Boolean) {
+      addBoolean((Boolean) value);
+    } else if (value instanceof BigDecimal && isShort((BigDecimal) value)) {
+      int scale = ((BigDecimal) value).scale();
+      put(Tag.DECIMAL, (byte) scale);
+      addLong(((BigDecimal) value).scaleByPowerOfTen(scale).longValue());
+    } else {
+      return addRarer(value);
+    }
+    return true;
+  }
+
+  private static boolean isShort(BigDecimal value) {
+    return value.scale() == (byte) value.scale() && value.precision() <= LONG_DIGITS;
+  }
+
+  /** The same as {@link #add}, without the boxing. */
+  void addLong(long value) {
+    if (value == (byte) value) {
+      put(Tag.TINY_LONG, (byte) value);
+    } else if (value == (int) value) {
+      put(Tag.SMALL_LONG, (int) value);
+    } else {
+      put(Tag.LONG, value);
+    }
+  }
+
+  void addBoolean(boolean value) {
+    put(value ? Tag.TRUE : Tag.FALSE);
+  }
+
+  /** Kept apart so that {@link #add} stays small enough to be inlined into every getter. */
+  @SuppressWarnings("JavaUtilDate") // JDBC's date types extend it.
+  private boolean addRarer(Object value) {
+    if (value instanceof LocalDate) {
+      put(Tag.DAY, ((LocalDate) value).toEpochDay());
+    } else if (value instanceof LocalDateTime) {
+      put(Tag.LOCAL_TIME, ((LocalDateTime) value).toLocalTime().toNanoOfDay());
+      put(Tag.DAY, ((LocalDateTime) value).toLocalDate().toEpochDay());
+    } else if (value instanceof Double) {
+      put(Tag.DOUBLE, Double.doubleToLongBits((Double) value));
+    } else if (value instanceof byte[]) {
+      put(Tag.BYTES, ((byte[]) value).length);
+      flush();
+      sha.update((byte[]) value);
+    } else if (value instanceof Date) {
+      put(Tag.DATE, ((Date) value).getTime());
+      put(Tag.DATE, value instanceof Timestamp ? ((Timestamp) value).getNanos() : -1);
+    } else if (Copies.isImmutable(value) || Copies.isPgObject(value)) {
+      put(Tag.NAMED);
+      text(value.getClass().getName());
+      // A PGobject that holds SQL NULL has no text.
+      return add(value.toString());
+    } else {
+      return addComposite(value);
+    }
+    return true;
+  }
+
+  /** A getter that throws shows the application something too. */
+  void addFailure(Exception failure) {
+    put(Tag.FAILURE);
+    text(failure.getClass().getName() + ": " + failure.getMessage());
+  }
+
+  /** The digest of what has been added so far; more may follow. */
+  byte[] soFar() {
+    flush();
+    return copy(sha).digest();
+  }
+
+  /** The digest of all that was added; nothing may follow. */
+  byte[] finish() {
+    flush();
+    return sha.digest();
+  }
+
+  private boolean addComposite(Object value) {
+    if (value.getClass().isArray()) {
+      int length = Array.getLength(value);
+      put(Tag.ARRAY, length);
+      boolean comparable = true;
+      for (int i = 0; i < length && comparable; i++) {
+        comparable = add(Array.get(value, i));
+      }
+      return comparable;
+    } else if (value instanceof Map) {
+      put(Tag.MAP, ((Map<?, ?>) value).size());
+      return ((Map<?, ?>) value)
+          .entrySet().stream().allMatch(entry -> add(entry.getKey()) && add(entry.getValue()));
+    }
+    try {
+      Object content = content(value);
+      return content != null && add(content);
+    } catch (SQLException e) {
+      readFailure = e;
+      return false;
+    } catch (RuntimeException unreadable) {
+      return false;
+    }
+  }
+
+  private @Nullable Object content(Object value) throws SQLException {
+    if (value instanceof ByteSpool) {
+      return ((ByteSpool) value).content();
+    } else if (value instanceof TextSpool) {
+      return ((TextSpool) value).content();
+    } else if (DETACHED_LOBS.contains(value.getClass().getName())) {
+      return value instanceof Blob
+          ? Lobs.content((Blob) value, lobRoom)
+          : Lobs.content((Clob) value, lobRoom);
+    }
+    return value instanceof java.sql.Array ? ((java.sql.Array) value).getArray() : null;
+  }
+
+  /** Short Latin-1 text, which most is, takes a byte for each character; other text takes two. */
+  private void text(String text) {
+    int length = text.length();
+    if (length <= 0xFF) {
+      int at = room(2 + length);
+      int bits = 0;
+      for (int i = 0; i < length; i++) {
+        char c = text.charAt(i);
+        bits |= c;
+        buffer[at + 2 + i] = (byte) c;
+      }
+      if (bits <= 0xFF) {
+        buffer[at] = code(Tag.LATIN_TEXT);
+        buffer[at + 1] = (byte) length;
+        return;
+      }
+      used = at;
+    }
+    wideText(text);
+  }
+
+  private void wideText(String text) {
+    put(Tag.TEXT, text.length());
+    for (int i = 0; i < text.length(); i++) {
+      int at = room(Character.BYTES);
+      buffer[at] = (byte) text.charAt(i);
+      buffer[at + 1] = (byte) (text.charAt(i) >> Byte.SIZE);
+    }
+  }
+
+  private void put(Tag tag) {
+    buffer[room(1)] = code(tag);
+  }
+
+  private void put(Tag tag, byte value) {
+    int at = room(2);
+    buffer[at] = code(tag);
+    buffer[at + 1] = value;
+  }
+
+  private void put(Tag tag, int value) {
+    int at = room(1 + Integer.BYTES);
+    buffer[at] = code(tag);
+    INTS.set(buffer, at + 1, value);
+  }
+
+  private void put(Tag tag, long value) {
+    int at = room(1 + Long.BYTES);
+    buffer[at] = code(tag);
+    LONGS.set(buffer, at + 1, value);
+  }
+
+  @SuppressWarnings("EnumOrdinal") // A digest never outlives the process.
+  private static byte code(Tag tag) {
+    return (byte) tag.ordinal();
+  }
+
+  /** Takes so many bytes of the buffer, and returns where they start. */
+  private int room(int bytes) {
+    if (BUFFER - used < bytes) {
+      flush();
+    }
+    used += bytes;
+    return used - bytes;
+  }
+
+  private void flush() {
+    sha.update(buffer, 0, used);
+    used = 0;
+  }
+
+  private static MessageDigest copy(MessageDigest digest) {
+    try {
+      return (MessageDigest) digest.clone();
+    } catch (CloneNotSupportedException e) {
+      throw new IllegalStateException("This SHA-256 provider cannot copy a digest", e);
+    }
+  }
+
+  private static MessageDigest newSha() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every Java platform has SHA-256", e);
+    }
+  }
+}

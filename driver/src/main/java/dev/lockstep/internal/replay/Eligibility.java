@@ -1,0 +1,147 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
+import dev.lockstep.internal.sql.ParsedStatement;
+import dev.lockstep.internal.sql.Purity;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.statement.Value;
+import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Refusal;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What keeps a transaction from being replayed. */
+final class Eligibility {
+  private Eligibility() {}
+
+  /** What can be told of a call without asking the server; null if nothing stands in the way. */
+  static @Nullable Refusal of(Call call, Context context) {
+    for (Shape shape : call.shapes()) {
+      Refusal refusal = of(shape, context);
+      if (refusal != null) {
+        return refusal;
+      }
+    }
+    if (call.is(Call.Flag.OPAQUE)) {
+      return Refusal.OPAQUE_STATEMENT;
+    } else if (call.is(Call.Flag.UPDATABLE)) {
+      return Refusal.UPDATABLE_RESULT;
+    } else if (call.outgrown()) {
+      return Refusal.TOO_LARGE;
+    }
+    if (call.repeatable()) {
+      return null;
+    }
+    return call.entries().stream().anyMatch(Eligibility::holdsTooMuch)
+        ? Refusal.TOO_LARGE
+        : Refusal.UNCOPYABLE_VALUE;
+  }
+
+  private static boolean holdsTooMuch(Entry entry) {
+    int slots = entry.statements().stream().mapToInt(ParsedStatement::slotCount).sum();
+    for (int parameter = 1; parameter <= slots; parameter++) {
+      Value value = entry.value(parameter);
+      if (value != null && value.tooLarge()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static @Nullable Refusal of(Shape shape, Context context) {
+    switch (shape.kind()) {
+      case DDL:
+        return Refusal.DDL;
+      case TEMPORARY_DDL:
+        return Refusal.TEMPORARY_TABLE;
+      case TRANSACTION_CONTROL:
+        return Refusal.TEXT_CONTROL;
+      case SESSION:
+      case USE:
+        return Refusal.SESSION_STATE;
+      case CALL:
+        return Refusal.PROCEDURE;
+      case SHOW:
+        return null;
+      default:
+    }
+    if (!shape.understood()) {
+      return Refusal.NOT_UNDERSTOOD;
+    } else if (shape.purity() == Purity.SESSION) {
+      return Refusal.SESSION_STATE;
+    } else if (shape.purity() == Purity.UNKNOWN) {
+      return Refusal.PROCEDURE;
+    }
+    for (TableName table : shape.written()) {
+      // Where the schema decides, it is looked up only if there is a deadlock.
+      boolean settled =
+          table.schemaName() != null || !context.settings().hasSchemaOverrides(table.simpleName());
+      if (settled && !retries(context.settings().table(table.schemaName(), table.simpleName()))) {
+        return Refusal.SWITCHED_OFF;
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Checks every table that the statements name. The catalog is asked afresh, and only after a
+   * deadlock: a transaction that meets none pays nothing, and no stale fact can double a write.
+   *
+   * @return the tables whose writes may reach others that the text does not name
+   */
+  static Map<TableName, Undo> checkTables(Collection<Shape> shapes, Context context)
+      throws SQLException, Refused {
+    Map<TableName, Boolean> written = new LinkedHashMap<>();
+    boolean writes = false;
+    for (Shape shape : shapes) {
+      shape.tables().forEach(table -> written.putIfAbsent(table, false));
+      shape.written().forEach(table -> written.put(table, true));
+      writes |= !shape.written().isEmpty();
+    }
+    if (!writes && !retries(context.settings().defaults())) {
+      throw new Refused(Refusal.SWITCHED_OFF);
+    }
+    Map<TableName, Undo> indirect = new HashMap<>();
+    for (Map.Entry<TableName, Boolean> table : written.entrySet()) {
+      TableId id = context.catalog().freshId(table.getKey());
+      if (id != null && id.temporary()) {
+        throw new Refused(Refusal.TEMPORARY_TABLE);
+      }
+      Undo undo = table.getValue() ? checkWritten(table.getKey(), id, context) : Undo.PLAIN;
+      if (undo != Undo.PLAIN) {
+        indirect.put(table.getKey(), undo);
+      }
+    }
+    return indirect;
+  }
+
+  private static Undo checkWritten(TableName name, @Nullable TableId id, Context context)
+      throws SQLException, Refused {
+    Undo undo = id == null ? null : context.catalog().undo(name, id);
+    if (id == null || undo == null) {
+      throw new Refused(Refusal.UNKNOWN_TABLE);
+    } else if (undo == Undo.INCOMPLETE) {
+      throw new Refused(Refusal.NOT_TRANSACTIONAL);
+    } else if (!retries(
+        context
+            .settings()
+            .table(id.schema().toLowerCase(Locale.ROOT), id.name().toLowerCase(Locale.ROOT)))) {
+      throw new Refused(Refusal.SWITCHED_OFF);
+    }
+    return undo;
+  }
+
+  private static boolean retries(TableSettings settings) {
+    return settings.enabled() && settings.retry();
+  }
+}

@@ -1,0 +1,269 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.query.CallDeadline;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Invocation;
+import dev.lockstep.internal.transaction.Refusal;
+import java.lang.ref.WeakReference;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call in the journal, with all that the application has asked about its outcome. A replay runs
+ * it on a statement of its own, so the application's statement keeps its values and its pending
+ * batch; whatever the application still reads then comes from the replay's.
+ */
+public final class Execution implements Journal.Item {
+  private static final int QUESTION_SIZE = 64;
+
+  /**
+   * Something that the application asked, and its answer: a value, or a {@link ResultRecording}.
+   */
+  private static final class Question {
+    final @Nullable Invocation<?> invocation;
+    final @Nullable Object answer;
+
+    /** With no invocation, the answer is what the call itself returned. */
+    Question(@Nullable Invocation<?> invocation, @Nullable Object answer) {
+      this.invocation = invocation;
+      this.answer = answer;
+    }
+  }
+
+  private final Journal journal;
+  private final List<Question> questions = new ArrayList<>(2);
+
+  /** A write is let go with the journal, since an open statement may outlive that by far. */
+  private volatile @Nullable Call call;
+
+  /**
+   * The application's statement, until it is closed or runs something else. One that is dropped
+   * unclosed must not keep its rows in memory for the journal's sake.
+   */
+  private volatile @Nullable WeakReference<Statement> original;
+
+  /** Questions whose answers are not yet noted. The first is what the call itself returned. */
+  private int unanswered = 1;
+
+  private LockedRows locked;
+  private volatile @Nullable CallDeadline waiting;
+
+  /** The statement of the replay that has taken over, and of the one that is under way. */
+  private volatile @Nullable Statement adopted;
+
+  private @Nullable Statement replayed;
+
+  Execution(Journal journal, Call call, Statement statement, LockedRows locked) {
+    this.locked = locked;
+    this.journal = journal;
+    this.call = call;
+    original = new WeakReference<>(statement);
+  }
+
+  /** The statement that holds this execution's outcome, if it is not the application's own. */
+  public @Nullable Statement adopted() {
+    return adopted;
+  }
+
+  /** Keeps a replay from overlooking an answer that is given and not yet noted. */
+  public void beginQuestion() {
+    synchronized (journal) {
+      journal.resultUsed();
+      unanswered++;
+    }
+  }
+
+  public void endQuestion() {
+    synchronized (journal) {
+      unanswered--;
+    }
+  }
+
+  /** Notes an answer that the application got: a count, a flag, or no result set. */
+  public void answered(@Nullable Invocation<?> question, @Nullable Object answer) {
+    if (journal.recording()) {
+      Object kept = answer instanceof long[] ? ((long[]) answer).clone() : answer;
+      synchronized (journal) {
+        questions.add(new Question(question, kept));
+      }
+      journal.grow(QUESTION_SIZE + (answer instanceof long[] ? 8L * ((long[]) answer).length : 0));
+    }
+  }
+
+  /** Notes that a question failed, as one may that fetches the next of several results. */
+  public void failed(SQLException failure) {
+    if (!(failure instanceof SQLFeatureNotSupportedException)) {
+      journal.refuse(Refusal.EARLIER_FAILURE);
+    }
+  }
+
+  /** Starts following a result set; returns null if there is no need any more. */
+  public @Nullable ResultRecording opened(
+      @Nullable Invocation<?> question, ResultSet results, boolean generatedKeys) {
+    if (!journal.recording()) {
+      return null;
+    }
+    ResultRecording reading = new ResultRecording(this, journal, results, generatedKeys);
+    answered(question, reading);
+    return reading;
+  }
+
+  /** Notes that the application's statement has been closed, or has run something else. */
+  public void retire() throws SQLException {
+    original = null;
+    readingClosed();
+  }
+
+  void readingClosed() throws SQLException {
+    if (original == null && !anyOpen() && adopted != null) {
+      Statement statement;
+      synchronized (journal) {
+        statement = adopted;
+        adopted = null;
+      }
+      if (statement != null) {
+        statement.close();
+      }
+    }
+  }
+
+  boolean isOf(Journal other) {
+    return journal.equals(other) && !journal.ended();
+  }
+
+  Call call() throws Refused {
+    Call kept = call;
+    journal.checkRecording();
+    return Objects.requireNonNull(kept);
+  }
+
+  /** The call whose rows are being fetched; null for one that has only keys to give. */
+  @Nullable Call query() {
+    Call kept = call;
+    return kept != null && kept.mayReturnRows() ? kept : null;
+  }
+
+  /** The patience of a fetch that has lost a deadlock, while it is being healed. */
+  public @Nullable CallDeadline waiting() {
+    return waiting;
+  }
+
+  void waiting(@Nullable CallDeadline deadline) {
+    waiting = deadline;
+  }
+
+  /** Whether rows that the application may still read are yet to come from the server. */
+  boolean hasOpenCursor(@Nullable ResultRecording except) throws SQLException {
+    WeakReference<Statement> reference = original;
+    Statement statement = reference == null ? null : reference.get();
+    for (Question question : questions()) {
+      if (question.answer instanceof ResultRecording && !question.answer.equals(except)) {
+        ResultRecording reading = (ResultRecording) question.answer;
+        if (statement != null
+            && !reading.exhausted()
+            && reading.isOpen()
+            && journal.context().dialect().streams(statement)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Whether the application has been given an explicit lock; one reading's fetch may have failed.
+   */
+  boolean gaveLock(@Nullable ResultRecording failed) {
+    if (locked != LockedRows.IF_FETCHED) {
+      return locked == LockedRows.SOME;
+    }
+    for (Question question : questions()) {
+      if (question.answer instanceof ResultRecording) {
+        ResultRecording reading = (ResultRecording) question.answer;
+        return reading.gaveRow() || !(reading.exhausted() || reading.equals(failed));
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public void replay(CallRepeater repeater) throws SQLException, Refused {
+    Statement statement = repeater.open(call());
+    replayed = statement;
+    Object result = repeater.run(call(), statement);
+    // A locking read that found nothing may find rows now, which the application has yet to see.
+    locked = LockedRows.of(call(), statement, result, journal.context());
+    for (Question question : questions()) {
+      Object answer = question.invocation == null ? result : question.invocation.on(statement);
+      if (question.answer instanceof ResultRecording && answer instanceof ResultSet) {
+        ((ResultRecording) question.answer).compare((ResultSet) answer);
+      } else if (!Objects.deepEquals(question.answer, answer)) {
+        throw new Refused(Refusal.RESULT_DIFFERED);
+      }
+    }
+    if (original == null && !anyOpen()) {
+      discard();
+    }
+  }
+
+  @Override
+  public boolean inUseElsewhere() {
+    boolean inUse = unanswered > 0;
+    for (Question question : questions()) {
+      inUse |=
+          question.answer instanceof ResultRecording
+              && ((ResultRecording) question.answer).inUseElsewhere();
+    }
+    return inUse;
+  }
+
+  @Override
+  public void takeOver() {
+    Statement earlier = adopted;
+    adopted = replayed;
+    replayed = earlier;
+    for (Question question : questions()) {
+      if (question.answer instanceof ResultRecording) {
+        ((ResultRecording) question.answer).takeOver();
+      }
+    }
+  }
+
+  @Override
+  public void discard() throws SQLException {
+    Statement statement = replayed;
+    replayed = null;
+    if (statement != null) {
+      statement.close();
+    }
+    // Another thread may have closed the application's statement during the replay.
+    readingClosed();
+  }
+
+  @Override
+  public void forget() {
+    call = query();
+  }
+
+  private Question[] questions() {
+    synchronized (journal) {
+      return questions.toArray(new Question[0]);
+    }
+  }
+
+  private boolean anyOpen() throws SQLException {
+    boolean open = false;
+    for (Question question : questions()) {
+      open |=
+          question.answer instanceof ResultRecording
+              && ((ResultRecording) question.answer).isOpen();
+    }
+    return open;
+  }
+}

@@ -1,0 +1,254 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.statement.Reservation;
+import dev.lockstep.internal.statement.Values;
+import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Refusal;
+import java.lang.ref.WeakReference;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one transaction has done, in order, within {@code retry-memory} and Lockstep's share of the
+ * heap.
+ *
+ * <p>Only the holder of the connection's call lock adds items or replays them. But results are read
+ * and closed outside that lock, by any thread, and must never wait for a call. So this object's
+ * monitor, which is never held around the vendor's driver, guards what they change, here and in the
+ * items. Dropping the journal replaces its lists and leaves the old ones to whoever is walking
+ * them. A replay is refused if another thread is using a result when it starts, or does so before
+ * it ends.
+ */
+final class Journal {
+  private static final int ITEM_SIZE = 128;
+
+  /** A shape that only the journal still holds keeps its analysis alive. */
+  private static final int SHAPE_SIZE = 1024;
+
+  private static final int SHAPE_SIZE_PER_CHAR = 24;
+
+  /** One thing to do again. */
+  @FunctionalInterface
+  interface Item {
+    void replay(CallRepeater repeater) throws SQLException, Refused;
+
+    /** Whether another thread than this one may be in the middle of using its outcome. */
+    default boolean inUseElsewhere() {
+      return false;
+    }
+
+    /** The whole replay has matched: its results become the application's. */
+    default void takeOver() {}
+
+    /** The replay is over: closes whatever the application will not read from. */
+    default void discard() throws SQLException {}
+
+    /** There will be no replay, so whatever was kept for one can go. */
+    default void forget() {}
+  }
+
+  private final Context context;
+  private final Replayer replayer;
+  private final Reservation reservation = new Reservation();
+  private List<Item> items = new ArrayList<>();
+  private Set<Shape> shapes = new LinkedHashSet<>();
+  private List<Item> preamble = new ArrayList<>(0);
+  private List<Savepoint> savepoints = new ArrayList<>(0);
+  private List<WeakReference<Statement>> streamedDraws = List.of();
+  private @Nullable String lastSql;
+  private @Nullable Refusal refusal;
+  private volatile boolean recording = true;
+  private volatile boolean ended;
+  private volatile long size;
+  private @Nullable Thread replaying;
+  private int itemsBeforeDraw;
+
+  Journal(Context context, Replayer replayer) {
+    this.context = context;
+    this.replayer = replayer;
+  }
+
+  Context context() {
+    return context;
+  }
+
+  Replayer replayer() {
+    return replayer;
+  }
+
+  boolean recording() {
+    return recording;
+  }
+
+  /** Whether the transaction is over. */
+  boolean ended() {
+    return ended;
+  }
+
+  /** Why the transaction cannot be replayed; null if nothing recorded stands in the way. */
+  synchronized @Nullable Refusal refusal() {
+    return refusal;
+  }
+
+  synchronized List<Item> items() {
+    return items;
+  }
+
+  /** The distinct statements that were recorded, in order. */
+  synchronized Set<Shape> shapes() {
+    return shapes;
+  }
+
+  /** What must be done again after every rollback, before anything else. */
+  synchronized List<Item> preamble() {
+    return preamble;
+  }
+
+  /** The application's savepoints that have not been released, oldest first. */
+  synchronized List<Savepoint> savepoints() {
+    return savepoints;
+  }
+
+  /** The most bytes of one value that are read to be compared. */
+  long valueLimit() {
+    return Math.min(context.settings().retryMemory(), Values.MAX_SIZE);
+  }
+
+  /** What the journal leaves of {@code retry-memory}. */
+  long room() {
+    return context.settings().retryMemory() - size;
+  }
+
+  /** Starts a replay, or another attempt at one, on this thread. */
+  synchronized void beginReplay() throws Refused {
+    if (items.stream().anyMatch(Item::inUseElsewhere)) {
+      refuse(Refusal.OTHER_THREAD);
+    }
+    checkRecording();
+    replaying = Thread.currentThread();
+  }
+
+  /** Notes that this thread starts to use a result, which a replay on another would not show it. */
+  synchronized void resultUsed() {
+    if (replaying != null && !replaying.equals(Thread.currentThread())) {
+      refuse(Refusal.OTHER_THREAD);
+    }
+  }
+
+  /** Ends a replay that has matched, by moving every result over at once. */
+  synchronized void takeOver() throws Refused {
+    checkRecording();
+    items.forEach(Item::takeOver);
+    replaying = null;
+  }
+
+  /** Throws if the journal has been dropped. */
+  synchronized void checkRecording() throws Refused {
+    if (!recording) {
+      throw new Refused(refusal == null ? Refusal.INTERRUPTED : refusal);
+    }
+  }
+
+  /** Records a call that has run; returns null if the journal is no longer kept. */
+  @SuppressWarnings("ReferenceEquality") // An equal text in another string takes memory again.
+  synchronized @Nullable Execution add(Call call, Statement statement, LockedRows locked) {
+    if (!recording) {
+      return null;
+    }
+    long added = call.size();
+    for (Shape shape : call.shapes()) {
+      added +=
+          shapes.add(shape) ? SHAPE_SIZE + (long) SHAPE_SIZE_PER_CHAR * shape.text().length() : 0;
+    }
+    Entry first = call.entries().get(0);
+    if (first.sql() != lastSql) {
+      lastSql = first.sql();
+      added += first.textSize();
+    }
+    Execution execution = new Execution(this, call, statement, locked);
+    add(execution);
+    grow(added);
+    return recording ? execution : null;
+  }
+
+  /** Notes a bare draw from a sequence, which is not run again. */
+  synchronized void drew(Statement statement, boolean streamed) {
+    if (!recording) {
+      return;
+    }
+    itemsBeforeDraw = items.size();
+    if (streamed) {
+      streamedDraws = streamedDraws.isEmpty() ? new ArrayList<>() : streamedDraws;
+      streamedDraws.add(new WeakReference<>(statement));
+      grow(ITEM_SIZE);
+    }
+  }
+
+  synchronized List<Item> beforeLastDraw() {
+    return items.subList(0, itemsBeforeDraw);
+  }
+
+  /** The statements of the bare draws whose values come through a server cursor. */
+  synchronized List<WeakReference<Statement>> streamedDraws() {
+    return streamedDraws;
+  }
+
+  synchronized void add(Item item) {
+    if (recording) {
+      items.add(item);
+      grow(ITEM_SIZE);
+    }
+  }
+
+  void grow(long bytes) {
+    if (bytes != 0 && recording) {
+      resize(bytes);
+    }
+  }
+
+  private synchronized void resize(long change) {
+    if (recording) {
+      size += change;
+      if (room() < 0 || !reservation.resize(size)) {
+        refuse(Refusal.TOO_LARGE);
+      }
+    }
+  }
+
+  /** Stops recording and frees the memory. The first reason is the one that is kept. */
+  synchronized void refuse(Refusal reason) {
+    if (recording) {
+      refusal = reason;
+      stop();
+    }
+  }
+
+  synchronized void end() {
+    ended = true;
+    stop();
+  }
+
+  private void stop() {
+    recording = false;
+    size = 0;
+    reservation.release();
+    replaying = null;
+    items.forEach(Item::forget);
+    items = List.of();
+    shapes = Set.of();
+    itemsBeforeDraw = 0;
+    streamedDraws = List.of();
+    lastSql = null;
+    preamble = new ArrayList<>(0);
+    savepoints = new ArrayList<>(0);
+  }
+}

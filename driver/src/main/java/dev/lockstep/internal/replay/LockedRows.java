@@ -1,0 +1,66 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.transaction.Context;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+
+/**
+ * Tells whether a call has taken an explicit lock on a row. Such a lock may guard something outside
+ * the database, and a replay would let go of it without the application's knowing.
+ */
+enum LockedRows {
+  NONE,
+  SOME,
+  /** A streamed result does not say whether it has rows until the first is fetched. */
+  IF_FETCHED;
+
+  /** Judges by what the call returned, before the application has looked at it. */
+  static LockedRows of(Call call, Statement statement, Object result, Context context) {
+    boolean locks = false;
+    boolean countless = false;
+    for (Shape shape : call.shapes()) {
+      if (shape.locksExplicitly()) {
+        locks = true;
+        // These count no row that they lock and leave as it is.
+        countless |=
+            shape.kind() == Shape.Kind.UPSERT
+                || (shape.kind() != Shape.Kind.SELECT && context.has(Trait.COUNTS_CHANGED_ROWS));
+      }
+    }
+    if (!locks) {
+      return NONE;
+    } else if (countless) {
+      return SOME;
+    } else if (result instanceof long[]) {
+      return ifAny(Arrays.stream((long[]) result).anyMatch(count -> count != 0));
+    }
+    try {
+      return call.isSingleStatement() ? ofResult(statement, result, context) : SOME;
+    } catch (SQLException unsupported) {
+      // None of these questions reaches the server, so the transaction is as it was.
+      return SOME;
+    }
+  }
+
+  private static LockedRows ofResult(Statement statement, Object result, Context context)
+      throws SQLException {
+    if (result instanceof Number) {
+      return ifAny(((Number) result).longValue() != 0);
+    } else if (result.equals(false)) {
+      return ifAny(statement.getUpdateCount() != 0);
+    } else if (context.dialect().streams(statement)) {
+      return IF_FETCHED;
+    }
+    ResultSet rows = result instanceof ResultSet ? (ResultSet) result : statement.getResultSet();
+    return ifAny(rows == null || rows.isBeforeFirst());
+  }
+
+  private static LockedRows ifAny(boolean any) {
+    return any ? SOME : NONE;
+  }
+}

@@ -1,0 +1,235 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.schema.Undo;
+import dev.lockstep.internal.sql.Condition;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.sql.Target;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Refusal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The attempts to bring one transaction back to where it lost a deadlock.
+ *
+ * <p>Until the winner commits, the victim's reads still compare equal, and a replay would go on to
+ * overwrite the winner's work with values computed from them. So each attempt first takes the locks
+ * that the failed call wanted, which waits the winner out, and rolls back. Only then does it run
+ * the journal for real.
+ */
+final class ReplayAttempts {
+  private static final long MAX_BACKOFF = TimeUnit.SECONDS.toNanos(1);
+
+  private final Context context;
+  private final Journal journal;
+  private final CallRepeater repeater;
+  private final Admission admission;
+  private final @Nullable Call failed;
+  private final Set<Shape> shapes;
+  private @Nullable Call loser;
+  private boolean tablesChecked;
+  private boolean indirectWrites;
+
+  /** Whether only the server can say, at each rollback, that no trigger's write was kept. */
+  private boolean hiddenWrites;
+
+  private boolean rolledBack;
+
+  /** The failed call is null if it was the commit. */
+  ReplayAttempts(
+      Journal journal, CallRepeater repeater, Admission admission, @Nullable Call failed) {
+    context = journal.context();
+    this.journal = journal;
+    this.repeater = repeater;
+    this.admission = admission;
+    this.failed = failed;
+    loser = failed;
+    shapes = new LinkedHashSet<>(journal.shapes());
+    if (failed != null) {
+      shapes.addAll(failed.shapes());
+    }
+  }
+
+  /** Whether Lockstep has rolled the transaction back. */
+  boolean rolledBack() {
+    return rolledBack;
+  }
+
+  /** Makes one attempt. If it returns, the transaction stands as it did before the failed call. */
+  void restore(int attempt) throws SQLException, Refused {
+    journal.beginReplay();
+    // Work that the server has left standing is not touched until the tables have passed.
+    if (context.has(Trait.DEADLOCK_UNDOES_STATEMENT)) {
+      checkTables();
+    }
+    rollBack();
+    admission.leave();
+    if (!tablesChecked) {
+      context.transaction().doom();
+      checkTables();
+      rollBack();
+    }
+    if (hiddenWrites && !context.transaction().deadlockUndidAll()) {
+      throw new Refused(Refusal.NOT_TRANSACTIONAL);
+    }
+    context.sql().deadline().sleep(backoff(attempt), Replayer.ACTIVITY);
+    if (!journal.items().isEmpty()) {
+      waitOutWinner();
+    }
+    admission.enter(lockedTables());
+    runJournal(true);
+    loser = failed;
+    context.sql().deadline().check(Replayer.ACTIVITY);
+  }
+
+  private void checkTables() throws SQLException, Refused {
+    if (!tablesChecked) {
+      Map<TableName, Undo> indirect = Eligibility.checkTables(shapes, context);
+      SequenceUse sequences = new SequenceUse(context, indirect.keySet());
+      sequences.checkNone(journal.beforeLastDraw());
+      sequences.checkDefaults(shapes);
+      indirectWrites = !indirect.isEmpty();
+      hiddenWrites = indirect.containsValue(Undo.HIDDEN);
+      tablesChecked = true;
+    }
+  }
+
+  private void rollBack() throws SQLException, Refused {
+    rolledBack = true;
+    context.transaction().rollBack();
+    for (Journal.Item item : journal.preamble()) {
+      item.replay(repeater);
+    }
+  }
+
+  private long backoff(int attempt) {
+    double doubled = Math.scalb((double) context.settings().retryBackoff().toNanos(), attempt - 1);
+    return (long)
+        (Math.min(doubled, (double) MAX_BACKOFF) * ThreadLocalRandom.current().nextDouble(0.5, 1));
+  }
+
+  /**
+   * The failed call alone usually wants the same locks as it did in its place. Where it may not,
+   * and reads are at stake, the whole transaction is rehearsed.
+   */
+  private void waitOutWinner() throws SQLException, Refused {
+    boolean hasReads =
+        journal.shapes().stream().anyMatch(shape -> shape.returnsRows() || shape.readsOtherRows());
+    if (hiddenWrites && !hasReads && (loser == null || !CallRepeater.canLockByReading(loser))) {
+      return; // Nothing is at stake that is worth firing a trigger twice.
+    } else if (loser != null && (!hasReads || standsAlone(loser))) {
+      admission.enter(lockedTables());
+      boolean took = takeLocksOf(loser);
+      endRehearsal();
+      if (took) {
+        return;
+      }
+    }
+    if (hasReads) {
+      admission.enter(lockedTables());
+      runJournal(false);
+      takeLocksOf(failed);
+      endRehearsal();
+    }
+  }
+
+  private void endRehearsal() throws SQLException, Refused {
+    if (hiddenWrites) {
+      // Sent as text, since a driver may skip a rollback, or follow it with a query of its own.
+      context.sql().execute("ROLLBACK");
+      if (!context.dialect().undidAll(false)) {
+        throw new Refused(Refusal.NOT_TRANSACTIONAL);
+      }
+    }
+    rollBack();
+  }
+
+  /** Returns false if the call failed by its own fault, and so perhaps before it had to wait. */
+  private boolean takeLocksOf(@Nullable Call call) throws SQLException {
+    try {
+      if (call != null && hiddenWrites && CallRepeater.canLockByReading(call)) {
+        repeater.lockByReading(call);
+      } else if (call != null) {
+        repeater.takeLocksOf(call);
+      } else if (context.has(Trait.FAILURE_ABORTS)) {
+        // What a commit waits for is its deferred constraints and triggers.
+        context.sql().execute("SET CONSTRAINTS ALL IMMEDIATE");
+      }
+      return true;
+    } catch (SQLException e) {
+      Failure failure = context.classify(e);
+      // A conflict means that the winner has committed.
+      if (failure != Failure.ORDINARY && failure != Failure.CONFLICT) {
+        throw e;
+      }
+      return failure == Failure.CONFLICT;
+    }
+  }
+
+  /** Whether the rows that the call locks do not depend on the journal's writes. */
+  private boolean standsAlone(Call call) {
+    for (Shape shape : call.shapes()) {
+      Target target = shape.target();
+      if (indirectWrites
+          || target == null
+          || shape.readsOtherRows()
+          || journal.shapes().stream().anyMatch(earlier -> mayChangeRowsOf(earlier, target))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean mayChangeRowsOf(Shape earlier, Target target) {
+    Condition where = target.where();
+    if (earlier.written().stream()
+        .noneMatch(table -> table.simpleName().equals(target.table().simpleName()))) {
+      return false;
+    }
+    Target other = earlier.target();
+    if (other == null || target.limited()) {
+      return true;
+    }
+    return where != null
+        && (earlier.kind() != Shape.Kind.UPDATE
+            || !Collections.disjoint(other.assignments().keySet(), where.columns()));
+  }
+
+  private void runJournal(boolean forReal) throws SQLException, Refused {
+    List<Journal.Item> items = journal.items();
+    try {
+      for (Journal.Item item : items) {
+        if (forReal && item instanceof Execution) {
+          loser = ((Execution) item).call();
+        }
+        item.replay(repeater);
+      }
+      journal.checkRecording();
+      if (forReal) {
+        journal.takeOver();
+      }
+    } finally {
+      for (Journal.Item item : items) {
+        item.discard();
+      }
+    }
+  }
+
+  private List<TableName> lockedTables() {
+    Set<TableName> tables = new LinkedHashSet<>();
+    shapes.forEach(shape -> tables.addAll(shape.locked()));
+    return new ArrayList<>(tables);
+  }
+}

@@ -1,0 +1,289 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.statement.HeapAllowance;
+import dev.lockstep.internal.transaction.Refusal;
+import java.lang.ref.WeakReference;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the application has been shown of one result set: the calls that it made, and a digest of
+ * their results. A replay makes the same calls on its own result set, which leaves that one on the
+ * same row, ready to take over.
+ *
+ * <p>A lock for each getter would cost as much as the getter. So the first thread that reads
+ * becomes the reader, and only it touches the digest and the path until the rows end or it closes
+ * them. If another thread reads before that, the journal is dropped.
+ */
+public final class ResultRecording {
+  private static final Getter<Object, Object, Boolean> NEXT =
+      (results, none, nothing) -> results.next();
+
+  /** The digest's state and buffer, which closing frees. */
+  private static final int OPEN_SIZE = 1024;
+
+  private static final int SIZE = 320;
+
+  private final Execution execution;
+  private final Journal journal;
+  private final boolean generatedKeys;
+  private final ReadPath path = new ReadPath();
+  private final ReadAhead readAhead;
+
+  /** Weak, so that the journal keeps no rows that the application has dropped unclosed. */
+  private volatile @Nullable WeakReference<ResultSet> original;
+
+  /** Changed only under the journal's monitor. */
+  private @Nullable Thread reader;
+
+  private @Nullable ResultSet current;
+  private @Nullable ResultSet replayed;
+  private @Nullable Digest digest;
+  private byte @Nullable [] sealed;
+  private boolean exhausted;
+  private boolean gaveRow;
+
+  ResultRecording(Execution execution, Journal journal, ResultSet results, boolean generatedKeys) {
+    this.execution = execution;
+    this.journal = journal;
+    this.generatedKeys = generatedKeys;
+    original = new WeakReference<>(results);
+    readAhead = new ReadAhead(journal);
+    digest = new Digest(readAhead);
+    journal.grow(SIZE + OPEN_SIZE);
+  }
+
+  /** The replay's result set, from when it takes over until the application closes its own. */
+  public @Nullable ResultSet current() {
+    return current;
+  }
+
+  /** For reading a stream ahead to compare it. */
+  public HeapAllowance room() {
+    return readAhead;
+  }
+
+  /** Calls a getter for the application, and notes what it was shown. */
+  public <A, B, T> @Nullable T read(ResultSet vendors, Getter<A, B, T> getter, A first, B second)
+      throws SQLException {
+    ResultSet results = use(vendors);
+    try {
+      T value;
+      try {
+        value = getter.get(results, first, second);
+      } catch (SQLException | RuntimeException e) {
+        failed(getter, first, second, e);
+        throw e;
+      }
+      saw(getter, first, second, value);
+      return value;
+    } finally {
+      readAhead.release();
+    }
+  }
+
+  /** The same for a whole number. */
+  public <A> long readLong(ResultSet vendors, Getter.OfLong<A> getter, A column)
+      throws SQLException {
+    ResultSet results = use(vendors);
+    long value;
+    try {
+      value = getter.getLong(results, column);
+    } catch (SQLException | RuntimeException e) {
+      failed(getter, column, Getter.NONE, e);
+      throw e;
+    }
+    Digest shown = digest;
+    if (shown != null && !generatedKeys && journal.recording()) {
+      shown.addLong(value);
+      journal.grow(path.add(getter, column, Getter.NONE));
+    } else {
+      saw(getter, column, Getter.NONE, value);
+    }
+    return value;
+  }
+
+  /** Moves to the next row. With a cursor that may take locks, and so lose a deadlock. */
+  public boolean next(ResultSet vendors) throws SQLException {
+    boolean more;
+    try {
+      more = use(vendors).next();
+    } catch (SQLException e) {
+      more = journal.replayer().recoverFetch(e, execution, this, () -> use(vendors).next());
+    }
+    Digest shown = digest;
+    if (shown == null) {
+      journal.refuse(Refusal.INCOMPARABLE_VALUE);
+    } else if (journal.recording()) {
+      shown.addBoolean(more);
+      journal.grow(path.add(NEXT, Getter.NONE, Getter.NONE) + path.endRow());
+    }
+    exhausted = !more;
+    gaveRow |= more;
+    if (!more) {
+      synchronized (journal) {
+        reader = null;
+      }
+    }
+    return more;
+  }
+
+  /** Notes that the application has closed the result set, and closes a replay's. */
+  public void close() throws SQLException {
+    ResultSet last = seal();
+    if (last != null) {
+      last.close();
+    }
+    execution.readingClosed();
+  }
+
+  /** Whether the application can still read it. A driver closes results with their statement. */
+  boolean isOpen() throws SQLException {
+    WeakReference<ResultSet> reference = original;
+    ResultSet results = reference == null ? null : reference.get();
+    if (reference != null && (results == null || results.isClosed())) {
+      seal();
+    }
+    return original != null;
+  }
+
+  /** Called under the journal's monitor. */
+  boolean inUseElsewhere() {
+    return reader != null && !reader.equals(Thread.currentThread());
+  }
+
+  boolean gaveRow() {
+    return gaveRow;
+  }
+
+  boolean exhausted() {
+    return exhausted;
+  }
+
+  /**
+   * Makes the application's calls on a replay's result set, and throws if they show anything else.
+   */
+  void compare(ResultSet results) throws SQLException, Refused {
+    Digest again = new Digest(readAhead);
+    boolean[] comparable = {true};
+    path.forEach(
+        call -> {
+          try {
+            comparable[0] &= again.add(call.call(results));
+          } catch (SQLException | RuntimeException e) {
+            if (isServerFailure(e)) {
+              throw e;
+            }
+            again.addFailure(e);
+          } finally {
+            readAhead.release();
+          }
+        });
+    if (!comparable[0] || !Arrays.equals(again.finish(), shownSoFar())) {
+      throw new Refused(Refusal.RESULT_DIFFERED);
+    }
+    if (isOpen()) {
+      replayed = results;
+    } else {
+      results.close();
+    }
+  }
+
+  /** Moves over to the replay's result set, since an unread row in the old one is stale. */
+  void takeOver() {
+    if (replayed != null && original != null) {
+      current = replayed;
+    }
+    replayed = null;
+  }
+
+  /** Makes this thread the reader, and returns the result set that it must read from. */
+  @SuppressWarnings("ReferenceEquality")
+  private ResultSet use(ResultSet vendors) {
+    if (reader != Thread.currentThread()) {
+      becomeReader();
+    }
+    ResultSet results = current;
+    return results == null ? vendors : results;
+  }
+
+  private void becomeReader() {
+    synchronized (journal) {
+      if (digest != null) {
+        journal.resultUsed();
+        if (reader != null) {
+          journal.refuse(Refusal.OTHER_THREAD);
+        }
+        reader = Thread.currentThread();
+      }
+    }
+  }
+
+  private byte @Nullable [] shownSoFar() throws Refused {
+    synchronized (journal) {
+      journal.checkRecording();
+      return digest == null ? sealed : digest.soFar();
+    }
+  }
+
+  private void saw(Getter<?, ?, ?> getter, Object first, Object second, @Nullable Object value)
+      throws SQLException {
+    Digest shown = digest;
+    if (!journal.recording()) {
+      return;
+    }
+    if (generatedKeys && !(value instanceof Boolean)) {
+      journal.refuse(Refusal.GENERATED_KEY);
+    } else if (shown == null || !shown.add(value)) {
+      journal.refuse(Refusal.INCOMPARABLE_VALUE);
+      // Reading an array may take a query, whose failure may have cost the transaction.
+      SQLException failure = shown == null ? null : shown.readFailure();
+      if (failure != null && isServerFailure(failure)) {
+        throw failure;
+      }
+    } else {
+      journal.grow(path.add(getter, first, second));
+    }
+  }
+
+  /** Frameworks try one getter and fall back on another, so a getter's failure is just a result. */
+  private void failed(Getter<?, ?, ?> getter, Object first, Object second, Exception failure) {
+    Digest shown = digest;
+    if (shown == null || !journal.recording()) {
+      return;
+    }
+    if (isServerFailure(failure)) {
+      journal.refuse(Refusal.EARLIER_FAILURE);
+    } else {
+      shown.addFailure(failure);
+      journal.grow(path.add(getter, first, second));
+    }
+  }
+
+  private boolean isServerFailure(Exception e) {
+    return e instanceof SQLException
+        && journal.context().classify((SQLException) e) != Failure.ORDINARY;
+  }
+
+  /** Ends the reading, and returns the replay's result set if there is one. */
+  private @Nullable ResultSet seal() {
+    synchronized (journal) {
+      ResultSet last = current;
+      original = null;
+      // A reader on another thread may be in a getter, and must not fall back on the stale rows.
+      if (!inUseElsewhere()) {
+        if (digest != null) {
+          sealed = journal.recording() ? digest.finish() : null;
+          journal.grow(-OPEN_SIZE);
+        }
+        digest = null;
+        current = null;
+        reader = null;
+      }
+      return last;
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package dev.lockstep.internal.replay;
+
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Assignment;
+import dev.lockstep.internal.sql.Operand;
+import dev.lockstep.internal.sql.Purity;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.sql.Target;
+import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Refusal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a replay from changing what {@code currval} and {@code lastval} mean. A bare draw is not
+ * run again, so in effect it moves to the front of the transaction. That is harmless unless a
+ * statement that came before it uses a sequence too: that one would now draw last, or read the
+ * draw's value. No server can set the session's value back without moving the sequence itself.
+ */
+final class SequenceUse {
+  private static final Pattern MAY_DRAW = Pattern.compile("(?i)\\b(nextval|next value|default)\\b");
+
+  private final Context context;
+  private final Set<TableName> indirect;
+  private final Map<TableName, TableFacts> tables = new HashMap<>();
+
+  /** A write to one of the indirect tables runs triggers, or goes through a view. */
+  SequenceUse(Context context, Set<TableName> indirect) {
+    this.context = context;
+    this.indirect = indirect;
+  }
+
+  /** Throws if one of these items, which came before a bare draw, may use a sequence. */
+  void checkNone(List<Journal.Item> items) throws SQLException, Refused {
+    for (Journal.Item item : items) {
+      if (item instanceof Execution && mayUse(((Execution) item).call())) {
+        throw new Refused(Refusal.SEQUENCE_ORDER);
+      }
+    }
+  }
+
+  /** Throws if a default may read a draw, since the first run has made later ones by now. */
+  void checkDefaults(Set<Shape> shapes) throws SQLException, Refused {
+    Set<TableName> filled = new HashSet<>();
+    for (Shape shape : shapes) {
+      if (mayInsert(shape) || shape.purity() != Purity.PURE) {
+        filled.addAll(shape.written());
+      }
+    }
+    for (TableName table : filled) {
+      TableFacts facts = context.catalog().freshFacts(table);
+      for (Column column : facts == null ? List.<Column>of() : facts.columns()) {
+        if (column.is(Column.Mark.READS_LAST_DRAW)) {
+          throw new Refused(Refusal.SESSION_STATE);
+        }
+      }
+    }
+  }
+
+  private boolean mayUse(Call call) throws SQLException, Refused {
+    for (BoundStatement step : BoundStatement.of(call.entries())) {
+      Shape shape = step.shape();
+      if (shape.purity() != Purity.PURE && MAY_DRAW.matcher(shape.text()).find()) {
+        return true;
+      }
+      for (TableName table : shape.written()) {
+        if (indirect.contains(table) || (mayInsert(shape) && usesDefault(step, facts(table)))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** A write that has no target may hold an INSERT in a WITH. */
+  private static boolean mayInsert(Shape shape) {
+    return shape.target() == null
+        || shape.kind() == Shape.Kind.INSERT
+        || shape.kind() == Shape.Kind.UPSERT;
+  }
+
+  private static boolean usesDefault(BoundStatement step, TableFacts table) {
+    Target target = step.shape().target();
+    List<String> given = target == null ? List.of() : givenColumns(target, table);
+    for (Column column : table.columns()) {
+      if (!column.is(Column.Mark.DRAWS_VALUE) && !column.is(Column.Mark.DRAWS_ON_ZERO)) {
+        continue;
+      }
+      int at = given.indexOf(column.name());
+      if (target == null || at < 0 || target.insertRows().isEmpty()) {
+        return true;
+      }
+      for (List<Assignment> row : target.insertRows()) {
+        if (at >= row.size() || asksForDefault(row.get(at), column, step)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static List<String> givenColumns(Target target, TableFacts table) {
+    if (!target.insertColumns().isEmpty()) {
+      return target.insertColumns();
+    }
+    List<String> visible = new ArrayList<>();
+    for (Column column : table.columns()) {
+      if (!column.is(Column.Mark.INVISIBLE)) {
+        visible.add(column.name());
+      }
+    }
+    return visible;
+  }
+
+  private static boolean asksForDefault(Assignment value, Column column, BoundStatement step) {
+    if (!column.is(Column.Mark.DRAWS_ON_ZERO)) {
+      return value.source() == Assignment.Source.DEFAULT;
+    }
+    Operand operand = value.operand();
+    return operand == null || !isNonZero(step.object(operand.slot()));
+  }
+
+  private static boolean isNonZero(@Nullable Object value) {
+    return value instanceof Number && ((Number) value).longValue() != 0;
+  }
+
+  private TableFacts facts(TableName table) throws SQLException, Refused {
+    TableFacts facts = tables.get(table);
+    if (facts == null) {
+      facts = context.catalog().freshFacts(table);
+      if (facts == null) {
+        throw new Refused(Refusal.UNKNOWN_TABLE);
+      }
+      tables.put(table, facts);
+    }
+    return facts;
+  }
+}

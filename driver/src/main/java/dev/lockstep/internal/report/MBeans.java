@@ -1,0 +1,61 @@
+package dev.lockstep.internal.report;
+
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import javax.management.InstanceAlreadyExistsException;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+
+/**
+ * The MBeans of one copy of Lockstep. Where the JVM has another, as with two web applications, the
+ * names of this one end in {@code copy=2} or the next free number. Not thread-safe.
+ */
+final class MBeans {
+  private static final Pattern PLAIN = Pattern.compile("[^,=:\"*?\\n]+");
+
+  private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+  private final List<ObjectName> names = new ArrayList<>();
+  private final String copy;
+
+  MBeans(MetricSet total) {
+    String suffix = "";
+    for (int next = 2; !register("type=Total" + suffix, total); next++) {
+      suffix = ",copy=" + next;
+    }
+    copy = suffix;
+  }
+
+  void addTable(String table, MetricSet figures) {
+    String name = PLAIN.matcher(table).matches() ? table : ObjectName.quote(table);
+    register("type=Table,name=" + name + copy, figures);
+  }
+
+  /** The total goes last, since its name is what reserves the others. */
+  void unregister() {
+    for (int i = names.size() - 1; i >= 0; i--) {
+      try {
+        server.unregisterMBean(names.get(i));
+      } catch (JMException alreadyGone) {
+        // A container may have removed it.
+      }
+    }
+  }
+
+  /** Returns false if the name is taken. */
+  private boolean register(String properties, MetricSet figures) {
+    try {
+      names.add(
+          server
+              .registerMBean(figures, new ObjectName("dev.lockstep:" + properties))
+              .getObjectName());
+      return true;
+    } catch (InstanceAlreadyExistsException taken) {
+      return false;
+    } catch (JMException e) {
+      throw new IllegalStateException("Lockstep could not register an MBean", e);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.lockstep.internal.report;
+
+/** A thing that Lockstep counts, in total and for each table. */
+public enum Metric {
+  BATCHES("batches", Kind.COUNT, "tactic", "Batches and runs of writes, by tactic"),
+  PASSED("batches.passed", Kind.COUNT, "reason", "Batches sent as they came, by reason"),
+  COLLAPSED("entries.collapsed", Kind.COUNT, "", "Batch entries that a later one made needless"),
+  RECIPES_SKIPPED("recipes.skipped", Kind.COUNT, "recipe", "Calls that ran without their recipe"),
+  DEADLOCKS("deadlocks", Kind.COUNT, "", "Calls that lost a deadlock"),
+  HEALED("deadlocks.healed", Kind.COUNT, "", "Deadlocks that a replay healed"),
+  SURFACED("deadlocks.surfaced", Kind.COUNT, "reason", "Deadlocks that reached the application"),
+  LOCK_TIMEOUTS("lock.timeouts", Kind.COUNT, "", "Calls that gave up waiting for a lock"),
+  GATES_CLOSED("gates.closed", Kind.LEVEL, "", "Automatic gates that are closed now"),
+  GATE_WAITS("gate.waits", Kind.TIME, "", "Arrivals at a closed or named gate, and their waits"),
+  GATE_MISSES("gate.misses", Kind.COUNT, "", "Arrivals that went on without their turn"),
+  TRANSACTIONS("transactions", Kind.TIME, "", "Transactions that took locks, and their time");
+
+  /** How a figure's values are to be read. */
+  public enum Kind {
+    /** Only ever rises. */
+    COUNT,
+    /** Rises and falls. */
+    LEVEL,
+    /** A count of events with their total time. */
+    TIME
+  }
+
+  private final String key;
+  private final Kind kind;
+  private final String tag;
+  private final String description;
+
+  Metric(String key, Kind kind, String tag, String description) {
+    this.key = key;
+    this.kind = kind;
+    this.tag = tag;
+    this.description = description;
+  }
+
+  /** The end of its meter's name. */
+  public String key() {
+    return key;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  /** What it is broken down by; empty if by nothing. */
+  public String tag() {
+    return tag;
+  }
+
+  public String description() {
+    return description;
+  }
+}

@@ -1,0 +1,47 @@
+package dev.lockstep.internal.report;
+
+import java.util.List;
+import java.util.Map;
+
+/** Lockstep's figures for one table or for all, since this copy of it was loaded. */
+public interface MetricsMXBean {
+  long getBatchesSorted();
+
+  long getBatchesLockedAhead();
+
+  long getBatchesPassed();
+
+  Map<String, Long> getPassedByReason();
+
+  long getEntriesCollapsed();
+
+  /** By the recipe's name. */
+  Map<String, Long> getRecipesSkipped();
+
+  long getDeadlocks();
+
+  long getDeadlocksHealed();
+
+  long getDeadlocksSurfaced();
+
+  Map<String, Long> getSurfacedByReason();
+
+  long getLockTimeouts();
+
+  /** Automatic gates that are closed now. A table has one in each database. */
+  long getGatesClosed();
+
+  long getGateWaits();
+
+  double getGateWaitMillis();
+
+  long getGateMisses();
+
+  /** Those that took locks. */
+  long getTransactions();
+
+  double getTransactionMillis();
+
+  /** Newest first. */
+  List<String> getLatestReports();
+}

@@ -1,0 +1,183 @@
+package dev.lockstep.internal.schema;
+
+import dev.lockstep.internal.schema.TableFacts.Mark;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's view of the tables. What a name means depends on the session, so names are
+ * resolved per connection; the facts of the table found are shared.
+ */
+public final class Catalog {
+  private static final int MAX_NAMES = 512;
+
+  /** How long a table that could not be read is left alone. */
+  private static final long RETRY_AFTER = TimeUnit.SECONDS.toNanos(1);
+
+  /**
+   * Counts the process's DDL. After any, names are resolved again; unchanged tables keep their
+   * facts.
+   */
+  private static final AtomicLong ddlCount = new AtomicLong();
+
+  private final CatalogSource source;
+  private final String server;
+  private final CatalogTransaction transaction;
+  private final Map<TableName, Resolved> names = new HashMap<>();
+  private boolean sessionChanged;
+  private boolean uncommittedDdl;
+
+  public Catalog(CatalogSource source, String server, CatalogTransaction transaction) {
+    this.source = source;
+    this.server = server;
+    this.transaction = transaction;
+  }
+
+  /** The table's facts, or null if they cannot be known. */
+  public @Nullable TableFacts facts(TableName name) throws SQLException {
+    return resolved(name).facts;
+  }
+
+  /**
+   * Like {@link #facts}, for a decision about a write that DDL by another process would make wrong.
+   * Returns the same object if nothing has changed. The server is asked once in a transaction,
+   * since the write then keeps DDL away.
+   */
+  public @Nullable TableFacts currentFacts(TableName name, Shape write) throws SQLException {
+    // A table whose id has changed is read again, and then checked once more.
+    for (int round = 0; round < 2; round++) {
+      Resolved known = resolved(name);
+      TableId id = known.id;
+      TableFacts facts = known.facts;
+      if (id == null || facts == null || facts.is(Mark.UNVERIFIED)) {
+        return facts;
+      }
+      boolean keys = facts.incomingKeysMatterTo(write);
+      long generation = transaction.generation();
+      if ((keys ? known.keysVerifiedIn : known.verifiedIn) == generation) {
+        return facts;
+      }
+      TableFacts now =
+          transaction.quietly(
+              () -> source.verify(name, id, facts, keys, transaction.snapshotFor(name)));
+      if (now == null) {
+        names.remove(name);
+        continue;
+      } else if (!now.is(Mark.UNVERIFIED)) {
+        known.facts = now;
+        known.verifiedIn = generation;
+        known.keysVerifiedIn = keys ? generation : known.keysVerifiedIn;
+      }
+      return now;
+    }
+    TableFacts facts = facts(name);
+    return facts == null ? null : facts.with(Mark.UNVERIFIED);
+  }
+
+  /** The table that the name means, or null if there is none. */
+  public @Nullable TableId id(TableName name) throws SQLException {
+    return resolved(name).id;
+  }
+
+  /** Like {@link #id}, but asks the server, for a decision that stale facts must not make. */
+  public @Nullable TableId freshId(TableName name) throws SQLException {
+    return transaction.quietly(() -> source.resolve(name));
+  }
+
+  /** The same for {@link #facts}, as far as the table's own definition goes. */
+  public @Nullable TableFacts freshFacts(TableName name) throws SQLException {
+    names.remove(name);
+    return facts(name);
+  }
+
+  /** Asks the server how completely a rollback undoes a write; null if it does not say. */
+  public @Nullable Undo undo(TableName name, TableId table) throws SQLException {
+    return transaction.quietly(() -> source.undo(table, transaction.snapshotFor(name)));
+  }
+
+  /** Notes a statement that may have changed what names mean. */
+  public void sessionChanged() {
+    sessionChanged = true;
+    names.clear();
+  }
+
+  /** Notes a statement that may have changed any table. */
+  public void ddlRan() {
+    uncommittedDdl = true;
+    ddlCount.incrementAndGet();
+  }
+
+  /** Notes a commit or a rollback, whole or partial, which may undo or publish such changes. */
+  public void settle(boolean transactionEnded) {
+    if (sessionChanged) {
+      names.clear();
+    }
+    if (uncommittedDdl) {
+      ddlCount.incrementAndGet();
+    }
+    if (transactionEnded) {
+      sessionChanged = false;
+      uncommittedDdl = false;
+    }
+  }
+
+  private Resolved resolved(TableName name) throws SQLException {
+    Resolved resolved = names.get(name);
+    if (resolved == null || !resolved.isCurrent()) {
+      long ddlSeen = ddlCount.get();
+      resolved = transaction.quietly(() -> read(name, ddlSeen));
+      if (resolved == null) {
+        resolved = new Resolved(null, null, ddlSeen, RETRY_AFTER);
+      }
+      if (names.size() == MAX_NAMES) {
+        names.clear();
+      }
+      names.put(name, resolved);
+    }
+    return resolved;
+  }
+
+  private @Nullable Resolved read(TableName name, long ddlSeen) throws SQLException {
+    TableId id = source.resolve(name);
+    if (id == null) {
+      return null;
+    }
+    TableFacts facts =
+        id.temporary() || uncommittedDdl
+            ? source.describe(id)
+            : SharedFacts.get(server, id, source);
+    return new Resolved(id, facts, ddlSeen, SharedFacts.MAX_AGE.toNanos());
+  }
+
+  /** What a name was found to mean, good until it is old or the process runs DDL. */
+  private static final class Resolved {
+    final @Nullable TableId id;
+    @Nullable TableFacts facts;
+
+    /**
+     * The transaction's generation when the facts, and the incoming keys too, were last verified.
+     */
+    long verifiedIn = -1;
+
+    long keysVerifiedIn = -1;
+    private final long ddlSeen;
+    private final long expiry;
+
+    Resolved(@Nullable TableId id, @Nullable TableFacts facts, long ddlSeen, long lifetime) {
+      this.id = id;
+      this.facts = facts;
+      this.ddlSeen = ddlSeen;
+      expiry = System.nanoTime() + lifetime;
+    }
+
+    boolean isCurrent() {
+      return ddlSeen == ddlCount.get() && System.nanoTime() - expiry < 0;
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.lockstep.internal.schema;
+
+
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** What Java needs to know of a column's type to compare keys as the server does. */
+public final class ColumnType {
+  /** How values compare. */
+  public enum Family {
+    /** Integers and decimals, between {@link #min} and {@link #max} at {@link #scale}. */
+    NUMBER,
+    /** Text that is equal only where every character is, but for padding if {@link #padded}. */
+    TEXT,
+    /**
+     * Text that may be equal across letter case and trailing spaces, and no further. For servers
+     * that cannot rank keys.
+     */
+    CASELESS_TEXT,
+    /** Text under any other collation. Only the server can compare it. */
+    COLLATED_TEXT,
+    /** A UUID, which Java orders by signed halves and no server does. */
+    UUID,
+    /** Bytes in unsigned order; {@link #padded} if the length is fixed. */
+    BINARY,
+    DATE,
+    /** A date and time with no zone, with {@link #scale} digits after the second. */
+    TIMESTAMP,
+    /** Anything else. Only the server can compare it. */
+    OTHER
+  }
+
+  /** Stands for the value in {@link #rankSql}. */
+  public static final String VALUE = "\u0000";
+
+  private final Family family;
+  private final long length;
+  private final int scale;
+  private final boolean padded;
+  private final @Nullable BigDecimal min;
+  private final @Nullable BigDecimal max;
+  private final @Nullable String rankSql;
+
+  private ColumnType(
+      Family family,
+      long length,
+      int scale,
+      boolean padded,
+      @Nullable BigDecimal min,
+      @Nullable BigDecimal max,
+      @Nullable String rankSql) {
+    this.family = family;
+    this.length = length;
+    this.scale = scale;
+    this.padded = padded;
+    this.min = min;
+    this.max = max;
+    this.rankSql = rankSql;
+  }
+
+  /** A number. One with no limits has null bounds and a scale of {@code Integer.MAX_VALUE}. */
+  public static ColumnType number(@Nullable BigDecimal min, @Nullable BigDecimal max, int scale) {
+    return new ColumnType(Family.NUMBER, 0, scale, false, min, max, null);
+  }
+
+  /** Text of at most this many characters, or binary of at most this many bytes. */
+  public static ColumnType sized(
+      Family family, long length, boolean padded, @Nullable String rankSql) {
+    return new ColumnType(family, length, 0, padded, null, null, rankSql);
+  }
+
+  /** Any other type. */
+  public static ColumnType of(Family family, int scale, @Nullable String rankSql) {
+    return new ColumnType(family, 0, scale, false, null, null, rankSql);
+  }
+
+  /**
+   * Whether values are UUIDs. A fixed sixteen bytes is how one is stored where there is no type.
+   */
+  public boolean holdsUuids() {
+    return family == Family.UUID || (family == Family.BINARY && padded && length == 16);
+  }
+
+  public boolean isText() {
+    return family == Family.TEXT
+        || family == Family.CASELESS_TEXT
+        || family == Family.COLLATED_TEXT;
+  }
+
+  /** Whether the server orders values as Java's {@code compareTo} does. */
+  public boolean sortsAsInJava() {
+    return !isText() && !holdsUuids();
+  }
+
+  public Family family() {
+    return family;
+  }
+
+  public long length() {
+    return length;
+  }
+
+  public int scale() {
+    return scale;
+  }
+
+  public boolean padded() {
+    return padded;
+  }
+
+  public @Nullable BigDecimal min() {
+    return min;
+  }
+
+  public @Nullable BigDecimal max() {
+    return max;
+  }
+
+  /**
+   * An expression that turns {@link #VALUE}, which it holds once, into what the column would store.
+   * Two values that can name the same row come out equal, and others in the server's order. Null if
+   * there is none.
+   */
+  public @Nullable String rankSql() {
+    return rankSql;
+  }
+}

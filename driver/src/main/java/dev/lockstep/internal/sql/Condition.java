@@ -1,0 +1,115 @@
+package dev.lockstep.internal.sql;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A WHERE clause. Column names are unquoted, in lower case. */
+public final class Condition {
+  private final Fragment sql;
+  private final List<List<Map<String, Operand>>> confinements;
+  private final Map<String, Operand> equalities = new LinkedHashMap<>();
+  private final boolean onlyEqualities;
+  private final Set<String> columns;
+  private final Purity purity;
+  private final boolean hasSubquery;
+
+  /**
+   * Each confinement is a top-level AND term that holds only for the listed rows of values; an
+   * equality lists one row.
+   */
+  Condition(
+      Fragment sql,
+      List<List<Map<String, Operand>>> confinements,
+      boolean hasOtherTerms,
+      Set<String> columns,
+      Purity purity,
+      boolean hasSubquery) {
+    this.sql = sql;
+    this.confinements = confinements;
+    this.columns = Collections.unmodifiableSet(columns);
+    this.purity = purity;
+    this.hasSubquery = hasSubquery;
+    boolean only = !hasOtherTerms;
+    for (List<Map<String, Operand>> rows : confinements) {
+      if (rows.size() == 1) {
+        for (Map.Entry<String, Operand> equality : rows.get(0).entrySet()) {
+          only &= equalities.putIfAbsent(equality.getKey(), equality.getValue()) == null;
+        }
+      } else {
+        only = false;
+      }
+    }
+    this.onlyEqualities = only;
+  }
+
+  /** Returns the whole clause, without the keyword. */
+  public Fragment sql() {
+    return sql;
+  }
+
+  /** Returns the operand that each column must equal in every matching row. */
+  public Map<String, Operand> equalities() {
+    return Collections.unmodifiableMap(equalities);
+  }
+
+  /**
+   * Returns every combination of values that these columns can have in a matching row, going by
+   * equalities and IN lists; nothing if some column is left free or there are too many.
+   */
+  public List<Map<String, Operand>> choices(Set<String> columns) {
+    List<Map<String, Operand>> choices = List.of(Map.of());
+    Set<String> free = new HashSet<>(columns);
+    while (!free.isEmpty()) {
+      List<Map<String, Operand>> rows = tightest(free);
+      if (rows.isEmpty() || (long) rows.size() * choices.size() > Limits.CHOICES) {
+        return List.of();
+      }
+      List<Map<String, Operand>> product = new ArrayList<>();
+      for (Map<String, Operand> choice : choices) {
+        for (Map<String, Operand> row : rows) {
+          Map<String, Operand> longer = new LinkedHashMap<>(row);
+          longer.keySet().retainAll(free);
+          longer.putAll(choice);
+          product.add(longer);
+        }
+      }
+      choices = product;
+      free.removeAll(rows.get(0).keySet());
+    }
+    return columns.isEmpty() ? List.of() : choices;
+  }
+
+  private List<Map<String, Operand>> tightest(Set<String> free) {
+    List<Map<String, Operand>> best = List.of();
+    for (List<Map<String, Operand>> rows : confinements) {
+      if ((best.isEmpty() || rows.size() < best.size())
+          && !Collections.disjoint(free, rows.get(0).keySet())) {
+        best = rows;
+      }
+    }
+    return best;
+  }
+
+  /** Returns whether the clause is nothing but {@link #equalities}, each column once. */
+  public boolean onlyEqualities() {
+    return onlyEqualities;
+  }
+
+  /** Returns at least the columns that it mentions, with {@code *} for the whole row. */
+  public Set<String> columns() {
+    return columns;
+  }
+
+  public Purity purity() {
+    return purity;
+  }
+
+  public boolean hasSubquery() {
+    return hasSubquery;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.lockstep.internal.sql;
+
+import dev.lockstep.internal.sql.Shape.Kind;
+import dev.lockstep.internal.sql.Syntax.Flavor;
+import java.util.List;
+import java.util.Set;
+
+/** Tells the kind of a statement from its keywords alone. */
+final class Kinds {
+  private static final Set<String> VERBS =
+      Token.keys("SELECT VALUES TABLE INSERT REPLACE MERGE UPDATE DELETE (");
+  private static final Set<String> BLOCK_OPENERS =
+      Token.keys("DECLARE IF CASE LOOP WHILE REPEAT FOR <<");
+  private static final Set<String> ROUTINES =
+      Token.keys("PROCEDURE FUNCTION TRIGGER EVENT PACKAGE BODY CLASS");
+  private static final Set<String> BODY_WORDS =
+      Token.keys("BEGIN IF CASE LOOP WHILE REPEAT DO PACKAGE");
+  private static final Set<String> CREATE_MODIFIERS =
+      Token.keys("OR REPLACE GLOBAL LOCAL CACHED MEMORY");
+  private static final Set<String> TEMPORARY = Token.keys("TEMP TEMPORARY");
+
+  private Kinds() {}
+
+  static Kind of(Span statement) {
+    boolean isBlock = statement.mentions(";");
+    Kind kind = byVerb(withoutCtes(statement));
+    if (!isBlock) {
+      return kind;
+    }
+    // A block takes the rest of the text with it, and anything may follow its END.
+    int last = statement.size() - (statement.has(statement.size() - 1, ";") ? 2 : 1);
+    boolean endsThere =
+        statement.has(last, "END") || statement.has(last - 1, "END") || statement.find(";") > last;
+    return kind == Kind.DDL && endsThere ? kind : Kind.UNKNOWN;
+  }
+
+  /** Returns whether a semicolon after these tokens may be inside a routine or a block. */
+  static boolean opensBlock(List<Token> tokens, Flavor flavor) {
+    Token first = tokens.get(0);
+    Token second = tokens.size() > 1 ? tokens.get(1) : Token.NONE;
+    if (flavor == Flavor.H2) {
+      return false;
+    }
+    if (first.is("CREATE") || first.is("ALTER") || (first.is("WITH") && flavor == Flavor.DAMENG)) {
+      boolean routine =
+          tokens.stream().anyMatch(token -> token.in(ROUTINES)) && !second.is("TABLE");
+      return flavor == Flavor.POSTGRESQL
+          ? routine && tokens.stream().anyMatch(token -> token.is("ATOMIC"))
+          : routine
+              && (flavor == Flavor.DAMENG
+                  || tokens.stream().anyMatch(token -> token.in(BODY_WORDS)));
+    }
+    if (flavor == Flavor.POSTGRESQL) {
+      return false;
+    }
+    return first.is("BEGIN")
+        ? tokens.size() > 1 && !second.is("WORK")
+        : first.in(BLOCK_OPENERS) || second.is(":");
+  }
+
+  /** Returns the statement from its main verb on. */
+  private static Span withoutCtes(Span statement) {
+    if (!statement.has(0, "WITH")) {
+      return statement;
+    }
+    for (int i = 0; i < statement.size(); i = statement.after(i)) {
+      if (statement.get(i).in(VERBS) && statement.has(i - 1, ")")) {
+        return statement.from(i);
+      }
+    }
+    return statement.from(statement.findAny(Set.of("SELECT")));
+  }
+
+  private static Kind byVerb(Span s) {
+    switch (s.get(0).key) {
+      case "(":
+        return s.mentions("INTO") || !(s.containsQuery() || s.mentions("VALUES"))
+            ? Kind.UNKNOWN
+            : Kind.SELECT;
+      case "SELECT":
+      case "VALUES":
+      case "TABLE":
+        return query(s);
+      case "INSERT":
+        return insert(s);
+      case "REPLACE":
+      case "MERGE":
+        return Kind.UPSERT;
+      case "UPDATE":
+        return Kind.UPDATE;
+      case "DELETE":
+        return Kind.DELETE;
+      case "CREATE":
+      case "DROP":
+        return isTemporary(s) ? Kind.TEMPORARY_DDL : Kind.DDL;
+      case "ALTER":
+        return s.has(1, "SESSION") ? Kind.SESSION : Kind.DDL;
+      case "TRUNCATE":
+      case "RENAME":
+      case "COMMENT":
+      case "GRANT":
+      case "REVOKE":
+        return Kind.DDL;
+      case "DECLARE":
+        return s.has(2, "TEMPORARY") ? Kind.TEMPORARY_DDL : Kind.UNKNOWN;
+      case "BEGIN":
+        return s.has(1, "NOT") ? Kind.UNKNOWN : Kind.TRANSACTION_CONTROL;
+      case "COMMIT":
+      case "ROLLBACK":
+      case "SAVEPOINT":
+      case "RELEASE":
+      case "END":
+      case "ABORT":
+      case "XA":
+        return Kind.TRANSACTION_CONTROL;
+      case "START":
+      case "PREPARE":
+        return (s.has(1, "TRANSACTION") || s.has(1, "COMMIT"))
+            ? Kind.TRANSACTION_CONTROL
+            : Kind.UNKNOWN;
+      case "LOCK":
+      case "UNLOCK":
+        return s.flavor() == Flavor.MYSQL ? Kind.TRANSACTION_CONTROL : Kind.UNKNOWN;
+      case "SET":
+        return set(s);
+      case "RESET":
+      case "DISCARD":
+        return Kind.SESSION;
+      case "USE":
+        return Kind.USE;
+      case "SHOW":
+        return Kind.SHOW;
+      case "DESC":
+      case "DESCRIBE":
+      case "EXPLAIN":
+        return s.mentions("ANALYZE") || s.mentions("ANALYSE") || s.mentions("INTO", "@")
+            ? Kind.UNKNOWN
+            : Kind.SHOW;
+      case "CALL":
+        return Kind.CALL;
+      case "{":
+        return s.has(1, "CALL") || s.has(2, "=", "CALL") ? Kind.CALL : Kind.UNKNOWN;
+      default:
+        return Kind.UNKNOWN;
+    }
+  }
+
+  private static Kind query(Span s) {
+    Span into = s.from(s.find("INTO"));
+    if (into.isEmpty() || (into.has(1, "@") && s.flavor() == Flavor.MYSQL)) {
+      return Kind.SELECT;
+    }
+    if (s.flavor() != Flavor.POSTGRESQL) {
+      return Kind.UNKNOWN;
+    }
+    return isTemporary(into) ? Kind.TEMPORARY_DDL : Kind.DDL;
+  }
+
+  private static Kind insert(Span s) {
+    boolean upsert = Targets.skipModifiers(new Cursor(s.from(1)));
+    for (int i = 0; i < s.size(); i = s.after(i)) {
+      upsert |= Keywords.startsUpsert(s, i);
+    }
+    return upsert ? Kind.UPSERT : Kind.INSERT;
+  }
+
+  private static boolean isTemporary(Span s) {
+    Cursor cursor = new Cursor(s.from(1));
+    cursor.skipAll(CREATE_MODIFIERS);
+    if (cursor.peek().in(TEMPORARY)) {
+      return true;
+    }
+    cursor.skipAll(Set.of("TABLE", "VIEW", "IF", "NOT", "EXISTS"));
+    String name = cursor.peek().name().folded();
+    return name.equals("pg_temp") || name.startsWith("#");
+  }
+
+  private static Kind set(Span s) {
+    if (s.has(1, "STATEMENT") || s.has(1, "PASSWORD")) {
+      return Kind.UNKNOWN; // The one runs another statement, and the other commits.
+    }
+    for (int i = 1; i < s.size(); i++) {
+      if (s.get(i).name().folded().equals("autocommit")) {
+        return Kind.TRANSACTION_CONTROL;
+      }
+    }
+    return Kind.SESSION;
+  }
+}

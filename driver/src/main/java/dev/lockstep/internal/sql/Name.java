@@ -1,0 +1,58 @@
+package dev.lockstep.internal.sql;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** One identifier. */
+public final class Name {
+  private final String text;
+  private final String sql;
+
+  Name(String text, String sql) {
+    this.text = text;
+    this.sql = sql;
+  }
+
+  /** Returns the name without quotes, in the letter case written. */
+  public String text() {
+    return text;
+  }
+
+  public boolean quoted() {
+    return text.length() != sql.length();
+  }
+
+  /** Returns the name as written. */
+  public String sql() {
+    return sql;
+  }
+
+  String folded() {
+    return text.toLowerCase(Locale.ROOT);
+  }
+
+  /** Returns a form that two names share only if the server surely holds them equal. */
+  String canonical(Syntax.Flavor flavor) {
+    if (quoted() || flavor == Syntax.Flavor.MYSQL || !text.chars().allMatch(c -> c < 0x80)) {
+      return text;
+    }
+    return flavor == Syntax.Flavor.POSTGRESQL ? folded() : text.toUpperCase(Locale.ROOT);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Name
+        && text.equals(((Name) other).text)
+        && quoted() == ((Name) other).quoted();
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

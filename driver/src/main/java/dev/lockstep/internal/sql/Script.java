@@ -1,0 +1,98 @@
+package dev.lockstep.internal.sql;
+
+import dev.lockstep.internal.sql.Shape.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One text as given to JDBC, split into its statements. */
+public final class Script {
+  private static final BoundedCache<Script> SCRIPTS = new BoundedCache<>(script -> script.bytes);
+  private static final BoundedCache<Shape> SHAPES = new BoundedCache<>(Shape::bytes);
+
+  private final List<ParsedStatement> statements;
+  private final int bytes;
+
+  private Script(List<ParsedStatement> statements, int bytes) {
+    this.statements = List.copyOf(statements);
+    this.bytes = bytes;
+  }
+
+  /** Analyses a text, or finds it in the cache. No text makes this throw. */
+  public static Script of(String sql, Syntax syntax) {
+    if (sql.length() > Limits.TEXT_CHARS) {
+      return unknown("", syntax);
+    }
+    Script script = SCRIPTS.get(sql, syntax);
+    if (script == null) {
+      try {
+        script = analyse(sql, syntax);
+      } catch (StackOverflowError e) {
+        // The caller's own stack may be to blame, so the next call tries again.
+        return unknown(sql, syntax);
+      } catch (RuntimeException e) {
+        script = unknown(sql, syntax);
+      }
+      SCRIPTS.put(sql, syntax, script);
+    }
+    return script;
+  }
+
+  /** As {@link #of}, but a fault in the analysis escapes, where a test can see it. */
+  static Script analyse(String sql, Syntax syntax) {
+    List<ParsedStatement> statements = new ArrayList<>();
+    Map<String, Shape> shapes = new HashMap<>();
+    int bytes = bytesOf(sql);
+    int tokens = 0;
+    try {
+      Splitter splitter = new Splitter(sql, syntax);
+      while (splitter.next()) {
+        String text = splitter.text();
+        Shape shape = shapes.get(text);
+        tokens += shape == null ? splitter.tokens().size() : 0;
+        if (tokens > Limits.TEXT_TOKENS || statements.size() == Limits.TEXT_STATEMENTS) {
+          throw new Unreadable("too large");
+        }
+        if (shape == null) {
+          shape = shapeOf(text, splitter.tokens(), syntax);
+          shapes.put(text, shape);
+          // A script keeps its shapes alive even after their own cache has dropped them.
+          bytes += shape.bytes();
+        }
+        ParsedStatement parsed = new ParsedStatement(shape, splitter.slots());
+        statements.add(parsed);
+        bytes += 64 + 80 * parsed.slotCount();
+      }
+    } catch (Unreadable e) {
+      return unknown(sql, syntax);
+    }
+    return statements.isEmpty() ? unknown(sql, syntax) : new Script(statements, bytes);
+  }
+
+  private static Shape shapeOf(String text, List<Token> tokens, Syntax syntax) {
+    Shape shape = SHAPES.get(text, syntax);
+    if (shape == null) {
+      shape = Analyser.shapeOf(text, Span.of(tokens, syntax));
+      SHAPES.put(text, syntax, shape);
+    }
+    return shape;
+  }
+
+  private static Script unknown(String sql, Syntax syntax) {
+    Shape shape = new Shape(new Shape.Facts("(text not analysed)", syntax, 0, Kind.UNKNOWN));
+    return new Script(List.of(new ParsedStatement(shape, List.of())), bytesOf(sql) + shape.bytes());
+  }
+
+  private static int bytesOf(String sql) {
+    return 200 + 3 * sql.length();
+  }
+
+  /**
+   * Returns the statements in order, without the empty ones. A text that has none, that cannot be
+   * split with certainty or that is past the limits is one piece of unknown kind.
+   */
+  public List<ParsedStatement> statements() {
+    return statements;
+  }
+}

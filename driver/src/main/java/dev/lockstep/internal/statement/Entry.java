@@ -1,0 +1,146 @@
+package dev.lockstep.internal.statement;
+
+import dev.lockstep.internal.sql.ParsedStatement;
+import dev.lockstep.internal.sql.Script;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One SQL text with its values: an entry of a batch, or all of a single execution. */
+public final class Entry {
+  private final String sql;
+  private final Script script;
+  private final @Nullable Value @Nullable [] values;
+
+  /** Makes an entry; the values are null for a text that is not prepared. */
+  public Entry(String sql, Script script, @Nullable Value @Nullable [] values) {
+    this.sql = sql;
+    this.script = script;
+    this.values = values;
+  }
+
+  public String sql() {
+    return sql;
+  }
+
+  public List<ParsedStatement> statements() {
+    return script.statements();
+  }
+
+  /** The value of a parameter, counted from one; null if it is not set. */
+  public @Nullable Value value(int parameter) {
+    return values == null || parameter > values.length ? null : values[parameter - 1];
+  }
+
+  /** Makes these the statement's values. */
+  public void bind(Statement statement) throws SQLException {
+    if (values != null) {
+      PreparedStatement prepared = (PreparedStatement) statement;
+      prepared.clearParameters();
+      set(values, prepared);
+    }
+  }
+
+  /**
+   * Adds entries to a statement's batch. Clearing the parameters, and even casting the statement,
+   * cost as much as binding them, so neither is done for each entry.
+   */
+  static void addAll(List<Entry> entries, Statement statement) throws SQLException {
+    PreparedStatement prepared =
+        statement instanceof PreparedStatement ? (PreparedStatement) statement : null;
+    int bound = Integer.MAX_VALUE;
+    for (Entry entry : entries) {
+      @Nullable Value[] values = entry.values;
+      if (values == null || prepared == null) {
+        statement.addBatch(entry.sql);
+        continue;
+      }
+      if (values.length < bound || hasGap(values)) {
+        prepared.clearParameters();
+      }
+      set(values, prepared);
+      bound = values.length;
+      prepared.addBatch();
+    }
+  }
+
+  private static boolean hasGap(@Nullable Value[] values) {
+    for (Value value : values) {
+      if (value == null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static void set(@Nullable Value[] values, PreparedStatement statement)
+      throws SQLException {
+    for (int i = 0; i < values.length; i++) {
+      Value value = values[i];
+      if (value != null) {
+        value.bind(statement, i + 1);
+      }
+    }
+  }
+
+  /** Notes one use of the values, and says whether it can be repeated. */
+  public boolean use() {
+    return all(Value::use);
+  }
+
+  /** Whether every value can be bound again. */
+  public boolean repeatable() {
+    return all(Value::repeatable);
+  }
+
+  /** Whether the application has changed a value's object since it bound it. */
+  public boolean changed() {
+    return !all(value -> !value.changed());
+  }
+
+  /** About how many bytes of heap the entry keeps, a prepared statement's text aside. */
+  public long size() {
+    if (values == null) {
+      return 32 + textSize();
+    }
+    long size = 56 + 4L * values.length;
+    for (Value value : values) {
+      size += value == null ? 0 : value.size();
+    }
+    return size;
+  }
+
+  /**
+   * About how many bytes of Lockstep's copies the vendor's driver has been given with the entry.
+   */
+  long givenSize() {
+    long size = 0;
+    for (int i = 0; values != null && i < values.length; i++) {
+      Value value = values[i];
+      size += value == null ? 0 : value.givenSize();
+    }
+    return size;
+  }
+
+  /** About how many bytes of heap the text and its literals keep. */
+  public long textSize() {
+    long size = 128 + 6L * sql.length();
+    for (ParsedStatement parsed : statements()) {
+      size += 64 + 160L * parsed.slotCount();
+    }
+    return size;
+  }
+
+  private boolean all(Predicate<Value> test) {
+    boolean all = true;
+    if (values != null) {
+      for (Value value : values) {
+        all &= value == null || test.test(value);
+      }
+    }
+    return all;
+  }
+}

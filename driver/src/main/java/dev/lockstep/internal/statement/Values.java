@@ -1,0 +1,235 @@
+package dev.lockstep.internal.statement;
+
+import java.io.InputStream;
+import java.io.Reader;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.NClob;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Calendar;
+import java.util.Date;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a {@link Value} of whatever a setter was given. */
+public final class Values {
+  /** The length of a stream that is to be read to its end. */
+  public static final long TO_END = Long.MAX_VALUE;
+
+  /** The most bytes of one value that are kept, whatever the settings allow: it takes one array. */
+  public static final long MAX_SIZE = 1 << 30;
+
+  private Values() {}
+
+  /** A small value that may be mutable. */
+  public static <T> Value copied(@Nullable T object, Setter<T> setter) {
+    return copied(object, setter, true);
+  }
+
+  /** The same for one that may be an array, and so of any size. */
+  public static <T> Value copied(@Nullable T object, HeapAllowance room, Setter<T> setter) {
+    return object == null || fits(object, room)
+        ? copied(object, setter)
+        : Uncopied.tooLarge(object, setter, 0);
+  }
+
+  /** A setter that takes a calendar. */
+  @FunctionalInterface
+  public interface ZonedSetter<T> {
+    void set(PreparedStatement statement, int index, @Nullable T value, @Nullable Calendar calendar)
+        throws SQLException;
+  }
+
+  /** A date or a time that the driver converts with a calendar. */
+  public static <T> Value zoned(
+      @Nullable T object, @Nullable Calendar calendar, ZonedSetter<T> setter) {
+    Calendar copy = calendar == null ? null : (Calendar) calendar.clone();
+    return copied(
+        object,
+        (statement, index, value) -> setter.set(statement, index, value, copy),
+        copy == null);
+  }
+
+  /** A value that Lockstep must not touch. */
+  public static <T> Value uncopied(@Nullable T object, Setter<T> setter) {
+    return object == null ? Value.of(null, setter) : Uncopied.asGiven(object, setter);
+  }
+
+  /** A value given to {@code setObject} with no SQL type. */
+  public static Value object(@Nullable Object object, HeapAllowance room, Setter<Object> setter) {
+    if (object instanceof InputStream) {
+      return bytes((InputStream) object, TO_END, room, setter::set);
+    } else if (object instanceof Reader) {
+      return text((Reader) object, TO_END, room, setter::set);
+    } else if (object instanceof Clob) {
+      // First, because MariaDB's Clob is a Blob too.
+      return clob((Clob) object, room, setter::set);
+    } else if (object instanceof Blob) {
+      return blob((Blob) object, room, setter::set);
+    } else if (object instanceof Array) {
+      return array((Array) object, room, setter::set);
+    }
+    return copied(object, room, setter);
+  }
+
+  /** A value given to {@code setObject} with an SQL type, and a scale or length unless negative. */
+  public static Value object(
+      @Nullable Object object, int sqlType, int scale, HeapAllowance room, Setter<Object> setter) {
+    if (object instanceof InputStream || object instanceof Reader) {
+      return scale < 0 ? object(object, room, setter) : uncopied(object, setter);
+    } else if (object == null
+        || object instanceof Blob
+        || object instanceof Clob
+        || object instanceof Array) {
+      return object(object, room, setter);
+    } else if (!fits(object, room)) {
+      return Uncopied.tooLarge(object, setter, 0);
+    }
+    return copied(object, setter, TargetTypes.keeps(object, sqlType, scale));
+  }
+
+  public static Value bytes(
+      @Nullable InputStream in, long length, HeapAllowance room, Setter<InputStream> setter) {
+    if (in == null || length < 0) {
+      return uncopied(in, setter);
+    } else if (length != TO_END && (length > MAX_SIZE || !room.holds(length))) {
+      return Uncopied.tooLarge(in, setter, 0);
+    }
+    ByteSpool spool = ByteSpool.read(in, length, room);
+    byte[] content = spool.content();
+    return content == null
+        ? Uncopied.tooLarge(spool.open(), setter, spool.size())
+        : new Rebuilt(
+            (statement, index) -> setter.set(statement, index, spool.open()), content.length, true);
+  }
+
+  public static Value text(
+      @Nullable Reader in, long length, HeapAllowance room, Setter<Reader> setter) {
+    if (in == null || length < 0) {
+      return uncopied(in, setter);
+    } else if (length != TO_END && (length > MAX_SIZE || !room.holds(2 * length))) {
+      return Uncopied.tooLarge(in, setter, 0);
+    }
+    TextSpool spool = TextSpool.read(in, length, room);
+    String content = spool.content();
+    return content == null
+        ? Uncopied.tooLarge(spool.open(), setter, spool.size())
+        : new Rebuilt(
+            (statement, index) -> setter.set(statement, index, spool.open()),
+            Copies.size(content),
+            true);
+  }
+
+  /** A Blob may wrap a stream that reads once, so even the first binding gets the copy. */
+  public static Value blob(@Nullable Blob blob, HeapAllowance room, Setter<Blob> setter) {
+    if (blob == null) {
+      return Value.of(null, setter);
+    }
+    byte[] content;
+    try {
+      content = Lobs.content(blob, room);
+    } catch (SQLException | RuntimeException e) {
+      return Uncopied.unreadable(blob, setter, e);
+    }
+    if (content == null) {
+      return Uncopied.tooLarge(blob, setter, 0);
+    }
+    return new Rebuilt(
+        (statement, index) -> {
+          Blob copy = statement.getConnection().createBlob();
+          copy.setBytes(1, content);
+          setter.set(statement, index, copy);
+        },
+        content.length,
+        false);
+  }
+
+  /** As {@link #blob}. The copy of an NClob is an NClob. */
+  public static Value clob(@Nullable Clob clob, HeapAllowance room, Setter<Clob> setter) {
+    if (clob == null) {
+      return Value.of(null, setter);
+    }
+    String content;
+    try {
+      content = Lobs.content(clob, room);
+    } catch (SQLException | RuntimeException e) {
+      return Uncopied.unreadable(clob, setter, e);
+    }
+    if (content == null) {
+      return Uncopied.tooLarge(clob, setter, 0);
+    }
+    boolean national = clob instanceof NClob;
+    return new Rebuilt(
+        (statement, index) -> {
+          Clob copy =
+              national
+                  ? statement.getConnection().createNClob()
+                  : statement.getConnection().createClob();
+          copy.setString(1, content);
+          setter.set(statement, index, copy);
+        },
+        Copies.size(content),
+        false);
+  }
+
+  /** An application may free an array once it has run, so its elements are kept. */
+  public static Value array(@Nullable Array array, HeapAllowance room, Setter<Array> setter) {
+    if (array == null) {
+      return Value.of(null, setter);
+    }
+    try {
+      String type = array.getBaseTypeName();
+      Object content = array.getArray();
+      if (content != null && !fits(content, room)) {
+        return Uncopied.tooLarge(array, setter, 0);
+      }
+      Object copy =
+          content instanceof Object[] && survivesRebuilding(array, (Object[]) content)
+              ? Copies.copy(content)
+              : null;
+      if (copy == null) {
+        return uncopied(array, setter);
+      }
+      Value rebuilt =
+          new Rebuilt(
+              (statement, index) ->
+                  setter.set(
+                      statement,
+                      index,
+                      statement.getConnection().createArrayOf(type, (Object[]) copy)),
+              Copies.size(copy),
+              false);
+      return new FirstAsGiven(uncopied(array, setter), rebuilt);
+    } catch (SQLException | RuntimeException e) {
+      return Uncopied.unreadable(array, setter, e);
+    }
+  }
+
+  private static boolean fits(Object object, HeapAllowance room) {
+    return !object.getClass().isArray() || room.holds(Copies.size(object));
+  }
+
+  /** Dates come back in the JVM's zone, and PostgreSQL's own lower bounds are dropped. */
+  private static boolean survivesRebuilding(Array array, Object[] elements) {
+    return !String.valueOf(array).startsWith("[") && !holdsDates(elements);
+  }
+
+  private static boolean holdsDates(Object[] elements) {
+    return Arrays.stream(elements)
+        .anyMatch(
+            element ->
+                element instanceof Date
+                    || (element instanceof Object[] && holdsDates((Object[]) element)));
+  }
+
+  @SuppressWarnings("unchecked") // A copy has its original's class, or for a map is a map.
+  private static <T> Value copied(@Nullable T object, Setter<T> setter, boolean plain) {
+    if (object == null || (plain && Copies.isImmutable(object))) {
+      return Value.of(object, setter);
+    }
+    T copy = (T) Copies.copy(object);
+    return copy == null ? uncopied(object, setter) : new Copied<>(object, copy, setter, plain);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.lockstep.internal.transaction;
+
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.statement.Call;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Watches one connection, on the application's thread. No method may throw. */
+public interface Listener {
+  /** The application is about to run a call, and has passed any gate. Replays are not announced. */
+  void running(Call call);
+
+  /** The transaction is over, or in autocommit the call is. */
+  void ended();
+
+  /** Order chose a tactic for a batch or a run of writes, and dropped so many repeated entries. */
+  void ordered(TableName table, Tactic tactic, String reason, int collapsed);
+
+  /** A recipe that is set for the table could not be applied. */
+  void recipeSkipped(TableName table, String recipe, String reason);
+
+  /** The call, or the commit if it is null, lost a deadlock. Nothing has been rolled back yet. */
+  void deadlocked(@Nullable Call call, SQLException exception);
+
+  /** The last deadlock was healed by this many replays. */
+  void healed(int attempts);
+
+  /** The last deadlock reaches the application. */
+  void surfaced(Refusal refusal);
+
+  /** The call, or the commit if it is null, gave up waiting for a lock. */
+  void lockTimedOut(@Nullable Call call, SQLException exception);
+
+  /** The transaction waited this long at the table's gate, and got its turn or went on without. */
+  void waited(TableName table, long nanos, boolean admitted);
+
+  /** The automatic gate of a table, named in lower case, has closed or opened. */
+  void gateChanged(String table, boolean closed);
+}

@@ -1,0 +1,8 @@
+package dev.lockstep.internal.transaction;
+
+/** What Order does with a batch or a run of writes. */
+public enum Tactic {
+  SORT,
+  LOCK_AHEAD,
+  PASS
+}

@@ -1,8 +1,0 @@
-/**
- * The JDBC wrappers. They turn the application's calls into data for the session, and decide
- * nothing.
- */
-@NullMarked
-package dev.lockstep.jdbc;
-
-import org.jspecify.annotations.NullMarked;

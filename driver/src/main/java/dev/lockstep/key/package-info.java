@@ -1,8 +1,0 @@
-/**
- * A table's one key order, whatever the statement, the setter or the Java type, and the queries
- * that lock rows in it.
- */
-@NullMarked
-package dev.lockstep.key;
-
-import org.jspecify.annotations.NullMarked;

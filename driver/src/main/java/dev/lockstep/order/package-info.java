@@ -1,8 +1,0 @@
-/**
- * Order: makes a batch, or a run of writes, take its row locks in key order without changing what
- * it does.
- */
-@NullMarked
-package dev.lockstep.order;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,9 +1,0 @@
-package dev.lockstep.own;
-
-import java.sql.SQLException;
-
-/** Work against the database that gives a result. */
-@FunctionalInterface
-public interface Work<T> {
-  T run() throws SQLException;
-}

@@ -1,7 +1,0 @@
-/**
- * The per-table recipes that take locks before a statement runs unchanged: parent and resolve-keys.
- */
-@NullMarked
-package dev.lockstep.recipe;
-
-import org.jspecify.annotations.NullMarked;

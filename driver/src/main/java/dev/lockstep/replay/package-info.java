@@ -1,8 +1,0 @@
-/**
- * Replay: keeps a bounded journal of a transaction, and after a deadlock runs it again if the
- * application would be shown exactly the same.
- */
-@NullMarked
-package dev.lockstep.replay;
-
-import org.jspecify.annotations.NullMarked;

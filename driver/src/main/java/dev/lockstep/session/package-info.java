@@ -1,5 +1,0 @@
-/** One connection's way through the mechanisms, and the boundaries of its transactions. */
-@NullMarked
-package dev.lockstep.session;
-
-import org.jspecify.annotations.NullMarked;
