@@ -64,9 +64,9 @@ public final class LockstepDriver implements Driver {
     }
     LockstepUrl parts = new LockstepUrl(url);
     ConnectionProperties properties = new ConnectionProperties(info);
-    Settings settings = properties.loadSettings(parts.settings());
+    Settings settings = properties.loadSettings(parts.settings);
     Driver driver = new VendorDrivers(parts).require();
-    Connection vendor = driver.connect(parts.vendorUrl(), properties.forVendor());
+    Connection vendor = driver.connect(parts.vendorUrl, properties.forVendor());
     if (vendor == null) {
       throw ConnectFailure.because(
           driver.getClass().getName() + " does not accept the rest of the URL. Check its syntax.",
@@ -84,7 +84,7 @@ public final class LockstepDriver implements Driver {
     }
     LockstepUrl parts = new LockstepUrl(url);
     ConnectionProperties properties = new ConnectionProperties(info);
-    Settings settings = properties.loadSettings(parts.settings());
+    Settings settings = properties.loadSettings(parts.settings);
     List<DriverPropertyInfo> all = new ArrayList<>();
     for (Setting<?> setting : Setting.all()) {
       if (setting.isGlobal()) {
@@ -93,7 +93,7 @@ public final class LockstepDriver implements Driver {
     }
     Driver driver = new VendorDrivers(parts).find();
     if (driver != null) {
-      Collections.addAll(all, driver.getPropertyInfo(parts.vendorUrl(), properties.forVendor()));
+      Collections.addAll(all, driver.getPropertyInfo(parts.vendorUrl, properties.forVendor()));
     }
     return all.toArray(new DriverPropertyInfo[0]);
   }

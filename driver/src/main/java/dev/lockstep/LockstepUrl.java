@@ -3,6 +3,9 @@ package dev.lockstep;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.dialect.Database;
+import dev.lockstep.internal.dialect.Database.KnownDriver;
+import dev.lockstep.internal.dialect.Dialects;
 import java.net.URLDecoder;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -12,29 +15,38 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code jdbc:lockstep:} URL, taken apart into the vendor's URL and Lockstep's settings. */
 final class LockstepUrl {
   private static final Pattern SCHEME = Pattern.compile("([a-zA-Z][\\w-]{0,30}):");
   private static final Pattern SETTING = Pattern.compile("(?i)[?&;]\\s*lockstep\\.[^=?&;/]*=");
-  private static final Set<String> QUERY_SCHEMES = Set.of("mysql", "mariadb", "postgresql", "dm");
 
-  private final String scheme;
+  /** The word after {@code jdbc:} in the vendor's URL: the only part that is safe to show. */
+  final String scheme;
+
+  /** Exactly as it was given, less the prefix and Lockstep's settings. */
+  final String vendorUrl;
+
+  final @Nullable KnownDriver knownDriver;
+  final Map<String, String> settings = new HashMap<>();
   private final boolean usesQuery;
-  private final Map<String, String> settings = new HashMap<>();
-  private final String vendorUrl;
 
   LockstepUrl(String url) throws SQLException {
     String rest = url.substring(LockstepDriver.URL_PREFIX.length());
+    List<KnownDriver> drivers = Dialects.all(Database::drivers);
     Matcher start = SCHEME.matcher(rest);
     if (!start.lookingAt() || Set.of("jdbc", "lockstep").contains(start.group(1))) {
       throw ConnectFailure.because(
-          "After jdbc:lockstep: comes the vendor's URL without its jdbc:, as in"
-              + " jdbc:lockstep:mysql://db/shop.",
+          "After jdbc:lockstep: comes the vendor's URL without its jdbc:, as in jdbc:lockstep:"
+              + drivers.get(0).scheme
+              + "://db/shop.",
           null);
     }
     scheme = start.group(1);
-    usesQuery = QUERY_SCHEMES.contains(scheme) || (!scheme.equals("h2") && rest.contains("?"));
+    knownDriver =
+        drivers.stream().filter(known -> known.scheme.equals(scheme)).findFirst().orElse(null);
+    usesQuery = knownDriver == null ? rest.contains("?") : knownDriver.separator == '?';
     vendorUrl = "jdbc:" + (usesQuery ? takeFromQuery(rest) : takeFromList(rest));
     if (SETTING.matcher(vendorUrl).find()) {
       throw ConnectFailure.because(
@@ -42,20 +54,6 @@ final class LockstepUrl {
               + (usesQuery ? "?a=1&lockstep.retry=false" : ";a=1;lockstep.retry=false"),
           null);
     }
-  }
-
-  /** The word after {@code jdbc:} in the vendor's URL: the only part that is safe to show. */
-  String scheme() {
-    return scheme;
-  }
-
-  /** Exactly as it was given, less the prefix and Lockstep's settings. */
-  String vendorUrl() {
-    return vendorUrl;
-  }
-
-  Map<String, String> settings() {
-    return settings;
   }
 
   private String takeFromQuery(String url) throws SQLException {
@@ -67,7 +65,7 @@ final class LockstepUrl {
     return url.substring(0, query) + (kept.isEmpty() ? "" : "?" + String.join("&", kept));
   }
 
-  /** H2's syntax, in which a backslash escapes the next character. */
+  /** A list of parameters, in which a backslash escapes the next character. */
   private String takeFromList(String url) throws SQLException {
     List<String> parts = new ArrayList<>();
     int start = 0;

@@ -1,5 +1,7 @@
 package dev.lockstep;
 
+import dev.lockstep.internal.dialect.Database;
+import dev.lockstep.internal.dialect.Dialects;
 import java.util.Set;
 import javax.sql.DataSource;
 
@@ -9,7 +11,7 @@ import javax.sql.DataSource;
  * of a transaction.
  */
 final class PlainDataSources {
-  private static final Set<String> CLASS_NAMES =
+  private static final Set<String> POOLS =
       Set.of(
           "com.zaxxer.hikari.HikariDataSource",
           "com.zaxxer.hikari.util.DriverDataSource",
@@ -20,18 +22,12 @@ final class PlainDataSources {
           "org.apache.commons.dbcp2.BasicDataSource",
           "org.apache.tomcat.dbcp.dbcp2.BasicDataSource",
           "org.springframework.jdbc.datasource.DriverManagerDataSource",
-          "org.springframework.jdbc.datasource.SimpleDriverDataSource",
-          "com.mysql.cj.jdbc.MysqlDataSource",
-          "org.mariadb.jdbc.MariaDbDataSource",
-          "org.mariadb.jdbc.MariaDbPoolDataSource",
-          "org.postgresql.ds.PGSimpleDataSource",
-          "org.h2.jdbcx.JdbcDataSource",
-          "org.h2.jdbcx.JdbcConnectionPool",
-          "dm.jdbc.driver.DmdbDataSource");
+          "org.springframework.jdbc.datasource.SimpleDriverDataSource");
 
   private PlainDataSources() {}
 
   static boolean includes(DataSource dataSource) {
-    return CLASS_NAMES.contains(dataSource.getClass().getName());
+    String name = dataSource.getClass().getName();
+    return POOLS.contains(name) || Dialects.all(Database::plainDataSources).contains(name);
   }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep;
 
+import dev.lockstep.internal.dialect.Database.KnownDriver;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -8,7 +9,6 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -22,24 +22,16 @@ final class VendorDrivers {
   /** {@link ServiceLoader} does not promise to get past a failure. */
   private static final int MAX_FAILURES = 32;
 
-  private static final Map<String, Known> KNOWN =
-      Map.of(
-          "mysql", new Known("com.mysql.cj.jdbc.Driver", "com.mysql:mysql-connector-j"),
-          "mariadb", new Known("org.mariadb.jdbc.Driver", "org.mariadb.jdbc:mariadb-java-client"),
-          "postgresql", new Known("org.postgresql.Driver", "org.postgresql:postgresql"),
-          "h2", new Known("org.h2.Driver", "com.h2database:h2"),
-          "dm", new Known("dm.jdbc.driver.DmDriver", "com.dameng:DmJdbcDriver18"));
-
   private final String url;
   private final String scheme;
-  private final @Nullable Known known;
+  private final @Nullable KnownDriver known;
   private final List<Throwable> failures = new ArrayList<>();
   private boolean knownDriverRefused;
 
   VendorDrivers(LockstepUrl url) {
-    this.url = url.vendorUrl();
-    scheme = url.scheme();
-    known = KNOWN.get(scheme);
+    this.url = url.vendorUrl;
+    scheme = url.scheme;
+    known = url.knownDriver;
   }
 
   /** Finds the driver, or throws an exception that says which jar to add. */
@@ -134,15 +126,5 @@ final class VendorDrivers {
         scheme,
         known == null ? "that driver's jar" : known.artifact,
         failures.isEmpty() ? "" : " Drivers that failed to load are attached as suppressed.");
-  }
-
-  private static final class Known {
-    final String className;
-    final String artifact;
-
-    Known(String className, String artifact) {
-      this.className = className;
-      this.artifact = artifact;
-    }
   }
 }

@@ -29,8 +29,8 @@ class LockstepUrlTest {
   void takesOutOnlyLockstepsSettings(String given, String vendor, String settings)
       throws SQLException {
     LockstepUrl url = new LockstepUrl("jdbc:lockstep:" + given);
-    assertThat(url.vendorUrl()).isEqualTo("jdbc:" + vendor);
-    assertThat(new TreeMap<>(url.settings())).hasToString(settings);
+    assertThat(url.vendorUrl).isEqualTo("jdbc:" + vendor);
+    assertThat(new TreeMap<>(url.settings)).hasToString(settings);
   }
 
   @ParameterizedTest

@@ -1,60 +1,41 @@
 package dev.lockstep.internal.dialect;
 
-import dev.lockstep.internal.dialect.dameng.DamengDialect;
-import dev.lockstep.internal.dialect.h2.H2Dialect;
-import dev.lockstep.internal.dialect.mysql.MySqlDialect;
-import dev.lockstep.internal.dialect.postgresql.PostgresDialect;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.query.QueryRunner;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises the database behind a connection. */
+/** The registry of databases, and the only class outside their packages that names them. */
 public final class Dialects {
+  private static final List<Database> DATABASES =
+      List.of(
+          new dev.lockstep.internal.dialect.mysql.MySqlDatabase(),
+          new dev.lockstep.internal.dialect.postgresql.PostgresDatabase(),
+          new dev.lockstep.internal.dialect.dameng.DamengDatabase(),
+          new dev.lockstep.internal.dialect.h2.H2Database());
+
+  private static final List<String> DETACHED_LOBS = all(Database::detachedLobs);
   private static final Log log = Log.of("driver");
 
   private Dialects() {}
 
-  /**
-   * Returns the connection's dialect. Returns null, and warns once, if none is known to fit. Only a
-   * MySQL server's first connection is sent a query.
-   */
+  /** Returns the connection's dialect. Returns null, and warns once, if none is known to fit. */
   public static @Nullable Dialect of(QueryRunner sql) throws SQLException {
     DatabaseMetaData metaData = sql.connection().getMetaData();
-    // DM8's driver can be set to give any product's name.
-    String product =
-        isDamengDriver(metaData) ? "DM DBMS" : String.valueOf(metaData.getDatabaseProductName());
+    String product = String.valueOf(metaData.getDatabaseProductName());
+    for (Database database : DATABASES) {
+      product = database.trueProduct(metaData, product);
+    }
     String version = String.valueOf(metaData.getDatabaseProductVersion());
-    String misfit;
-    switch (product) {
-      case "MySQL":
-      case "MariaDB":
-        misfit = Misfits.ofMySql(sql, product, version);
-        if (misfit == null) {
-          return new MySqlDialect(sql, metaData);
-        }
-        break;
-      case "PostgreSQL":
-        misfit = Misfits.ofPostgres(sql, version);
-        if (misfit == null) {
-          return new PostgresDialect(sql, metaData);
-        }
-        break;
-      case "H2":
-        misfit = Misfits.ofH2(version);
-        if (misfit == null) {
-          return new H2Dialect(sql, metaData);
-        }
-        break;
-      case "DM DBMS":
-        misfit = Misfits.ofDameng(sql, version);
-        if (misfit == null) {
-          return new DamengDialect(sql, metaData);
-        }
-        break;
-      default:
-        misfit = "Lockstep knows only MySQL, MariaDB, PostgreSQL, DM8 and H2";
+    Database database = recognising(product);
+    String misfit = database == null ? unknown() : database.misfit(sql, product, version);
+    if (database != null && misfit == null) {
+      return database.open(sql, metaData);
     }
     String warning =
         "Connections to " + product + " " + version + " pass through untouched: " + misfit + ".";
@@ -64,8 +45,25 @@ public final class Dialects {
     return null;
   }
 
-  private static boolean isDamengDriver(DatabaseMetaData metaData) throws SQLException {
-    return String.valueOf(metaData.getDriverName()).startsWith("dm.jdbc.")
-        || String.valueOf(metaData.getURL()).startsWith("jdbc:dm:");
+  /** What all the databases list under one heading, in the registry's order. */
+  public static <T> List<T> all(Function<Database, Collection<T>> heading) {
+    return DATABASES.stream().map(heading).flatMap(Collection::stream).collect(Collectors.toList());
+  }
+
+  public static boolean isDetachedLob(Class<?> type) {
+    return DETACHED_LOBS.contains(type.getName());
+  }
+
+  private static @Nullable Database recognising(String product) {
+    return DATABASES.stream().filter(known -> known.recognises(product)).findFirst().orElse(null);
+  }
+
+  private static String unknown() {
+    List<String> names = all(Database::names);
+    int last = names.size() - 1;
+    return "Lockstep knows only "
+        + String.join(", ", names.subList(0, last))
+        + " and "
+        + names.get(last);
   }
 }

@@ -13,8 +13,13 @@ public final class ServerAddress {
       Pattern.compile("(?i)(?<=[(,])\\s*(user|\\w*password\\d?)\\s*=[^,)]*");
   private static final Pattern ADDRESS_PARAMETER =
       Pattern.compile(
-          "(?i)((pg)?(host|port|dbname)|localSocket|pipe|namedPipePath|socketFactoryArg"
-              + "|junixsocket\\.file|unixSocketPath|unixSocketFile|cloudSqlInstance)=.*");
+          Dialects.all(Database::addressParameters).stream()
+              .map(Pattern::quote)
+              .collect(
+                  Collectors.joining(
+                      "|",
+                      "(?i)(host|port|dbname|unixSocketPath|unixSocketFile|cloudSqlInstance|",
+                      ")=.*")));
 
   private ServerAddress() {}
 
