@@ -2,6 +2,7 @@ package dev.lockstep.it.soak;
 
 import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Jvm;
 import dev.lockstep.it.support.Target;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -141,22 +142,16 @@ public final class Soak {
                       : "useBulkStmts=true");
     }
     ProcessBuilder builder =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx256m",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Worker.class.getName(),
+        Jvm.of(
+            List.of("-Xmx256m"),
+            Worker.class,
             configured.lockstepUrl(),
             file(worker).toString(),
             String.valueOf(worker * JOBS_PER_WORKER),
             String.valueOf(time.toSeconds()));
     builder.environment().put("SOAK_USER", db.user());
     builder.environment().put("SOAK_PASSWORD", db.password());
-    return builder
-        .redirectErrorStream(true)
-        .redirectOutput(directory.resolve(worker + ".log").toFile())
-        .start();
+    return builder.redirectOutput(directory.resolve(worker + ".log").toFile()).start();
   }
 
   private Path file(int worker) {

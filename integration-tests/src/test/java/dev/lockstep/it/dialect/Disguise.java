@@ -1,9 +1,6 @@
 package dev.lockstep.it.dialect;
 
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
+import dev.lockstep.it.support.Proxies;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -18,38 +15,25 @@ final class Disguise {
   }
 
   static <T> T of(Class<T> type, T real, Map<String, Object> answers) {
-    return proxy(
+    return Proxies.of(
         type,
-        (proxy, method, arguments) -> {
+        (method, arguments) -> {
           Object answer = answers.get(method.getName());
           if (answer instanceof Throwable failure) {
             throw failure;
           }
-          return answer != null ? answer : forward(real, method, arguments);
+          return answer != null ? answer : method.invoke(real, arguments);
         });
   }
 
   static Connection beforePreparing(Connection real, Hook hook) {
-    return proxy(
+    return Proxies.of(
         Connection.class,
-        (proxy, method, arguments) -> {
+        (method, arguments) -> {
           if (method.getName().equals("prepareStatement")) {
             hook.see((String) arguments[0]);
           }
-          return forward(real, method, arguments);
+          return method.invoke(real, arguments);
         });
-  }
-
-  private static Object forward(Object real, Method method, Object[] arguments) throws Throwable {
-    try {
-      return method.invoke(real, arguments);
-    } catch (InvocationTargetException e) {
-      throw e.getCause();
-    }
-  }
-
-  private static <T> T proxy(Class<T> type, InvocationHandler handler) {
-    return type.cast(
-        Proxy.newProxyInstance(Disguise.class.getClassLoader(), new Class<?>[] {type}, handler));
   }
 }

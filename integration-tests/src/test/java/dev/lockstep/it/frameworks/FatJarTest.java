@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.LockstepDriver;
 import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Jvm;
 import dev.lockstep.it.support.Target;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -56,8 +57,7 @@ class FatJarTest {
       Path leftover = configure("leftover", db, Map.ofEntries(noDruid, vendorDriver));
       Path druid = configure("druid", db, Map.ofEntries(druidFilters, vendorDriver));
 
-      Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-      String log = run(java, QUICK_START, "-jar", jar, plain, leftover, druid);
+      String log = run(Jvm.JAVA, QUICK_START, "-jar", jar, plain, leftover, druid);
 
       assertThat(Path.of(plain + ".out")).hasContent("HikariDataSource on Lockstep");
       assertThat(Path.of(leftover + ".out")).hasContent("HikariDataSource on Lockstep");
@@ -102,19 +102,8 @@ class FatJarTest {
   /** Returns what the command printed. */
   private String run(Object... command) throws Exception {
     Path log = Files.createTempFile(directory, "run", ".log");
-    ProcessBuilder builder =
-        new ProcessBuilder(Stream.of(command).map(Object::toString).toList())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile());
+    ProcessBuilder builder = new ProcessBuilder(Stream.of(command).map(Object::toString).toList());
     builder.environment().merge("MAVEN_OPTS", QUICK_START, (given, more) -> given + " " + more);
-    Process process = builder.start();
-    try {
-      int status = process.waitFor();
-      String printed = Files.readString(log);
-      assertThat(status).as("%s", printed).isZero();
-      return printed;
-    } finally {
-      process.destroyForcibly();
-    }
+    return Jvm.run(builder, log);
   }
 }

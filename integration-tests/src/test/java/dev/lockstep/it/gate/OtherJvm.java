@@ -4,14 +4,15 @@ import static dev.lockstep.it.gate.Gates.holder;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Jvm;
 import dev.lockstep.it.support.Sql;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -24,11 +25,7 @@ final class OtherJvm implements AutoCloseable {
 
   /** Returns once the JVM has its connections and is ready for an order. */
   OtherJvm(Database db) throws Exception {
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    ProcessBuilder builder =
-        new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-Xmx256m", OtherJvm.class.getName());
-    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-    process = builder.redirectErrorStream(true).start();
+    process = Jvm.of(List.of("-XX:TieredStopAtLevel=1", "-Xmx256m"), OtherJvm.class).start();
     output = process.inputReader(StandardCharsets.UTF_8);
     send(String.join("\n", db.lockstepUrl(), db.user(), db.password()));
     reply();

@@ -1,11 +1,9 @@
 package dev.lockstep.it.order;
 
 import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Proxies;
 import dev.lockstep.it.support.Target;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -40,13 +38,13 @@ final class Wire {
     String url = "jdbc:wire:" + URLS.incrementAndGet();
     vendor = db.vendor();
     Driver driver =
-        proxy(
+        Proxies.of(
             Driver.class,
-            (self, method, args) ->
+            (method, args) ->
                 switch (method.getName()) {
                   case "acceptsURL" -> url.equals(args[0]);
                   case "connect" ->
-                      url.equals(args[0]) ? proxy(Connection.class, this::onConnection) : null;
+                      url.equals(args[0]) ? Proxies.of(Connection.class, this::onConnection) : null;
                   default -> method.invoke(this, args);
                 });
     Properties properties = new Properties();
@@ -122,11 +120,11 @@ final class Wire {
     return lockedValues;
   }
 
-  private Object onConnection(Object self, Method method, Object[] args) throws Throwable {
+  private Object onConnection(Method method, Object[] args) throws Throwable {
     boolean prepares = method.getName().equals("prepareStatement");
     Object result = forward(vendor, method, args, prepares);
     if (prepares || method.getName().equals("createStatement")) {
-      return proxy(
+      return Proxies.of(
           method.getReturnType(),
           new Batches(result, prepares && locks().contains((String) args[0])));
     }
@@ -139,19 +137,10 @@ final class Wire {
       texts.add((String) args[0]);
       args[0] = rewrite.apply((String) args[0]);
     }
-    try {
-      return method.invoke(target, args);
-    } catch (InvocationTargetException e) {
-      throw e.getCause();
-    }
+    return method.invoke(target, args);
   }
 
-  private static <T> T proxy(Class<T> type, InvocationHandler handler) {
-    return type.cast(
-        Proxy.newProxyInstance(Wire.class.getClassLoader(), new Class<?>[] {type}, handler));
-  }
-
-  private final class Batches implements InvocationHandler {
+  private final class Batches implements Proxies.Handler {
     private final Object statement;
     private final boolean locking;
     private final Map<Object, Object> values = new TreeMap<>();
@@ -164,7 +153,7 @@ final class Wire {
     }
 
     @Override
-    public Object invoke(Object self, Method method, Object[] args) throws Throwable {
+    public Object handle(Method method, Object[] args) throws Throwable {
       String name = method.getName();
       if (name.startsWith("set") && args.length > 1) {
         lockedValues += !locking ? 0 : args[1] instanceof long[] array ? array.length : 1;

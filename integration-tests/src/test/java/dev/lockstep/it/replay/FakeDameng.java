@@ -1,11 +1,9 @@
 package dev.lockstep.it.replay;
 
 import dev.lockstep.LockstepDataSource;
+import dev.lockstep.it.support.Proxies;
 import dev.lockstep.it.support.Sql;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -44,10 +42,6 @@ final class FakeDameng implements AutoCloseable {
   /** Told of each statement before it runs. */
   interface Hook {
     void run(String sql) throws SQLException;
-  }
-
-  private interface Handler {
-    Object handle(Method method, Object[] arguments) throws Throwable;
   }
 
   FakeDameng() throws SQLException {
@@ -102,7 +96,7 @@ final class FakeDameng implements AutoCloseable {
       properties.setProperty(
           "lockstep." + setting.substring(0, equals), setting.substring(equals + 1));
     }
-    DataSource source = proxy(DataSource.class, (method, arguments) -> connect());
+    DataSource source = Proxies.of(DataSource.class, (method, arguments) -> connect());
     Connection connection = LockstepDataSource.wrap(source, properties).getConnection();
     connection.setAutoCommit(false);
     return connection;
@@ -115,40 +109,27 @@ final class FakeDameng implements AutoCloseable {
 
   private Connection connect() throws SQLException {
     Connection real = h2.getConnection();
-    return proxy(
+    return Proxies.of(
         Connection.class,
         (method, arguments) -> {
           Object result = method.invoke(real, arguments);
           if (result instanceof DatabaseMetaData metaData) {
-            return proxy(
+            return Proxies.of(
                 DatabaseMetaData.class,
                 (m, a) ->
                     m.getName().equals("getDatabaseProductName")
                         ? "DM DBMS"
                         : m.invoke(metaData, a));
           } else if (result instanceof PreparedStatement statement) {
-            return proxy(PreparedStatement.class, new Faulty(statement, (String) arguments[0]));
+            return Proxies.of(
+                PreparedStatement.class, new Faulty(statement, (String) arguments[0]));
           }
           return result;
         });
   }
 
-  private static <T> T proxy(Class<T> type, Handler handler) {
-    InvocationHandler unwrapping =
-        (self, method, arguments) -> {
-          try {
-            return handler.handle(method, arguments);
-          } catch (InvocationTargetException e) {
-            throw e.getCause();
-          }
-        };
-    return type.cast(
-        Proxy.newProxyInstance(
-            FakeDameng.class.getClassLoader(), new Class<?>[] {type}, unwrapping));
-  }
-
   /** A prepared statement. Only a batch of {@code item} is kept, as its one parameter's values. */
-  private final class Faulty implements Handler {
+  private final class Faulty implements Proxies.Handler {
     private final PreparedStatement real;
     private final String sql;
     private final boolean sink;

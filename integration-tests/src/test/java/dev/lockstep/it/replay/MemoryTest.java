@@ -5,12 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.Jvm;
 import dev.lockstep.it.support.Target;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -60,35 +57,13 @@ class MemoryTest {
   /** Checks that a program ends well in a JVM with this heap, and returns what it printed. */
   private static String run(Path folder, String heap, Class<?> main, String... arguments)
       throws Exception {
-    Path log = folder.resolve("output");
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx" + heap,
-                "-XX:+UseSerialGC",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-XX:MarkSweepDeadRatio=0",
-                "-XX:-UseTLAB",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
-    command.addAll(List.of(arguments));
-    Process process =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    try {
-      assertThat(process.waitFor()).as(() -> read(log)).isZero();
-    } finally {
-      process.destroyForcibly();
-    }
-    return read(log);
-  }
-
-  private static String read(Path log) {
-    try {
-      return Files.readString(log);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    List<String> options =
+        List.of(
+            "-Xmx" + heap,
+            "-XX:+UseSerialGC",
+            "-XX:+ExitOnOutOfMemoryError",
+            "-XX:MarkSweepDeadRatio=0",
+            "-XX:-UseTLAB");
+    return Jvm.run(Jvm.of(options, main, arguments), folder.resolve("output"));
   }
 }
