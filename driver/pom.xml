@@ -65,6 +65,26 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>module-descriptor</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration combine.self="override">
+              <compileSourceRoots>${project.basedir}/src/main/module</compileSourceRoots>
+              <outputDirectory>${project.build.directory}/module</outputDirectory>
+              <proc>none</proc>
+              <compilerArgs>
+                <arg>--patch-module=dev.lockstep=${project.build.outputDirectory}</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <!-- Shading an already shaded jar would keep stale classes. -->
@@ -73,9 +93,6 @@
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
-            <manifestEntries>
-              <Automatic-Module-Name>dev.lockstep</Automatic-Module-Name>
-            </manifestEntries>
           </archive>
         </configuration>
       </plugin>
@@ -106,6 +123,13 @@
                   <shadedPattern>dev.lockstep.shaded.caffeine</shadedPattern>
                 </relocation>
               </relocations>
+              <transformers>
+                <!-- Shading drops every descriptor that it finds in a jar. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>module-info.class</resource>
+                  <file>${project.build.directory}/module/module-info.class</file>
+                </transformer>
+              </transformers>
               <filters>
                 <filter>
                   <artifact>com.github.*:*</artifact>

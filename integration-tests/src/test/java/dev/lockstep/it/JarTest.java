@@ -3,27 +3,36 @@ package dev.lockstep.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.LockstepDriver;
+import dev.lockstep.it.support.Jvm;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
 import java.net.URISyntaxException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.SpringVersion;
 
-/** What the shaded jar brings to an application's class path. */
+/** What the shaded jar brings to an application's class path or module path. */
 class JarTest {
   private static final int JAVA_11 = 55;
 
   @AutoClose private final JarFile jar;
+  @TempDir private Path folder;
 
   JarTest() throws IOException, URISyntaxException {
-    jar =
-        new JarFile(
-            new File(
-                LockstepDriver.class.getProtectionDomain().getCodeSource().getLocation().toURI()));
+    jar = new JarFile(place(LockstepDriver.class));
   }
 
   @Test
@@ -31,6 +40,7 @@ class JarTest {
     assertThat(files().stream().map(JarEntry::getName))
         .filteredOn(name -> !name.matches("dev/lockstep/.*|META-INF/maven/dev.lockstep/.*"))
         .containsExactlyInAnyOrder(
+            "module-info.class",
             "META-INF/MANIFEST.MF",
             "META-INF/services/java.sql.Driver",
             "META-INF/spring.factories",
@@ -49,6 +59,66 @@ class JarTest {
         assertThat(in.readUnsignedShort()).as(file.getName()).isLessThanOrEqualTo(JAVA_11);
       }
     }
+  }
+
+  @Test
+  void theModuleExportsOnlyTheApi() {
+    ModuleDescriptor module =
+        ModuleFinder.of(Path.of(jar.getName())).find("dev.lockstep").orElseThrow().descriptor();
+    assertThat(module.exports())
+        .map(ModuleDescriptor.Exports::source)
+        .containsExactly("dev.lockstep");
+  }
+
+  @Test
+  void theModuleWorksWithOnlyWhatItRequires() throws Exception {
+    assertThat(runWithH2(place(ModuleUser.class)))
+        .contains("driver in module dev.lockstep", "sorted 1");
+  }
+
+  @Test
+  void theModuleLogsThroughAnSlf4jOnTheClassPath() throws Exception {
+    assertThat(runWithH2(place(ModuleUser.class, LoggerFactory.class)))
+        .contains("driver in module dev.lockstep", "SLF4J", "sorted 1");
+  }
+
+  @Test
+  void springLoadsTheInitializersFromTheModule() throws Exception {
+    String modules =
+        place(
+            LockstepDriver.class,
+            ApplicationContext.class,
+            BeanFactory.class,
+            SpringVersion.class,
+            MeterRegistry.class,
+            LoggerFactory.class);
+    ProcessBuilder java =
+        Jvm.of(
+            List.of("-p", modules, "--add-modules=ALL-MODULE-PATH"), ModuleUser.WithSpring.class);
+    assertThat(Jvm.run(java, folder.resolve("output"))).contains("meters in module dev.lockstep");
+  }
+
+  private String runWithH2(String classPath) throws Exception {
+    String modules = place(LockstepDriver.class, org.h2.Driver.class);
+    List<String> options =
+        List.of(
+            "-cp",
+            classPath,
+            "-p",
+            modules,
+            "--add-modules=dev.lockstep",
+            "--limit-modules=dev.lockstep,com.h2database");
+    return Jvm.run(Jvm.of(options, ModuleUser.class), folder.resolve("output"));
+  }
+
+  /** The jars or directories that hold these classes, as a path. */
+  private static String place(Class<?>... types) throws URISyntaxException {
+    StringJoiner path = new StringJoiner(File.pathSeparator);
+    for (Class<?> type : types) {
+      path.add(
+          Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString());
+    }
+    return path.toString();
   }
 
   private List<JarEntry> files() {
