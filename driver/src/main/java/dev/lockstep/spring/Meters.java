@@ -1,8 +1,8 @@
 package dev.lockstep.spring;
 
-import dev.lockstep.internal.report.Metric;
-import dev.lockstep.internal.report.Monitoring;
-import dev.lockstep.internal.report.Series;
+import dev.lockstep.internal.metrics.Counter;
+import dev.lockstep.internal.metrics.Metric;
+import dev.lockstep.internal.metrics.Metrics;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -17,53 +17,53 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Shows each of Lockstep's series as a meter. Those of a table have names of their own, so that no
- * sum over a name counts anything twice.
+ * Shows each of Lockstep's counters as a meter. Those of a table have names of their own, so that
+ * no sum over a name counts anything twice.
  */
 final class Meters implements MeterBinder {
-  private final List<Consumer<Series>> listeners = new CopyOnWriteArrayList<>();
+  private final List<Consumer<Counter>> listeners = new CopyOnWriteArrayList<>();
 
   @Override
   public void bindTo(MeterRegistry registry) {
-    Set<Series> bound = ConcurrentHashMap.newKeySet();
-    Consumer<Series> listener =
-        series -> {
-          if (bound.add(series)) {
-            register(series, registry);
+    Set<Counter> bound = ConcurrentHashMap.newKeySet();
+    Consumer<Counter> listener =
+        counter -> {
+          if (bound.add(counter)) {
+            register(counter, registry);
           }
         };
     listeners.add(listener);
-    Monitoring.subscribe(listener);
+    Metrics.SHARED.subscribe(listener);
   }
 
   /** Lets go of the registries, since Lockstep may outlive their context. */
   void close() {
-    listeners.forEach(Monitoring::unsubscribe);
+    listeners.forEach(Metrics.SHARED::unsubscribe);
     listeners.clear();
   }
 
-  private static void register(Series series, MeterRegistry registry) {
-    Metric figure = series.figure();
-    String table = series.table();
-    String name = (table == null ? "lockstep." : "lockstep.table.") + figure.key();
+  private static void register(Counter counter, MeterRegistry registry) {
+    Metric metric = counter.metric;
+    String table = counter.table;
+    String name = (table == null ? "lockstep." : "lockstep.table.") + metric.key;
     Tags tags = table == null ? Tags.empty() : Tags.of("table", table);
-    if (!figure.tag().isEmpty()) {
-      tags = tags.and(figure.tag(), series.label());
+    if (!metric.tag.isEmpty()) {
+      tags = tags.and(metric.tag, counter.label);
     }
-    if (figure.kind() == Metric.Kind.TIME) {
-      FunctionTimer.builder(name, series, Series::count, Series::nanos, TimeUnit.NANOSECONDS)
+    if (metric.kind == Metric.Kind.TIME) {
+      FunctionTimer.builder(name, counter, Counter::count, Counter::nanos, TimeUnit.NANOSECONDS)
           .tags(tags)
-          .description(figure.description())
+          .description(metric.description)
           .register(registry);
-    } else if (figure.kind() == Metric.Kind.LEVEL) {
-      Gauge.builder(name, series, Series::count)
+    } else if (metric.kind == Metric.Kind.LEVEL) {
+      Gauge.builder(name, counter, Counter::count)
           .tags(tags)
-          .description(figure.description())
+          .description(metric.description)
           .register(registry);
     } else {
-      FunctionCounter.builder(name, series, Series::count)
+      FunctionCounter.builder(name, counter, Counter::count)
           .tags(tags)
-          .description(figure.description())
+          .description(metric.description)
           .register(registry);
     }
   }

@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Finds the application's code on the stack. Only text is kept, which pins no class. */
-public final class CallSite {
+final class CallSite {
   private static final String WRAPPERS = "dev.lockstep.internal.jdbc.";
   private static final int MAX_DEPTH = 300;
 
-  private static final List<String> PLUMBING =
+  private static final List<String> FRAMEWORKS =
       List.of(
           WRAPPERS,
           "java.",
@@ -57,7 +57,7 @@ public final class CallSite {
   private CallSite() {}
 
   /** The innermost frames of the application, as {@code callee < caller}. */
-  public static String here(int frames) {
+  static String here(int frames) {
     String site =
         StackWalker.getInstance()
             .walk(
@@ -73,10 +73,10 @@ public final class CallSite {
   }
 
   /** Generated proxies have {@code $$} or {@code $Proxy} in their names. */
-  public static boolean isApplication(String className) {
+  private static boolean isApplication(String className) {
     return !className.contains("$$")
         && !className.contains("$Proxy")
-        && PLUMBING.stream().noneMatch(className::startsWith);
+        && FRAMEWORKS.stream().noneMatch(className::startsWith);
   }
 
   private static String describe(StackWalker.StackFrame frame) {

@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
  * it; the victim of a deadlock with it reads it from another.
  */
 public final class LockSequence {
-  public static final int MAX_STEPS = 32;
+  static final int MAX_STEPS = 32;
 
-  /** One statement, and how often it has run. */
+  /** One step: a statement, and how often it has run. */
   public static final class Item {
     public final StatementSummary statement;
-    public final long began;
-    public volatile long executions;
+    final long began;
+    volatile long executions;
     public volatile @Nullable Item next;
 
     private Item(StatementSummary statement, long began) {
@@ -22,10 +22,13 @@ public final class LockSequence {
     }
   }
 
-  public final long session;
-  private final Item first;
-  private volatile long lastCall;
-  private volatile boolean overflowed;
+  public final Item first;
+  final long session;
+  volatile long lastCall;
+
+  /** Whether it ran statements that are not among its steps. */
+  volatile boolean overflowed;
+
   private volatile long ended;
   private volatile boolean over;
 
@@ -78,25 +81,12 @@ public final class LockSequence {
     return false;
   }
 
-  public void end(long now) {
+  void end(long now) {
     ended = now;
     over = true;
   }
 
-  public Item first() {
-    return first;
-  }
-
-  public long lastCall() {
-    return lastCall;
-  }
-
-  /** Whether it ran statements that are not among its steps. */
-  public boolean overflowed() {
-    return overflowed;
-  }
-
-  public boolean overlaps(long from, long to) {
+  boolean overlaps(long from, long to) {
     return first.began - to <= 0 && (!over || ended - from >= 0);
   }
 }

@@ -2,7 +2,7 @@ package dev.lockstep.internal.contention;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.lockstep.internal.log.Masks;
+import dev.lockstep.internal.log.LogText;
 import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
@@ -11,6 +11,7 @@ import dev.lockstep.internal.sql.Target;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a report needs of a statement that may lock, and the code that first ran it. Immutable. */
 public final class StatementSummary {
@@ -33,20 +34,20 @@ public final class StatementSummary {
   /** The first table that it locks, in the letter case written; or nothing. */
   public final String spelling;
 
-  public final List<String> whereColumns;
-  public final boolean byEqualities;
-  public final boolean limited;
+  final List<String> whereColumns;
+  final boolean byEqualities;
+  final boolean limited;
 
   /** Whether {@code resolve-keys} can find its rows by running its WHERE a second time. */
   public final boolean resolvable;
 
-  public final boolean neverWaits;
+  private final boolean neverWaits;
   public final String site;
 
-  public StatementSummary(Shape shape, String site) {
+  StatementSummary(Shape shape, String site) {
     Target target = shape.target();
     Condition where = target == null ? null : target.where();
-    text = Masks.shorten(shape.text());
+    text = LogText.shorten(shape.text());
     kind = shape.kind();
     tables = names(shape.locked().stream().map(TableName::simpleName));
     read =
@@ -68,12 +69,17 @@ public final class StatementSummary {
     return seen.get(shape, unseen -> new StatementSummary(unseen, CallSite.here(2)));
   }
 
-  public boolean isUpdateOrDelete() {
+  boolean updatesOrDeletes() {
     return kind == Shape.Kind.UPDATE || kind == Shape.Kind.DELETE;
   }
 
   public boolean inserts() {
     return kind == Shape.Kind.INSERT || kind == Shape.Kind.UPSERT;
+  }
+
+  /** The table at whose gate a transaction that starts with it would wait; null if none. */
+  @Nullable String gateTable() {
+    return tables.isEmpty() || neverWaits ? null : tables.get(0);
   }
 
   private static List<String> names(Stream<String> names) {

@@ -3,97 +3,64 @@ package dev.lockstep.internal.log;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A logger under {@code dev.lockstep}. Messages hold no values, URLs or passwords. */
 public final class Log {
-  /** How many messages {@link #once} remembers. Past it, new ones are dropped. */
-  private static final int MAX_SAID = 10_000;
+  /** How many keys {@link #once} remembers. Past it, new messages are dropped. */
+  private static final int MAX_KEYS = 10_000;
 
-  private final Sink sink;
-  private final Set<Object> said = ConcurrentHashMap.newKeySet();
+  private final BooleanSupplier debugEnabled;
+  private final Consumer<String> debug;
+  private final Consumer<String> info;
+  private final Consumer<String> warn;
+  private final Set<Object> logged = ConcurrentHashMap.newKeySet();
 
-  private Log(Sink sink) {
-    this.sink = sink;
+  private Log(Logger slf4j) {
+    debugEnabled = slf4j::isDebugEnabled;
+    debug = slf4j::debug;
+    info = slf4j::info;
+    warn = slf4j::warn;
+  }
+
+  private Log(System.Logger platform) {
+    debugEnabled = () -> platform.isLoggable(Level.DEBUG);
+    debug = message -> platform.log(Level.DEBUG, message);
+    info = message -> platform.log(Level.INFO, message);
+    warn = message -> platform.log(Level.WARNING, message);
   }
 
   /** Returns the logger {@code dev.lockstep.<topic>}. */
   public static Log of(String topic) {
     String name = "dev.lockstep." + topic;
     try {
-      return new Log(new Slf4jSink(name));
+      return new Log(LoggerFactory.getLogger(name));
     } catch (NoClassDefFoundError noSlf4j) {
-      return new Log(new PlatformSink(name));
+      return new Log(System.getLogger(name));
     }
   }
 
   public boolean isDebugEnabled() {
-    return sink.isDebugEnabled();
+    return debugEnabled.getAsBoolean();
   }
 
   public void debug(String message) {
-    sink.write(Level.DEBUG, message);
+    debug.accept(message);
   }
 
   public void info(String message) {
-    sink.write(Level.INFO, message);
+    info.accept(message);
   }
 
   public void warn(String message) {
-    sink.write(Level.WARNING, message);
+    warn.accept(message);
   }
 
   /** Returns true the first time it is given this key, for a message that must not repeat. */
   public boolean once(Object key) {
-    return said.size() < MAX_SAID && said.add(key);
-  }
-
-  private interface Sink {
-    boolean isDebugEnabled();
-
-    void write(Level level, String message);
-  }
-
-  private static final class Slf4jSink implements Sink {
-    private final Logger logger;
-
-    Slf4jSink(String name) {
-      logger = LoggerFactory.getLogger(name);
-    }
-
-    @Override
-    public boolean isDebugEnabled() {
-      return logger.isDebugEnabled();
-    }
-
-    @Override
-    public void write(Level level, String message) {
-      if (level == Level.WARNING) {
-        logger.warn(message);
-      } else if (level == Level.INFO) {
-        logger.info(message);
-      } else {
-        logger.debug(message);
-      }
-    }
-  }
-
-  private static final class PlatformSink implements Sink {
-    private final System.Logger logger;
-
-    PlatformSink(String name) {
-      logger = System.getLogger(name);
-    }
-
-    @Override
-    public boolean isDebugEnabled() {
-      return logger.isLoggable(Level.DEBUG);
-    }
-
-    @Override
-    public void write(Level level, String message) {
-      logger.log(level, message);
-    }
+    return logged.size() < MAX_KEYS && logged.add(key);
   }
 }

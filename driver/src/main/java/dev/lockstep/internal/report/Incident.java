@@ -1,82 +1,58 @@
 package dev.lockstep.internal.report;
 
+import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.log.Log;
-import java.util.Queue;
+import dev.lockstep.internal.metrics.Metrics;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pattern of failure. It is looked into once, and logged once for each way that it ends, so
- * that a deadlock which was healed at first still gets its warning when it reaches the application.
+ * One pattern of failure. It is diagnosed once, and logged once for each way that it ends, so that
+ * a deadlock which was replayed at first still gets its warning when it reaches the application.
  */
 final class Incident {
   private static final Log log = Log.of("report");
 
-  final @Nullable String table;
   final String title;
+  final AtomicLong times = new AtomicLong();
 
-  private final AtomicLong times = new AtomicLong();
+  /** The report below its headline. A repeat can end before the first has been diagnosed. */
+  final CompletableFuture<String> details = new CompletableFuture<>();
+
+  private final @Nullable String table;
   private final AtomicBoolean claimed = new AtomicBoolean();
   private final Set<String> outcomes = ConcurrentHashMap.newKeySet();
-
-  /** A repeat can end while the first of its kind is still being looked into. */
-  private final Queue<Consumer<String>> unlogged = new ConcurrentLinkedQueue<>();
-
-  private volatile @Nullable String details;
 
   Incident(@Nullable String table, String title) {
     this.table = table;
     this.title = title;
   }
 
-  void count() {
-    times.incrementAndGet();
-  }
-
-  long times() {
-    return times.get();
-  }
-
-  /** Returns true to the one caller that must look into it and call {@link #explained}. */
+  /** Returns true to the one caller that must complete its {@link #details}. */
   boolean claim() {
     return claimed.compareAndSet(false, true);
   }
 
-  void explained(String text) {
-    details = text;
-    flush();
-  }
-
+  /** Logs a new outcome: now, or on the thread that completes the details. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The guard reports any failure.
   void ended(String outcome, boolean warning, String headline, Metrics metrics) {
     if (outcomes.add(outcome)) {
-      unlogged.add(text -> write(warning, headline + text, metrics));
-      flush();
-    }
-  }
-
-  private void flush() {
-    String text = details;
-    Consumer<String> report;
-    while (text != null && (report = unlogged.poll()) != null) {
-      report.accept(text);
+      details.thenAccept(text -> Faults.guard(() -> write(warning, headline + text, metrics)));
     }
   }
 
   private void write(boolean warning, String report, Metrics metrics) {
-    metrics.reported(this, report);
-    String text =
-        times() == 1
-            ? report
-            : report + "\n  This has happened " + times() + " times; the details are of the first.";
-    if (warning) {
-      log.warn(text);
-    } else {
-      log.info(text);
-    }
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    metrics.addReport(table, () -> now + " (count " + times + ") " + report);
+    String repeats = "\n  This has happened " + times + " times; the details are of the first.";
+    Consumer<String> logger = warning ? log::warn : log::info;
+    logger.accept(times.get() == 1 ? report : report + repeats);
   }
 }

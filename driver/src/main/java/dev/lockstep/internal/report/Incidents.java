@@ -1,5 +1,9 @@
 package dev.lockstep.internal.report;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lockstep.internal.contention.DatabaseHistory;
+import dev.lockstep.internal.contention.FailedCall;
 import dev.lockstep.internal.log.Log;
 import java.time.Duration;
 import java.util.Arrays;
@@ -7,20 +11,28 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Tells one database's new patterns of failure from its repeats, a period at a time. */
+/** Remembers what has been reported of one database, so that repeats are only counted. */
 final class Incidents {
   private static final Log log = Log.of("report");
 
   static final int MAX_PATTERNS = 50;
   static final Duration PERIOD = Duration.ofMinutes(10);
 
+  private static final int MAX_EARLY_WARNINGS = 50;
+
+  private static final Cache<String, Incidents> databases =
+      Caffeine.newBuilder()
+          .maximumSize(DatabaseHistory.MAX_DATABASES)
+          .executor(Runnable::run)
+          .build();
+
+  private final Set<Set<String>> warned = ConcurrentHashMap.newKeySet();
   private final LongSupplier clock;
-  private final ReentrantLock lock = new ReentrantLock();
   private final Map<List<?>, Incident> patterns = new LinkedHashMap<>();
   private long periodBegan;
   private long unreported;
@@ -29,19 +41,27 @@ final class Incidents {
     this.clock = clock;
   }
 
+  static Incidents of(String server) {
+    return databases.get(server, unused -> new Incidents(System::nanoTime));
+  }
+
+  /** Returns true the first time that it is asked about these two tables, in either order. */
+  boolean claimEarlyWarning(String one, String other) {
+    return warned.size() < MAX_EARLY_WARNINGS && warned.add(Set.of(one, other));
+  }
+
   /** A pattern is the same code failing on the same tables, whatever its exact SQL. */
-  @Nullable Incident count(Loss loss, String what, boolean showsValues) {
-    String table = loss.table();
+  @Nullable Incident count(FailedCall failed, String what, boolean showsValues) {
     List<?> pattern =
         Arrays.asList(
             what,
-            table,
-            loss.site,
-            loss.victim.gateway(),
-            Set.copyOf(loss.victim.tables),
-            loss.statements.stream().map(statement -> statement.kind).collect(Collectors.toSet()),
+            failed.table,
+            failed.site,
+            failed.victim.gateTable(),
+            Set.copyOf(failed.victim.tables),
+            failed.statements.stream().map(statement -> statement.kind).collect(Collectors.toSet()),
             showsValues);
-    return count(pattern, table, what + ReportText.on(table) + " at " + loss.site);
+    return count(pattern, failed.table, what + ReportText.on(failed.table) + " at " + failed.site);
   }
 
   /** Returns the pattern's incident; null if the period has no room for another. */
@@ -49,8 +69,7 @@ final class Incidents {
     String summary = "";
     Incident incident;
     boolean filled;
-    lock.lock();
-    try {
+    synchronized (patterns) {
       long now = clock.getAsLong();
       if (patterns.isEmpty() || now - periodBegan >= PERIOD.toNanos()) {
         summary = endPeriod();
@@ -61,22 +80,19 @@ final class Incidents {
               ? patterns.computeIfAbsent(pattern, unused -> new Incident(table, title))
               : patterns.get(pattern);
       if (incident != null) {
-        incident.count();
+        incident.times.incrementAndGet();
       }
       filled = incident == null && ++unreported == 1;
-    } finally {
-      lock.unlock();
     }
     if (!summary.isEmpty()) {
       log.info("Counts since the last reports:" + summary);
     }
     if (filled) {
       log.warn(
-          "Lockstep has reported "
-              + MAX_PATTERNS
-              + " patterns of deadlock or lock wait timeout within "
-              + PERIOD.toMinutes()
-              + " minutes. For the rest of that time, new ones are only counted.");
+          String.format(
+              "Lockstep has reported %s patterns of deadlock or lock wait timeout within %s minutes."
+                  + " For the rest of that time, new ones are only counted.",
+              MAX_PATTERNS, PERIOD.toMinutes()));
     }
     return incident;
   }
@@ -84,8 +100,8 @@ final class Incidents {
   private String endPeriod() {
     StringBuilder summary = new StringBuilder();
     for (Incident incident : patterns.values()) {
-      if (incident.times() > 1) {
-        summary.append("\n  ").append(incident.times()).append(" times: ").append(incident.title);
+      if (incident.times.get() > 1) {
+        summary.append("\n  ").append(incident.times).append(" times: ").append(incident.title);
       }
     }
     if (unreported > 0) {

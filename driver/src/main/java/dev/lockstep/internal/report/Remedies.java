@@ -4,13 +4,14 @@ import dev.lockstep.internal.config.Parent;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.Suggestions;
 import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.contention.Diagnosis;
+import dev.lockstep.internal.contention.LockOrders;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the lines that are missing from the settings in force, as a settings file takes them. */
@@ -26,18 +27,47 @@ final class Remedies {
   }
 
   /**
+   * A recipe where one is sure to fit, since it leaves the table's other rows free; else a gate.
+   */
+  Remedy of(Diagnosis diagnosis) {
+    Remedy recipe = diagnosis.recipe == null ? null : recipe(diagnosis.recipe);
+    if (recipe != null) {
+      return recipe;
+    } else if (diagnosis.cycle.readsLock) {
+      return Remedy.none("at SERIALIZABLE plain reads take locks, and they wait at no gate");
+    } else if (!diagnosis.onlyRows) {
+      return Remedy.none("one side waited for something other than a row");
+    }
+    List<@Nullable String> firstTables = new ArrayList<>();
+    diagnosis.cycle.participants().forEach(each -> firstTables.add(each.gateTable()));
+    return gate(firstTables, diagnosis.tables, diagnosis.cycle.complete);
+  }
+
+  /** Null if the settings already keep these two orders from deadlocking. */
+  @Nullable Remedy ofReversal(LockOrders.Pair one, LockOrders.Pair other) {
+    String gate = gateOf(one.gateTable);
+    if ((gate != null && gate.equals(gateOf(other.gateTable)))
+        || isParent(one.earlier, one.later)
+        || isParent(one.later, one.earlier)) {
+      return null;
+    }
+    return gate(
+        Arrays.asList(one.gateTable, other.gateTable), Set.of(one.earlier, one.later), true);
+  }
+
+  /**
    * Only a transaction that holds no lock waits at a gate, so each side's first table is in it.
    *
-   * @param gateways each known side's first table, or null if it has none
+   * @param firstTables each known side's first table, or null if it has none
    * @param allSides whether every side is known
    */
-  Remedy gate(List<@Nullable String> gateways, List<String> contested, boolean allSides) {
+  Remedy gate(List<@Nullable String> firstTables, Set<String> contested, boolean allSides) {
     Set<String> tables = new TreeSet<>(contested);
-    for (String gateway : gateways) {
-      if (gateway == null) {
+    for (String first : firstTables) {
+      if (first == null) {
         return Remedy.none("a transaction began with a statement that cannot wait at a gate");
       }
-      tables.add(gateway);
+      tables.add(first);
     }
     if (!tables.stream().allMatch(NAME.asMatchPredicate())) {
       return Remedy.none("a table's name cannot be written in a setting");
@@ -65,47 +95,36 @@ final class Remedies {
                 + " table the same gate.");
   }
 
-  /** Null if it is set already. */
-  @Nullable Remedy resolveKeys(String table) {
-    if (!NAME.matcher(table).matches() || (of(table).enabled() && of(table).resolveKeys())) {
+  /** Null if the table has such a setting already, or a name cannot be written. */
+  @Nullable Remedy recipe(Diagnosis.Recipe recipe) {
+    TableSettings current = settingsOf(recipe.table);
+    if (!NAME.matcher(recipe.table).matches()) {
+      return null;
+    } else if (recipe.parent == null) {
+      return current.enabled() && current.resolveKeys()
+          ? null
+          : new Remedy(
+              "lock the rows by primary key first",
+              lines(recipe.table, "resolve-keys", "true"),
+              "A transaction that locks several of its rows out of key order will still need a gate.");
+    } else if (current.parent() != null
+        || !NAME.matcher(recipe.parent).matches()
+        || !recipe.columns.stream().allMatch(NAME.asMatchPredicate())) {
       return null;
     }
-    return new Remedy(
-        "lock the rows by primary key first",
-        lines(table, "resolve-keys", "true"),
-        "A transaction that locks several of its rows out of key order will still need a gate.");
-  }
-
-  /** Null if the child has a parent already. */
-  @Nullable Remedy parent(String child, String parent, List<String> columns) {
-    if (of(child).parent() != null
-        || !Stream.concat(Stream.of(child, parent), columns.stream())
-            .allMatch(NAME.asMatchPredicate())) {
-      return null;
-    }
-    String value = parent + "(" + String.join(",", columns) + ")";
-    return new Remedy("lock the parent's row first", lines(child, "parent", value), "");
-  }
-
-  boolean shareGate(List<@Nullable String> gateways) {
-    Set<@Nullable String> gates = new HashSet<>();
-    gateways.forEach(table -> gates.add(table == null ? null : gateOf(table)));
-    return gates.size() == 1 && !gates.contains(null);
-  }
-
-  boolean areParentAndChild(String one, String other) {
-    return isParent(one, other) || isParent(other, one);
+    String value = recipe.parent + "(" + String.join(",", recipe.columns) + ")";
+    return new Remedy("lock the parent's row first", lines(recipe.table, "parent", value), "");
   }
 
   private boolean isParent(String table, String child) {
-    Parent parent = of(child).parent();
+    Parent parent = settingsOf(child).parent();
     return parent != null && parent.simpleName().equalsIgnoreCase(table);
   }
 
   /** A gate that one of the tables has already is kept, with whatever else is behind it. */
   private String gateFor(Set<String> tables) {
     for (String table : tables) {
-      String gate = of(table).gate().name();
+      String gate = settingsOf(table).gate().name();
       if (gate != null) {
         return gate;
       }
@@ -113,18 +132,18 @@ final class Remedies {
     return Suggestions.gateName(tables.iterator().next());
   }
 
-  private @Nullable String gateOf(String table) {
-    return of(table).enabled() ? of(table).gate().name() : null;
+  private @Nullable String gateOf(@Nullable String table) {
+    return table != null && settingsOf(table).enabled() ? settingsOf(table).gate().name() : null;
   }
 
   private List<String> lines(String table, String setting, String value) {
     String line = Suggestions.line(table, setting, value);
-    return of(table).enabled()
+    return settingsOf(table).enabled()
         ? List.of(line)
         : List.of(Suggestions.line(table, "enabled", "true"), line);
   }
 
-  private TableSettings of(String table) {
+  private TableSettings settingsOf(String table) {
     return settings.table(null, table);
   }
 }

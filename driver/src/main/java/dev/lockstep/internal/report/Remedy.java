@@ -4,7 +4,7 @@ import java.util.List;
 
 /** Lines of settings that would prevent a deadlock, or why there are none. */
 final class Remedy {
-  /** What the lines do, as an order; or, if there are no lines, why. */
+  /** What the lines do, as an instruction; or, if there are no lines, why. */
   final String summary;
 
   final List<String> lines;

@@ -1,12 +1,20 @@
 package dev.lockstep.internal.report;
 
+import dev.lockstep.internal.contention.Cause;
+import dev.lockstep.internal.contention.Cycle;
+import dev.lockstep.internal.contention.Diagnosis;
+import dev.lockstep.internal.contention.FailedCall;
+import dev.lockstep.internal.contention.LockOrders;
+import dev.lockstep.internal.contention.Participant;
+import dev.lockstep.internal.contention.ServerAccount;
 import dev.lockstep.internal.contention.StatementSummary;
-import dev.lockstep.internal.log.Masks;
+import dev.lockstep.internal.log.LogText;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Value;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Tactic;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,30 +28,22 @@ final class ReportText {
   private static final int MAX_VALUES = 20;
 
   private final StringBuilder text = new StringBuilder();
-  private final boolean showValues;
 
-  ReportText(boolean showValues) {
-    this.showValues = showValues;
-  }
+  private ReportText() {}
 
   static String on(@Nullable String table) {
     return table == null ? "" : " on " + table;
   }
 
-  static String healed(@Nullable String table, int attempts) {
-    return "Deadlock"
-        + on(table)
-        + " was healed.\n  Lockstep replayed the transaction "
-        + (attempts == 1 ? "once" : attempts + " times")
-        + ", and the application did not see it.";
+  static String replayed(@Nullable String table, int attempts) {
+    String times = attempts == 1 ? "once" : attempts + " times";
+    String outcome = "replayed the transaction " + times + ", and the application did not see it.";
+    return "Deadlock" + on(table) + " was healed.\n  Lockstep " + outcome;
   }
 
   static String surfaced(@Nullable String table, Refusal refusal) {
-    return "Deadlock"
-        + on(table)
-        + " reached the application.\n  Lockstep did not replay the transaction: "
-        + refusal.reason()
-        + ".";
+    String outcome = "did not replay the transaction: " + refusal.reason() + ".";
+    return "Deadlock" + on(table) + " reached the application.\n  Lockstep " + outcome;
   }
 
   static String timedOut(@Nullable String table) {
@@ -53,151 +53,122 @@ final class ReportText {
         + " is never replayed: another transaction held a lock for too long.";
   }
 
-  static String earlyWarning(
-      String first, String second, String site, String reverseSite, Remedy remedy) {
-    ReportText report = new ReportText(false);
-    report.line(1, first + ", then " + second + " at " + site);
-    report.line(1, second + ", then " + first + " at " + reverseSite);
+  static String earlyWarning(LockOrders.Pair known, LockOrders.Pair reverse, Remedy remedy) {
+    ReportText report = new ReportText();
+    report.text.append("Transactions lock " + known.earlier + " and " + known.later);
+    report.text.append(" in opposite orders, and will deadlock if they meet on the same rows.");
+    for (LockOrders.Pair pair : List.of(known, reverse)) {
+      report.line(1, pair.earlier + ", then " + pair.later + " at " + pair.site);
+    }
     report.remedy(remedy, Cause.TABLE_ORDER);
-    return "Transactions lock "
-        + first
-        + " and "
-        + second
-        + " in opposite orders, and will deadlock if they meet on the same rows."
-        + report.text;
+    return report.text.toString();
   }
 
-  String timeout(Loss loss) {
-    victim("This transaction locked, in this order:", loss);
-    return text.toString();
+  /** What was done with a batch, to follow the word "Lockstep". */
+  static String handling(Tactic tactic, String reason) {
+    if (tactic == Tactic.PASS) {
+      return "sent it as it came, because " + reason;
+    }
+    return tactic == Tactic.SORT ? "sorted the batch" : "locked its rows ahead, in key order";
   }
 
-  /** {@code noAccount} says why there is no account, where the server keeps one. */
-  String deadlock(
-      Evidence evidence, @Nullable Account account, String noAccount, Cause cause, Remedy remedy) {
-    long seconds = account == null ? 0 : account.seconds();
-    for (Side side : evidence.sides()) {
-      seconds = Math.max(seconds, side.seconds);
-    }
-    cause(cause, seconds);
-    victim("The victim locked, in this order:", evidence.loss);
-    for (Side other : evidence.others.values()) {
-      line(
-          1,
-          evidence.proven
-              ? "The other side, in this process, locked:"
-              : "Probably the other side, as no other transaction of this process fits:");
-      steps(other, List.of());
-    }
-    if (evidence.others.isEmpty()) {
-      line(1, "The other side was not identified in this process.");
-    }
-    if (account != null) {
-      line(1, "The server's account:");
-      account.describe(showValues).forEach(line -> line(2, line));
-    } else if (!noAccount.isEmpty()) {
-      line(1, "There is no account from the server: " + noAccount + ".");
-    }
-    remedy(remedy, cause);
-    if (seconds >= LONG) {
-      text.append(" Commit sooner, and do slow work outside the transaction.");
-    }
-    return text.toString();
+  static String timeout(FailedCall failed, String handling, boolean showValues) {
+    ReportText report = new ReportText();
+    report.victim("This transaction locked, in this order:", failed, handling, showValues);
+    return report.text.toString();
   }
 
-  /** Length alone makes no cycle, but it is what gives one the time to form. */
-  private void cause(Cause cause, long seconds) {
-    String length = "One side had been open for " + seconds + " s.";
-    if (seconds < LONG) {
-      line(1, "Likely cause: " + cause.title + ". " + cause.explanation);
-    } else {
-      line(
-          1,
-          "Likely cause: "
-              + cause.title
-              + ", and a long transaction. "
-              + cause.explanation
-              + " "
-              + length);
-    }
+  static String deadlock(
+      FailedCall failed, String handling, boolean showValues, Diagnosis diagnosis, Remedy remedy) {
+    ReportText report = new ReportText();
+    Cause cause = diagnosis.cause;
+    // Length alone makes no cycle, but it is what gives one the time to form.
+    boolean isLong = diagnosis.seconds >= LONG;
+    String title = cause.title + (isLong ? ", and a long transaction. " : ". ");
+    String length = isLong ? " One side had been open for " + diagnosis.seconds + " s." : "";
+    report.line(1, "Likely cause: " + title + cause.explanation + length);
+    report.victim("The victim locked, in this order:", failed, handling, showValues);
+    report.others(diagnosis.cycle);
+    report.remedy(remedy, cause);
+    return report.text
+        + (isLong ? " Commit sooner, and do slow work outside the transaction." : "");
   }
 
-  private void victim(String heading, Loss loss) {
-    if (!loss.victim.steps.isEmpty()) {
+  private void victim(String heading, FailedCall failed, String handling, boolean showValues) {
+    if (!failed.victim.steps.isEmpty()) {
       line(1, heading);
-      steps(loss.victim, loss.statements);
+      steps(failed.victim, failed.statements);
     }
-    Call call = loss.call;
-    line(
-        1,
-        "It failed (SQLState "
-            + loss.exception.getSQLState()
-            + ", code "
-            + loss.exception.getErrorCode()
-            + ") in "
-            + (call == null ? "commit()" : failedCall(loss, call)));
-    line(2, "at " + loss.site);
+    Call call = failed.call;
+    SQLException error = failed.exception;
+    String codes = "SQLState " + error.getSQLState() + ", code " + error.getErrorCode();
+    line(1, "It failed (" + codes + ") in " + (call == null ? "commit()" : describe(failed, call)));
+    line(2, "at " + failed.site);
     if (showValues) {
       if (call != null && call.isSingleStatement()) {
         line(2, "sent as " + withValues(call.entries().get(0)));
       }
-      line(2, "with the message " + Masks.shorten(String.valueOf(loss.exception.getMessage())));
+      line(2, "with the message " + LogText.shorten(String.valueOf(error.getMessage())));
     }
-    if (loss.tactic != null) {
-      line(2, "Lockstep " + deed(loss.tactic, loss.tacticReason) + ".");
+    if (call != null && !handling.isEmpty()) {
+      line(2, "Lockstep " + handling + ".");
     }
   }
 
-  private static String failedCall(Loss loss, Call call) {
-    int step =
-        loss.statements.isEmpty()
-            ? -1
-            : List.copyOf(loss.victim.steps.keySet()).indexOf(loss.statements.get(0));
+  private void others(Cycle cycle) {
+    ServerAccount account = cycle.account;
+    for (Participant other : cycle.others.values()) {
+      line(
+          1,
+          account.isPresent()
+              ? "The other side, in this process, locked:"
+              : "Probably the other side, as no other transaction of this process fits:");
+      steps(other, List.of());
+    }
+    if (cycle.others.isEmpty()) {
+      line(1, "The other side was not identified in this process.");
+    }
+    if (account.isPresent()) {
+      line(1, "The server's account:");
+      account.lines.forEach(line -> line(2, line));
+    } else {
+      account.lines.forEach(why -> line(1, "There is no account from the server: " + why + "."));
+    }
+  }
+
+  private static String describe(FailedCall failed, Call call) {
+    List<StatementSummary> steps = List.copyOf(failed.victim.steps.keySet());
+    int step = failed.statements.isEmpty() ? -1 : steps.indexOf(failed.statements.get(0));
     String statement =
         step >= 0
             ? "step " + (step + 1)
             : call.shapes().stream()
                 .findFirst()
-                .map(shape -> Masks.shorten(shape.text()))
+                .map(shape -> LogText.shorten(shape.text()))
                 .orElse("a call");
     return call.isBatch()
         ? "a batch of " + call.count() + " that starts with " + statement
         : statement;
   }
 
-  private static String deed(Tactic tactic, String reason) {
-    if (tactic == Tactic.SORT) {
-      return "sorted the batch";
-    }
-    return tactic == Tactic.LOCK_AHEAD
-        ? "locked its rows ahead, in key order"
-        : "sent it as it came, because " + reason;
-  }
-
   private static String withValues(Entry entry) {
     List<String> values = new ArrayList<>();
     Value value;
     while (values.size() < MAX_VALUES && (value = entry.value(values.size() + 1)) != null) {
-      values.add(Masks.shorten(String.valueOf(value.object())));
+      values.add(LogText.shorten(String.valueOf(value.object())));
     }
-    return Masks.shorten(entry.sql()) + (values.isEmpty() ? "" : " " + values);
+    return LogText.shorten(entry.sql()) + (values.isEmpty() ? "" : " " + values);
   }
 
-  /** The site of a failed statement is given exactly, so its first sighting is left out. */
-  private void steps(Side side, List<StatementSummary> failed) {
+  /** The site of a failed statement is given exactly, so where it was first seen is left out. */
+  private void steps(Participant side, List<StatementSummary> failed) {
     int number = 1;
     for (Map.Entry<StatementSummary, Long> step : side.steps.entrySet()) {
       StatementSummary statement = step.getKey();
       String tables =
           statement.tables.isEmpty() ? "tables unknown" : String.join(", ", statement.tables);
-      line(
-          2,
-          number++
-              + ". "
-              + tables
-              + (step.getValue() > 1 ? ", repeatedly" : "")
-              + ": "
-              + statement.text);
+      String repeats = step.getValue() > 1 ? ", repeatedly" : "";
+      line(2, number++ + ". " + tables + repeats + ": " + statement.text);
       if (!failed.contains(statement)) {
         line(2, "   first seen at " + statement.site);
       }
@@ -217,7 +188,7 @@ final class ReportText {
     if (!remedy.caveat.isEmpty()) {
       line(1, remedy.caveat);
     }
-    line(1, "In the code: " + cause.change);
+    line(1, "In the code: " + cause.advice);
   }
 
   private void line(int depth, String line) {

@@ -1,12 +1,17 @@
 package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.contention.DatabaseHistory;
+import dev.lockstep.internal.contention.DeadlockLog;
+import dev.lockstep.internal.contention.Diagnosis;
+import dev.lockstep.internal.contention.FailedCall;
+import dev.lockstep.internal.contention.LockOrders;
 import dev.lockstep.internal.contention.LockSequence;
 import dev.lockstep.internal.contention.StatementSummary;
 import dev.lockstep.internal.dialect.Dialect;
-import dev.lockstep.internal.dialect.ServerDeadlockLog;
 import dev.lockstep.internal.log.Log;
-import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.metrics.Metric;
+import dev.lockstep.internal.metrics.Metrics;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
@@ -16,44 +21,46 @@ import dev.lockstep.internal.transaction.Tactic;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one connection's transactions. Its session calls it from one thread at a time. */
+/** Counts and reports one connection's events. Its session calls it from one thread at a time. */
 final class Reporter implements Listener {
   private static final Log log = Log.of("report");
 
   private final Settings settings;
   private final Metrics metrics;
   private final String server;
-  private final DatabaseHistory scene;
-  private final ServerDeadlockLog testimony;
-  private final Inquiry inquiry;
+  private final DatabaseHistory history;
+  private final Incidents incidents;
+  private final DeadlockLog deadlockLog;
+  private final BiConsumer<LockOrders.Pair, LockOrders.Pair> earlyWarning = this::warnEarly;
 
-  private boolean sessionAsked;
-  private long session = ServerDeadlockLog.NO_SESSION;
+  /** The server's id for this connection; null until it first takes a lock. */
+  private @Nullable Long session;
 
   private boolean open;
   private long began;
   private long callBegan;
-  private @Nullable LockSequence trail;
+  private @Nullable LockSequence sequence;
 
   /** What Order did with the running call. */
   private @Nullable Tactic tactic;
 
   private String tacticReason = "";
 
-  /** Of the deadlock whose outcome is awaited. */
-  private @Nullable String lostTable;
+  /** The table and the incident of the deadlock whose outcome is awaited. */
+  private @Nullable String deadlockTable;
 
   private @Nullable Incident incident;
 
-  Reporter(QueryRunner sql, Dialect dialect, Settings settings, Metrics metrics) {
+  Reporter(Dialect dialect, Settings settings, Metrics metrics) {
     this.settings = settings;
     this.metrics = metrics;
     server = dialect.server();
-    scene = DatabaseHistory.of(server);
-    testimony = new ServerDeadlockLog(sql, dialect);
-    inquiry = new Inquiry(testimony, dialect, settings);
+    history = DatabaseHistory.of(server);
+    incidents = Incidents.of(server);
+    deadlockLog = dialect.deadlockLog();
   }
 
   @Override
@@ -65,50 +72,50 @@ final class Reporter implements Listener {
       began = callBegan;
     }
     List<Shape> shapes = call.shapes();
+    int executions = call.isSingleStatement() ? 1 : Math.max(call.count(), 2);
     for (int i = 0; i < shapes.size() && call.count() > 0; i++) {
-      Shape shape = shapes.get(i);
-      if (shape.mayLock()) {
-        follow(
-            StatementSummary.of(shape), call.isSingleStatement() ? 1 : Math.max(call.count(), 2));
+      if (shapes.get(i).mayLock()) {
+        addToSequence(StatementSummary.of(shapes.get(i)), executions);
       }
     }
   }
 
-  private void follow(StatementSummary statement, int executions) {
-    LockSequence current = trail;
-    if (current == null) {
-      if (!sessionAsked) {
-        sessionAsked = true;
-        session = testimony.sessionId();
+  private void addToSequence(StatementSummary statement, int executions) {
+    if (sequence == null) {
+      if (session == null) {
+        session = deadlockLog.sessionId();
       }
-      current = new LockSequence(session, statement, callBegan);
-      trail = current;
-      scene.trails.began(current);
+      sequence = new LockSequence(session, statement, callBegan);
+      history.began(sequence);
     }
-    if (current.add(statement, executions, callBegan)) {
-      scene.lockOrders.note(current, statement, settings);
+    if (sequence.add(statement, executions, callBegan)) {
+      history.lockOrders.note(sequence, statement, earlyWarning);
+    }
+  }
+
+  private void warnEarly(LockOrders.Pair known, LockOrders.Pair reverse) {
+    Remedy remedy = new Remedies(settings).ofReversal(known, reverse);
+    if (remedy != null && incidents.claimEarlyWarning(known.earlier, known.later)) {
+      log.info(ReportText.earlyWarning(known, reverse, remedy));
     }
   }
 
   @Override
   public void ended() {
-    LockSequence finished = trail;
-    trail = null;
+    LockSequence finished = sequence;
+    sequence = null;
     open = false;
-    if (finished != null) {
-      long now = System.nanoTime();
-      scene.trails.ended(finished, now);
-      metrics.total().time(Metric.TRANSACTIONS, now - began);
-      for (LockSequence.Item step = finished.first(); step != null; step = step.next) {
-        List<String> tables = step.statement.tables;
-        for (int i = 0; i < tables.size(); i++) {
-          MetricSet figures =
-              finished.lockedBefore(tables.get(i), step.statement)
-                  ? null
-                  : metrics.table(tables.get(i));
-          if (figures != null) {
-            figures.time(Metric.TRANSACTIONS, now - began);
-          }
+    if (finished == null) {
+      return;
+    }
+    long now = System.nanoTime();
+    history.ended(finished, now);
+    metrics.add(Metric.TRANSACTIONS, null, "", now - began);
+    for (LockSequence.Item step = finished.first; step != null; step = step.next) {
+      List<String> tables = step.statement.tables;
+      for (int i = 0; i < tables.size(); i++) {
+        if (!finished.lockedBefore(tables.get(i), step.statement)) {
+          metrics.addToTable(Metric.TRANSACTIONS, tables.get(i), "", now - began);
         }
       }
     }
@@ -119,72 +126,67 @@ final class Reporter implements Listener {
     tactic = chosen;
     tacticReason = reason;
     String name = table.simpleName();
-    metrics.add(name, Metric.BATCHES, label(chosen), 1);
+    metrics.add(Metric.BATCHES, name, label(chosen), 1);
     if (chosen == Tactic.PASS) {
-      metrics.add(name, Metric.PASSED, reason, 1);
+      metrics.add(Metric.PASSED, name, reason, 1);
     }
     if (collapsed > 0) {
-      metrics.add(name, Metric.COLLAPSED, "", collapsed);
+      metrics.add(Metric.COLLAPSED, name, "", collapsed);
     }
   }
 
   @Override
   public void recipeSkipped(TableName table, String recipe, String reason) {
-    metrics.addTrouble(table.simpleName(), Metric.RECIPES_SKIPPED, recipe);
+    metrics.add(Metric.RECIPES_SKIPPED, table.simpleName(), recipe, 1);
     if (log.once(List.of(server, table.simpleName(), recipe, reason))) {
-      log.info(
-          "A statement on "
-              + table
-              + " ran without its "
-              + recipe
-              + " setting: "
-              + reason
-              + ". Repeats are counted, and not logged.");
+      String skipped = "A statement on " + table + " ran without its " + recipe + " setting: ";
+      log.info(skipped + reason + ". Repeats are counted, and not logged.");
     }
   }
 
   @Override
   public void deadlocked(@Nullable Call call, SQLException exception) {
     incident = null;
-    Loss loss = loss(call, exception);
-    lostTable = loss.table();
-    metrics.addTrouble(lostTable, Metric.DEADLOCKS, "");
-    incident = scene.incidents.count(loss, "deadlock", settings.logValues());
+    FailedCall failed = new FailedCall(call, exception, sequence, callBegan);
+    deadlockTable = failed.table;
+    metrics.add(Metric.DEADLOCKS, failed.table, "", 1);
+    incident = incidents.count(failed, "deadlock", settings.logValues());
     if (incident != null && incident.claim()) {
-      explain(incident, loss);
+      explain(incident, failed);
     }
-    inquiry.deadlockOver();
+    deadlockLog.deadlockOver();
   }
 
-  private void explain(Incident fresh, Loss loss) {
-    // The winner is already running on, so its trail is picked up before any query is sent.
-    List<LockSequence> neighbours = scene.trails.during(loss.callBegan, loss.noticed, trail);
+  private void explain(Incident fresh, FailedCall failed) {
+    // The winner is already running on, so it is looked for before any query is sent.
+    List<LockSequence> concurrent = history.during(failed.began, failed.ended, sequence);
     String details = "";
     try {
-      details = inquiry.explain(loss, neighbours);
+      Diagnosis diagnosis = deadlockLog.diagnose(failed, concurrent, settings.logValues());
+      Remedy remedy = new Remedies(settings).of(diagnosis);
+      details = ReportText.deadlock(failed, handling(), settings.logValues(), diagnosis, remedy);
     } finally {
-      fresh.explained(details);
+      fresh.details.complete(details);
     }
   }
 
   @Override
   public void healed(int attempts) {
-    metrics.addTrouble(lostTable, Metric.HEALED, "");
-    conclude("healed", false, ReportText.healed(lostTable, attempts));
+    metrics.add(Metric.HEALED, deadlockTable, "", 1);
+    conclude("replayed", false, ReportText.replayed(deadlockTable, attempts));
   }
 
   @Override
   public void surfaced(Refusal refusal) {
-    metrics.addTrouble(lostTable, Metric.SURFACED, label(refusal));
-    conclude(refusal.name(), true, ReportText.surfaced(lostTable, refusal));
+    metrics.add(Metric.SURFACED, deadlockTable, label(refusal), 1);
+    conclude(refusal.name(), true, ReportText.surfaced(deadlockTable, refusal));
   }
 
   private void conclude(String outcome, boolean warning, String headline) {
-    inquiry.deadlockOver();
-    Incident concluded = incident;
-    incident = null;
-    if (concluded != null) {
-      concluded.ended(outcome, warning, headline, metrics);
+    deadlockLog.deadlockOver();
+    if (incident != null) {
+      incident.ended(outcome, warning, headline, metrics);
+      incident = null;
     }
   }
 
@@ -194,35 +196,30 @@ final class Reporter implements Listener {
     if (call != null && call.shapes().stream().anyMatch(Shape::neverWaits)) {
       return;
     }
-    Loss loss = loss(call, exception);
-    metrics.addTrouble(loss.table(), Metric.LOCK_TIMEOUTS, "");
-    Incident timeout = scene.incidents.count(loss, "lock wait timeout", settings.logValues());
+    FailedCall failed = new FailedCall(call, exception, sequence, callBegan);
+    metrics.add(Metric.LOCK_TIMEOUTS, failed.table, "", 1);
+    Incident timeout = incidents.count(failed, "lock wait timeout", settings.logValues());
     if (timeout != null && timeout.claim()) {
-      timeout.explained(new ReportText(settings.logValues()).timeout(loss));
-      timeout.ended("timed out", true, ReportText.timedOut(loss.table()), metrics);
+      timeout.details.complete(ReportText.timeout(failed, handling(), settings.logValues()));
+      timeout.ended("timed out", true, ReportText.timedOut(failed.table), metrics);
     }
   }
 
   @Override
   public void waited(TableName table, long nanos, boolean admitted) {
-    metrics.total().time(Metric.GATE_WAITS, nanos);
-    MetricSet figures = metrics.troubledTable(table.simpleName());
-    if (figures != null) {
-      figures.time(Metric.GATE_WAITS, nanos);
-    }
+    metrics.add(Metric.GATE_WAITS, table.simpleName(), "", nanos);
     if (!admitted) {
-      metrics.add(table.simpleName(), Metric.GATE_MISSES, "", 1);
+      metrics.add(Metric.GATE_MISSES, table.simpleName(), "", 1);
     }
   }
 
   @Override
   public void gateChanged(String table, boolean closed) {
-    metrics.troubledTable(table);
-    metrics.add(table, Metric.GATES_CLOSED, "", closed ? 1 : -1);
+    metrics.add(Metric.GATES_CLOSED, table, "", closed ? 1 : -1);
   }
 
-  private Loss loss(@Nullable Call call, SQLException exception) {
-    return new Loss(call, exception, trail, callBegan, call == null ? null : tactic, tacticReason);
+  private String handling() {
+    return tactic == null ? "" : ReportText.handling(tactic, tacticReason);
   }
 
   private static String label(Enum<?> constant) {

@@ -1,8 +1,7 @@
 /**
- * Explains deadlocks, warns of likely ones, and counts what Lockstep does. A {@code Reporter} keeps
- * each transaction's {@code LockSequence}. At a new pattern of deadlock an {@code Inquiry} sets the
- * trails beside the server's {@code Account}, and finds a {@code Cause} and a {@code Remedy}. The
- * figures go to the {@code Metrics}, and from there to MBeans and meters.
+ * Tells the user what happened. A {@code Reporter} listens to one connection and counts its events.
+ * At a new {@code Incident} it asks the dialect for a {@code Diagnosis}, finds a {@code Remedy},
+ * and logs both as a {@code ReportText}.
  */
 @NullMarked
 package dev.lockstep.internal.report;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.SettingsException;
+import dev.lockstep.internal.contention.Diagnosis;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.Collections;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,11 +53,14 @@ class RemediesTest {
   void noLinesAreGivenThatCouldNotWork() throws Exception {
     assertThat(gate(load(), "a.b", "c").lines).isEmpty();
     assertThat(gate(load(), null, "c").lines).isEmpty();
-    assertThat(new Remedies(load("lockstep.resolve-keys=true")).resolveKeys("a")).isNull();
+    assertThat(
+            new Remedies(load("lockstep.resolve-keys=true"))
+                .recipe(new Diagnosis.Recipe("a", null, List.of())))
+        .isNull();
   }
 
   private static Remedy gate(Settings settings, String first, String contested) {
-    return new Remedies(settings).gate(Collections.singletonList(first), List.of(contested), true);
+    return new Remedies(settings).gate(Collections.singletonList(first), Set.of(contested), true);
   }
 
   private static Settings load(String... lines) throws IOException, SettingsException {

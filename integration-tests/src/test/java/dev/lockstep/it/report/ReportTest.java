@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
-import dev.lockstep.internal.report.MetricsMXBean;
 import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
@@ -81,7 +80,7 @@ class ReportTest {
 
     assertThat(Shop.reports(log.all())).hasSize(1);
     assertThat(status(victim, "Com_show_engine_status")).isEqualTo(1);
-    assertThat(FiguresTest.bean("type=Table,name=item").getLatestReports().get(0))
+    assertThat(MetricsTest.bean("type=Table,name=item").getLatestReports().get(0))
         .contains("(count 3) Deadlock on item");
   }
 
@@ -254,7 +253,7 @@ class ReportTest {
     Sql.run(holder, item(10));
     Sql.run(
         app, db.target().isInnoDb() ? "SET innodb_lock_wait_timeout = 1" : "SET lock_timeout = 50");
-    MetricsMXBean total = FiguresTest.bean("type=Total");
+    MetricsMXBean total = MetricsTest.bean("type=Total");
     long timeouts = total.getLockTimeouts();
     long deadlocks = total.getDeadlocks();
 

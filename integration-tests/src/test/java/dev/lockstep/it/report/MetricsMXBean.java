@@ -1,9 +1,9 @@
-package dev.lockstep.internal.report;
+package dev.lockstep.it.report;
 
 import java.util.List;
 import java.util.Map;
 
-/** Lockstep's figures for one table or for all, since this copy of it was loaded. */
+/** Lockstep's MBeans, as a client would declare them for a proxy. */
 public interface MetricsMXBean {
   long getBatchesSorted();
 

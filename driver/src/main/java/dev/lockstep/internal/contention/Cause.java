@@ -1,7 +1,7 @@
-package dev.lockstep.internal.report;
+package dev.lockstep.internal.contention;
 
 /** Why two transactions came to wait for each other. */
-enum Cause {
+public enum Cause {
   ROW_ORDER(
       "row order",
       "The transactions locked rows of one table in different orders.",
@@ -31,13 +31,13 @@ enum Cause {
       "What Lockstep saw does not single one out.",
       "Take locks in the same order everywhere, and with FOR UPDATE where a write follows.");
 
-  final String title;
-  final String explanation;
-  final String change;
+  public final String title;
+  public final String explanation;
+  public final String advice;
 
-  Cause(String title, String explanation, String change) {
+  Cause(String title, String explanation, String advice) {
     this.title = title;
     this.explanation = explanation;
-    this.change = change;
+    this.advice = advice;
   }
 }

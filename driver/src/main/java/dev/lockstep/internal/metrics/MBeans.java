@@ -1,4 +1,4 @@
-package dev.lockstep.internal.report;
+package dev.lockstep.internal.metrics;
 
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ final class MBeans {
   private final List<ObjectName> names = new ArrayList<>();
   private final String copy;
 
-  MBeans(MetricSet total) {
+  MBeans(CounterSet total) {
     String suffix = "";
     for (int next = 2; !register("type=Total" + suffix, total); next++) {
       suffix = ",copy=" + next;
@@ -28,9 +28,9 @@ final class MBeans {
     copy = suffix;
   }
 
-  void addTable(String table, MetricSet figures) {
+  void addTable(String table, CounterSet counters) {
     String name = PLAIN.matcher(table).matches() ? table : ObjectName.quote(table);
-    register("type=Table,name=" + name + copy, figures);
+    register("type=Table,name=" + name + copy, counters);
   }
 
   /** The total goes last, since its name is what reserves the others. */
@@ -45,12 +45,10 @@ final class MBeans {
   }
 
   /** Returns false if the name is taken. */
-  private boolean register(String properties, MetricSet figures) {
+  private boolean register(String properties, CounterSet counters) {
     try {
-      names.add(
-          server
-              .registerMBean(figures, new ObjectName("dev.lockstep:" + properties))
-              .getObjectName());
+      ObjectName name = new ObjectName("dev.lockstep:" + properties);
+      names.add(server.registerMBean(new CounterBean(counters), name).getObjectName());
       return true;
     } catch (InstanceAlreadyExistsException taken) {
       return false;

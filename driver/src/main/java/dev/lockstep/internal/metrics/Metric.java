@@ -1,4 +1,4 @@
-package dev.lockstep.internal.report;
+package dev.lockstep.internal.metrics;
 
 /** A thing that Lockstep counts, in total and for each table. */
 public enum Metric {
@@ -15,7 +15,7 @@ public enum Metric {
   GATE_MISSES("gate.misses", Kind.COUNT, "", "Arrivals that went on without their turn"),
   TRANSACTIONS("transactions", Kind.TIME, "", "Transactions that took locks, and their time");
 
-  /** How a figure's values are to be read. */
+  /** How its values are to be read. */
   public enum Kind {
     /** Only ever rises. */
     COUNT,
@@ -25,10 +25,15 @@ public enum Metric {
     TIME
   }
 
-  private final String key;
-  private final Kind kind;
-  private final String tag;
-  private final String description;
+  /** The end of its meter's name. */
+  public final String key;
+
+  public final Kind kind;
+
+  /** What it is broken down by; empty if by nothing. */
+  public final String tag;
+
+  public final String description;
 
   Metric(String key, Kind kind, String tag, String description) {
     this.key = key;
@@ -37,21 +42,8 @@ public enum Metric {
     this.description = description;
   }
 
-  /** The end of its meter's name. */
-  public String key() {
-    return key;
-  }
-
-  public Kind kind() {
-    return kind;
-  }
-
-  /** What it is broken down by; empty if by nothing. */
-  public String tag() {
-    return tag;
-  }
-
-  public String description() {
-    return description;
+  /** Whether it also counts for tables that give no trouble. */
+  boolean isRoutine() {
+    return this == BATCHES || this == PASSED || this == COLLAPSED || this == TRANSACTIONS;
   }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.LockstepDriver;
-import dev.lockstep.internal.report.MetricsMXBean;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
@@ -36,8 +35,8 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** The MBeans and the meters. Figures are per JVM, so each test has tables of its own. */
-class FiguresTest {
+/** The MBeans and the meters. Metrics are per JVM, so each test has tables of its own. */
+class MetricsTest {
   private static final MBeanServer SERVER = ManagementFactory.getPlatformMBeanServer();
 
   @ImportAutoConfiguration({

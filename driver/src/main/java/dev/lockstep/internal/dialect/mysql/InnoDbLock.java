@@ -1,6 +1,6 @@
-package dev.lockstep.internal.report;
+package dev.lockstep.internal.dialect.mysql;
 
-import dev.lockstep.internal.log.Masks;
+import dev.lockstep.internal.log.LogText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -49,9 +49,9 @@ final class InnoDbLock {
   final String index;
 
   final String transaction;
-  final String mode;
   final boolean waiting;
 
+  private final String mode;
   private final String page;
   private final String flags;
   private final List<String> fields = new ArrayList<>();
@@ -122,14 +122,8 @@ final class InnoDbLock {
   }
 
   String describe(boolean showValues) {
-    return mode
-        + " "
-        + kind().title
-        + " lock on "
-        + schema
-        + "."
-        + table
+    return String.format("%s %s lock on %s.%s", mode, kind().title, schema, table)
         + (index.isEmpty() ? "" : ", index " + index)
-        + (showValues && !fields.isEmpty() ? ", at " + Masks.shorten(fields.toString()) : "");
+        + (showValues && !fields.isEmpty() ? ", at " + LogText.shorten(fields.toString()) : "");
   }
 }

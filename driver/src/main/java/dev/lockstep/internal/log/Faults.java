@@ -1,0 +1,33 @@
+package dev.lockstep.internal.log;
+
+/** Keeps every failure of reporting, a broken log appender's included, from the application. */
+public final class Faults {
+  private static final Log log = Log.of("report");
+
+  private Faults() {}
+
+  public static void guard(Runnable reporting) {
+    try {
+      reporting.run();
+    } catch (Throwable fault) {
+      note(fault);
+    }
+  }
+
+  /** Warns once for each class of fault, without its message, which may quote values. */
+  public static void note(Throwable fault) {
+    try {
+      String name = fault.getClass().getName();
+      if (log.once(name)) {
+        StackTraceElement[] stack = fault.getStackTrace();
+        log.warn(
+            "Lockstep's reporting failed with "
+                + name
+                + (stack.length == 0 ? "" : " at " + stack[0])
+                + ". The application is not affected, but a report or a figure may be missing.");
+      }
+    } catch (Throwable logIsBroken) {
+      // There is nowhere left to say so.
+    }
+  }
+}

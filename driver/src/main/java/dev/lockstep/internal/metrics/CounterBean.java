@@ -1,0 +1,164 @@
+package dev.lockstep.internal.metrics;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import javax.management.Attribute;
+import javax.management.AttributeList;
+import javax.management.AttributeNotFoundException;
+import javax.management.Descriptor;
+import javax.management.DynamicMBean;
+import javax.management.ImmutableDescriptor;
+import javax.management.MBeanAttributeInfo;
+import javax.management.MBeanInfo;
+import javax.management.ReflectionException;
+import javax.management.openmbean.ArrayType;
+import javax.management.openmbean.CompositeDataSupport;
+import javax.management.openmbean.CompositeType;
+import javax.management.openmbean.OpenDataException;
+import javax.management.openmbean.OpenType;
+import javax.management.openmbean.SimpleType;
+import javax.management.openmbean.TabularData;
+import javax.management.openmbean.TabularDataSupport;
+import javax.management.openmbean.TabularType;
+
+/**
+ * Shows a set of counters as an MXBean would. It has no MXBean interface, because JMX cannot call
+ * one whose package the module does not export.
+ */
+final class CounterBean implements DynamicMBean {
+  private static final String MAP = "java.util.Map<java.lang.String, java.lang.Long>";
+  private static final String[] ROW = {"key", "value"};
+
+  private interface Getter {
+    Object get() throws OpenDataException;
+  }
+
+  private final CounterSet counters;
+  private final Map<String, Getter> getters = new HashMap<>();
+  private final List<MBeanAttributeInfo> attributes = new ArrayList<>();
+
+  CounterBean(CounterSet counters) throws OpenDataException {
+    this.counters = counters;
+    count("BatchesSorted", Metric.BATCHES, "sort"::equals);
+    count("BatchesLockedAhead", Metric.BATCHES, "lock_ahead"::equals);
+    count("BatchesPassed", Metric.PASSED);
+    byLabel("PassedByReason", Metric.PASSED);
+    count("EntriesCollapsed", Metric.COLLAPSED);
+    byLabel("RecipesSkipped", Metric.RECIPES_SKIPPED);
+    count("Deadlocks", Metric.DEADLOCKS);
+    count("DeadlocksHealed", Metric.HEALED);
+    count("DeadlocksSurfaced", Metric.SURFACED);
+    byLabel("SurfacedByReason", Metric.SURFACED);
+    count("LockTimeouts", Metric.LOCK_TIMEOUTS);
+    count("GatesClosed", Metric.GATES_CLOSED);
+    count("GateWaits", Metric.GATE_WAITS);
+    millis("GateWaitMillis", Metric.GATE_WAITS);
+    count("GateMisses", Metric.GATE_MISSES);
+    count("Transactions", Metric.TRANSACTIONS);
+    millis("TransactionMillis", Metric.TRANSACTIONS);
+    Getter reports = () -> counters.latestReports().toArray(new String[0]);
+    add(
+        "LatestReports",
+        "java.util.List<java.lang.String>",
+        ArrayType.getArrayType(SimpleType.STRING),
+        reports);
+  }
+
+  private void count(String name, Metric metric) {
+    count(name, metric, label -> true);
+  }
+
+  private void count(String name, Metric metric, Predicate<String> labels) {
+    Getter sum =
+        () ->
+            counters
+                .of(metric)
+                .filter(each -> labels.test(each.label))
+                .mapToLong(Counter::count)
+                .sum();
+    add(name, "long", SimpleType.LONG, sum);
+  }
+
+  private void millis(String name, Metric metric) {
+    Getter sum = () -> counters.of(metric).mapToLong(Counter::nanos).sum() / 1e6;
+    add(name, "double", SimpleType.DOUBLE, sum);
+  }
+
+  private void byLabel(String name, Metric metric) throws OpenDataException {
+    OpenType<?>[] columns = {SimpleType.STRING, SimpleType.LONG};
+    CompositeType row = new CompositeType(MAP, MAP, ROW, ROW, columns);
+    TabularType type = new TabularType(MAP, MAP, row, new String[] {"key"});
+    Getter rows =
+        () -> {
+          TabularData table = new TabularDataSupport(type);
+          for (Counter each :
+              counters
+                  .of(metric)
+                  .sorted(Comparator.comparing(counter -> counter.label))
+                  .toArray(Counter[]::new)) {
+            table.put(new CompositeDataSupport(row, ROW, new Object[] {each.label, each.count()}));
+          }
+          return table;
+        };
+    add(name, MAP, type, rows);
+  }
+
+  private void add(String name, String javaType, OpenType<?> open, Getter getter) {
+    Descriptor types = new ImmutableDescriptor(Map.of("openType", open, "originalType", javaType));
+    String type = open instanceof SimpleType ? javaType : open.getClassName();
+    attributes.add(new MBeanAttributeInfo(name, type, name, true, false, false, types));
+    getters.put(name, getter);
+  }
+
+  @Override
+  public MBeanInfo getMBeanInfo() {
+    MBeanAttributeInfo[] all = attributes.toArray(new MBeanAttributeInfo[0]);
+    Descriptor kind = new ImmutableDescriptor("mxbean=true", "immutableInfo=true");
+    return new MBeanInfo(getClass().getName(), "Lockstep's metrics", all, null, null, null, kind);
+  }
+
+  @Override
+  public Object getAttribute(String name) throws AttributeNotFoundException {
+    Getter getter = getters.get(name);
+    if (getter == null) {
+      throw new AttributeNotFoundException("No such attribute: " + name);
+    }
+    try {
+      return getter.get();
+    } catch (OpenDataException e) {
+      throw new IllegalStateException("Lockstep could not read " + name, e);
+    }
+  }
+
+  @Override
+  public AttributeList getAttributes(String[] names) {
+    AttributeList found = new AttributeList();
+    for (String name : names) {
+      try {
+        found.add(new Attribute(name, getAttribute(name)));
+      } catch (AttributeNotFoundException unknown) {
+        // JMX asks that it be left out.
+      }
+    }
+    return found;
+  }
+
+  @Override
+  public void setAttribute(Attribute attribute) throws AttributeNotFoundException {
+    throw new AttributeNotFoundException("Read-only attribute: " + attribute.getName());
+  }
+
+  @Override
+  public AttributeList setAttributes(AttributeList values) {
+    return new AttributeList();
+  }
+
+  @Override
+  public Object invoke(String name, Object[] arguments, String[] types) throws ReflectionException {
+    throw new ReflectionException(new NoSuchMethodException(name), "No such operation: " + name);
+  }
+}
