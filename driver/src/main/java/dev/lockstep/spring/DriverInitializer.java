@@ -5,13 +5,16 @@ import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.util.ClassUtils;
 
 /**
- * Tells Boot what it cannot work out from a {@code jdbc:lockstep:} URL. This is an initializer
- * because that is the one hook with the same name in Boot 2.7, 3 and 4.
+ * Tells Boot what it cannot work out from a {@code jdbc:lockstep:} URL, and gives it the meters.
+ * This is an initializer because that is the one hook with the same name in Boot 2.7, 3 and 4.
  */
 public final class DriverInitializer
     implements ApplicationContextInitializer<ConfigurableApplicationContext> {
+  private static final String MICROMETER = "io.micrometer.core.instrument.binder.MeterBinder";
+
   /** Called by Boot. */
   public DriverInitializer() {}
 
@@ -22,6 +25,9 @@ public final class DriverInitializer
         beans -> {
           addProperties(context.getEnvironment());
           MisplacedSettings.warn(context.getEnvironment());
+          if (ClassUtils.isPresent(MICROMETER, DriverInitializer.class.getClassLoader())) {
+            Meters.addTo(beans);
+          }
         });
   }
 

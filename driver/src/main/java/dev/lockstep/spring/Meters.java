@@ -15,13 +15,26 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 
 /**
  * Shows each of Lockstep's counters as a meter. Those of a table have names of their own, so that
  * no sum over a name counts anything twice.
  */
 final class Meters implements MeterBinder {
+  private static final String BEAN = "lockstepMeters";
+
   private final List<Consumer<Counter>> listeners = new CopyOnWriteArrayList<>();
+
+  /** Adds the bean that Boot binds to each of its meter registries. */
+  static void addTo(ConfigurableListableBeanFactory beans) {
+    if (!beans.containsLocalBean(BEAN) && beans instanceof DefaultSingletonBeanRegistry) {
+      Meters meters = new Meters();
+      beans.registerSingleton(BEAN, meters);
+      ((DefaultSingletonBeanRegistry) beans).registerDisposableBean(BEAN, meters::close);
+    }
+  }
 
   @Override
   public void bindTo(MeterRegistry registry) {
@@ -37,7 +50,7 @@ final class Meters implements MeterBinder {
   }
 
   /** Lets go of the registries, since Lockstep may outlive their context. */
-  void close() {
+  private void close() {
     listeners.forEach(Metrics.SHARED::unsubscribe);
     listeners.clear();
   }
@@ -50,20 +63,18 @@ final class Meters implements MeterBinder {
     if (!metric.tag.isEmpty()) {
       tags = tags.and(metric.tag, counter.label);
     }
+    String about = metric.description;
     if (metric.kind == Metric.Kind.TIME) {
       FunctionTimer.builder(name, counter, Counter::count, Counter::nanos, TimeUnit.NANOSECONDS)
           .tags(tags)
-          .description(metric.description)
+          .description(about)
           .register(registry);
     } else if (metric.kind == Metric.Kind.LEVEL) {
-      Gauge.builder(name, counter, Counter::count)
-          .tags(tags)
-          .description(metric.description)
-          .register(registry);
+      Gauge.builder(name, counter, Counter::count).tags(tags).description(about).register(registry);
     } else {
       FunctionCounter.builder(name, counter, Counter::count)
           .tags(tags)
-          .description(metric.description)
+          .description(about)
           .register(registry);
     }
   }

@@ -1,10 +1,11 @@
 package dev.lockstep.spring;
 
 import dev.lockstep.LockstepDriver;
+import dev.lockstep.internal.dialect.Database;
+import dev.lockstep.internal.dialect.Dialects;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -27,8 +28,6 @@ final class PoolProperties {
   private static final Pattern URL_KEY =
       Pattern.compile("(?i)(?!.*properties)(.*data-?source.*)\\.(?:url|jdbc-?url)");
 
-  private static final Set<String> DRUID_TYPES =
-      Set.of("mysql", "mariadb", "postgresql", "h2", "dm");
   private static final Map<String, String> DRUID_EXCEPTION_SORTERS =
       Map.of(
           "mysql", "com.alibaba.druid.pool.vendor.MySqlExceptionSorter",
@@ -83,7 +82,7 @@ final class PoolProperties {
       return;
     }
     String scheme = url.substring(LockstepDriver.URL_PREFIX.length()).split(":", 2)[0];
-    if (DRUID_TYPES.contains(scheme)) {
+    if (Dialects.all(Database::drivers).stream().anyMatch(known -> known.scheme.equals(scheme))) {
       setIfAbsent(DRUID + ".db-type", scheme);
       setIfAbsent(DRUID + ".validation-query", "SELECT 1");
     }
