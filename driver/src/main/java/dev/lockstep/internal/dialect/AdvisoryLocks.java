@@ -7,12 +7,18 @@ import java.sql.SQLException;
  * they stay clear of other databases' and of the application's own.
  */
 public interface AdvisoryLocks {
+  /** The server's function that the user must be allowed to call. */
+  String function();
+
+  /** Whether any rollback, to a savepoint too, may drop a lock. If not, the session holds it. */
+  boolean belongToTransaction();
+
   /** Whether asking now would leave the application's transaction as it is. */
   boolean usable() throws SQLException;
 
   /**
    * Takes the lock until {@link #releaseAll}. Waits in turn with other hosts for at most this long,
-   * in a way that the call's patience can end within a fraction of a second. Zero only tries.
+   * in a way that the call's deadline can end within a fraction of a second. Zero only tries.
    *
    * @return whether the lock is now held
    * @throws SQLException with an ordinary failure if the server refuses advisory locks

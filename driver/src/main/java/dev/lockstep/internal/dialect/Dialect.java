@@ -2,61 +2,78 @@ package dev.lockstep.internal.dialect;
 
 import dev.lockstep.internal.contention.DeadlockLog;
 import dev.lockstep.internal.query.Query;
+import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Syntax;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's database and driver. A dialect leaves no savepoints, and its callers shield the
- * transaction from queries that fail.
+ * One connection's database and driver. The defaults are the standard's behaviour, so a database
+ * overrides only where it differs. Callers guard the transaction from queries that fail.
  */
-public interface Dialect {
+public abstract class Dialect {
   /** The most values that {@link #rank} takes. */
-  int MAX_RANKED = 20_000;
+  public static final int MAX_RANKED = 20_000;
+
+  private static final LockQueries STANDARD_LOCKS = new LockQueries() {};
+
+  protected final QueryRunner sql;
+  private final String server;
+  private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+
+  /** Takes the traits that hold whatever the driver's settings. */
+  protected Dialect(QueryRunner sql, String server, Trait... traits) {
+    this.sql = sql;
+    this.server = server;
+    Collections.addAll(this.traits, traits);
+  }
 
   /**
    * Identifies the server and the database that the connection opened, the same for every pool that
    * reaches it by the same address. It holds no password, and is never logged.
    */
-  String server();
-
-  boolean has(Trait trait);
-
-  /** The most entries that the driver merges into one INSERT; see {@link Trait#MERGES_UPSERTS}. */
-  default int mergedRows(int parametersPerEntry) {
-    return 1;
+  public final String server() {
+    return server;
   }
 
-  /** Classifies an exception, through its causes and next exceptions. */
-  Failure classify(SQLException exception);
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
 
   /** How to read this text. Asks the server only if the text makes its modes matter. */
-  Syntax syntax(String sql) throws SQLException;
+  public abstract Syntax syntax(String text) throws SQLException;
 
-  /** Forgets what was learned of the session, after a statement that may have changed it. */
-  void sessionChanged();
+  public abstract CatalogSource catalog();
 
-  /**
-   * Whether the server has no transaction open and agrees with JDBC on autocommit, for a connection
-   * that ran SQL which may have changed either. Disturbs nothing.
-   *
-   * @param presumed whether JDBC's view is that no transaction is open
-   */
-  boolean isIdle(boolean autoCommit, boolean presumed) throws SQLException;
+  /** Classifies an exception, through its causes and next exceptions. */
+  public abstract Failure classify(SQLException exception);
 
-  /** Whether the statement's open result is still being fetched from the server. */
-  boolean streams(Statement statement) throws SQLException;
+  public final Undone undoneBy(Failure failure) {
+    if (has(Trait.FAILURE_ABORTS)) {
+      return Undone.SINCE_SAVEPOINT;
+    }
+    boolean lost = failure == Failure.DEADLOCK || failure == Failure.CONFLICT;
+    return lost && !has(Trait.DEADLOCK_UNDOES_STATEMENT) ? Undone.TRANSACTION : Undone.STATEMENT;
+  }
 
-  /** Whether a plain read now would neither lock rows nor start a snapshot too early. */
-  boolean readsFreely(boolean hasSnapshot) throws SQLException;
+  /** Whether the exception says only that an earlier failure has aborted the transaction. */
+  public boolean meansAborted(SQLException exception) {
+    return false;
+  }
 
-  /** Whether any query, a locking one too, fixes the transaction's snapshot before it waits. */
-  boolean queriesTakeSnapshot() throws SQLException;
+  /** The error code to give a deadlock that the driver hid; see {@link Trait#HIDES_ROLLBACK}. */
+  public int deadlockCode() {
+    return 0;
+  }
 
   /**
    * Whether the server says that the rollback which has just happened kept no write. It is asked
@@ -64,26 +81,79 @@ public interface Dialect {
    *
    * @param byDeadlock whether a deadlock caused it, and not a statement of Lockstep's
    */
-  default boolean undidAll(boolean byDeadlock) throws SQLException {
+  public boolean undidAll(boolean byDeadlock) throws SQLException {
     return true;
   }
 
-  /** Makes the reader of this connection's deadlocks. */
-  default DeadlockLog deadlockLog() {
-    return DeadlockLog.NONE;
+  /** The same for a transaction that is to be given up, which it may roll back to find out. */
+  public boolean wouldUndoAll() throws SQLException {
+    return true;
   }
 
-  CatalogSource catalog();
+  /** Leaves the transaction as a failed statement would; see {@link Trait#FAILURE_ABORTS}. */
+  public void abort() {}
 
-  /** The server's advisory locks; null if it has none. */
-  @Nullable AdvisoryLocks advisoryLocks();
+  /** Takes now the locks that a commit would wait for. */
+  public void lockAsCommitWould() throws SQLException {}
 
-  LockQueries lockQueries();
+  /** How many savepoints Lockstep may write under in one transaction. */
+  public int savepointBudget() {
+    return Integer.MAX_VALUE;
+  }
+
+  /** Forgets what was learned of the session, after a statement that may have changed it. */
+  public void sessionChanged() {}
+
+  /**
+   * Whether the server has no transaction open and agrees with JDBC on autocommit, for a connection
+   * that ran SQL which may have changed either. Disturbs nothing.
+   *
+   * @param presumed whether JDBC's view is that no transaction is open
+   */
+  public boolean isIdle(boolean autoCommit, boolean presumed) throws SQLException {
+    return presumed;
+  }
+
+  /** Whether the statement's open result is still being fetched from the server. */
+  public boolean streams(Statement statement) throws SQLException {
+    return false;
+  }
+
+  /** Whether a plain read now would neither lock rows nor start a snapshot too early. */
+  public boolean readsFreely(boolean hasSnapshot) throws SQLException {
+    return true;
+  }
+
+  /** Whether any query, a locking one too, fixes the transaction's snapshot before it waits. */
+  public boolean queriesTakeSnapshot() throws SQLException {
+    return sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+  }
+
+  /** The most entries that the driver merges into one INSERT; see {@link Trait#MERGES_UPSERTS}. */
+  public int mergedRows(int parametersPerEntry) {
+    return 1;
+  }
+
+  public LockQueries lockQueries() {
+    return STANDARD_LOCKS;
+  }
+
+  /** The server's named locks; null if it has none. */
+  public @Nullable AdvisoryLocks advisoryLocks() {
+    return null;
+  }
+
+  /** Makes the reader of this connection's deadlocks. */
+  public DeadlockLog deadlockLog() {
+    return DeadlockLog.NONE;
+  }
 
   /**
    * Ranks values as the server compares them: equal values get equal ranks.
    *
    * @param values each appends one expression, built from a column's rank SQL, to the query
    */
-  int[] rank(List<Consumer<Query>> values) throws SQLException;
+  public int[] rank(List<Consumer<Query>> values) throws SQLException {
+    return RankQuery.STANDARD.run(sql, values);
+  }
 }

@@ -7,6 +7,8 @@ package dev.lockstep.internal.dialect;
 public enum Trait {
   /** Any failure aborts the transaction, back to its last savepoint (PostgreSQL). */
   FAILURE_ABORTS,
+  /** A rollback undoes a change of the schema or of the client information. */
+  TRANSACTIONAL_SETTINGS,
   /** The driver sets a savepoint before each statement (pgjdbc's autosave). */
   AUTOSAVE,
   /** A deadlock undoes only the statement (DM8). */
@@ -17,6 +19,12 @@ public enum Trait {
   HIDES_ROLLBACK,
   /** Locking a missing row locks a gap, and only a plain read starts the snapshot (InnoDB). */
   GAP_LOCKS,
+  /** The catalog may hide from a user the foreign keys that refer to a table. */
+  HIDES_FOREIGN_KEYS,
+  /** The driver keeps the generated keys of a plain statement, whether asked to or not. */
+  KEYS_UNASKED,
+  /** The driver fetches warnings when it is asked for them, and a commit clears them. */
+  WARNINGS_ON_DEMAND,
   /** One locking query takes its locks in the order of its ORDER BY on the primary key. */
   LOCKS_IN_QUERY_ORDER,
   /** A list of whole numbers is best sent as one array, which keeps one plan (PostgreSQL). */

@@ -1,11 +1,12 @@
 package dev.lockstep.internal.gate;
 
+import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.gate.TableArrivals.Arrival;
 import dev.lockstep.internal.locking.NamedLocks;
 import dev.lockstep.internal.replay.Admission;
 import dev.lockstep.internal.sql.TableName;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * {@code gate-wait} it goes on regardless.
  */
 public final class Gate implements Admission {
-  private final Context context;
+  private final Transaction transaction;
+  private final Settings settings;
+  private final Listener listener;
   private final NamedLocks namedLocks;
   private final StormDetector storms;
   private final TableArrivals visits = new TableArrivals();
@@ -29,10 +32,13 @@ public final class Gate implements Admission {
   /** How much of {@code gate-wait} the transaction has used. */
   private long waited;
 
-  public Gate(Context context, NamedLocks namedLocks) {
-    this.context = context;
+  public Gate(
+      Transaction transaction, Settings settings, Listener listener, NamedLocks namedLocks) {
+    this.transaction = transaction;
+    this.settings = settings;
+    this.listener = listener;
     this.namedLocks = namedLocks;
-    storms = StormDetector.of(context.dialect().server());
+    storms = StormDetector.of(transaction.dialect().server());
     namedLocks.ifAbandoned(visits::end);
   }
 
@@ -54,7 +60,7 @@ public final class Gate implements Admission {
     RequiredGates passage = null;
     for (TableName table : tables) {
       Arrival visit = arrive(table);
-      ClosedGate closure = visit == null ? null : storms.closure(visit.traffic, context.listener());
+      ClosedGate closure = visit == null ? null : storms.closure(visit.traffic, listener);
       if (visit != null && (closure != null || !visit.traffic.isAuto())) {
         passage = passage == null ? new RequiredGates(table, storms) : passage;
         passage.add(visit.traffic, closure);
@@ -67,7 +73,7 @@ public final class Gate implements Admission {
     for (TableName table : tables) {
       Arrival visit = visits.to(table.simpleName());
       if (visit != null) {
-        visit.generation = context.transaction().generation();
+        visit.generation = transaction.generation();
       }
     }
   }
@@ -75,7 +81,7 @@ public final class Gate implements Admission {
   @Override
   public void deadlocked() {
     trial = null;
-    storms.deadlocked(visits.tables(), context.listener());
+    storms.deadlocked(visits.tables(), listener);
   }
 
   @Override
@@ -94,12 +100,12 @@ public final class Gate implements Admission {
   private @Nullable Arrival arrive(TableName table) throws SQLException {
     Arrival visit = visits.to(table.simpleName());
     if (visit == null) {
-      TableSettings settings = context.settings(table);
-      if (settings.enabled() && !settings.gate().isOff()) {
-        visit = visits.add(storms.traffic(table.simpleName(), settings.gate().name()));
+      TableSettings ofTable = transaction.catalog().settings(table);
+      if (ofTable.enabled() && !ofTable.gate().isOff()) {
+        visit = visits.add(storms.traffic(table.simpleName(), ofTable.gate().name()));
       }
     }
-    if (visit == null || visit.generation == context.transaction().generation()) {
+    if (visit == null || visit.generation == transaction.generation()) {
       return null;
     }
     // Counted before the gate is looked at, so that a gate closing just now waits for it.
@@ -124,26 +130,26 @@ public final class Gate implements Admission {
     }
     boolean mayWait = willing && !holdsLocks && !namedLocks.threadHoldsLocksElsewhere();
     if (mayWait) {
-      dropOwnSnapshot(tables);
+      dropEarlySnapshot(tables);
     }
     if (!takeTurns(passage, mayWait) && mayWait) {
-      GateLog.waitedInVain(context.dialect().server(), passage.table.simpleName());
+      GateLog.waitedInVain(transaction.dialect().server(), passage.table.simpleName());
     }
   }
 
   private boolean takeTurns(RequiredGates passage, boolean mayWait) throws SQLException {
     long start = System.nanoTime();
-    long deadline = mayWait ? start + context.settings().gateWait().toNanos() - waited : start;
+    long deadline = mayWait ? start + settings.gateWait().toNanos() - waited : start;
     boolean admitted = false;
     try {
       if (passage.take(namedLocks, deadline)) {
-        passage.awaitStragglers(context.sql().deadline(), deadline);
+        passage.awaitStragglers(transaction.sql().deadline(), deadline);
         admitted = true;
       }
     } finally {
       long nanos = System.nanoTime() - start;
       waited += nanos;
-      context.listener().waited(passage.table, nanos, admitted);
+      listener.waited(passage.table, nanos, admitted);
     }
     if (trial == null) {
       trial = passage.trial();
@@ -153,17 +159,16 @@ public final class Gate implements Admission {
 
   /** At SERIALIZABLE, InnoDB's plain reads lock too. */
   private boolean holdsLocks() throws SQLException {
-    return context.transaction().holdsLocks()
-        || (context.transaction().hasSnapshot() && !context.dialect().readsFreely(true));
+    return transaction.holdsLocks()
+        || (transaction.hasSnapshot() && !transaction.dialect().readsFreely(true));
   }
 
   /** Settings for {@code schema.table} take a query to find, which may have begun the snapshot. */
-  private void dropOwnSnapshot(List<TableName> tables) throws SQLException {
-    Transaction transaction = context.transaction();
+  private void dropEarlySnapshot(List<TableName> tables) throws SQLException {
     if (transaction.untouched()
         && !transaction.autoCommit()
-        && tables.stream().anyMatch(t -> context.settings().hasSchemaOverrides(t.simpleName()))
-        && context.dialect().queriesTakeSnapshot()) {
+        && tables.stream().anyMatch(t -> settings.hasSchemaOverrides(t.simpleName()))
+        && transaction.dialect().queriesTakeSnapshot()) {
       transaction.rollBack();
     }
   }
@@ -174,7 +179,7 @@ public final class Gate implements Admission {
       Arrival visit = visits.to(first);
       if (visit == null || !passage.covers(visit.traffic)) {
         GateLog.cameHoldingLocks(
-            context.dialect().server(), first, passage.table.simpleName(), passage.gates());
+            transaction.dialect().server(), first, passage.table.simpleName(), passage.gates());
       }
     }
   }

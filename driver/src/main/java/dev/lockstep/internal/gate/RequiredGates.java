@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The shut gates that one call must get through. */
+/** The gates that a call must acquire before it runs. */
 final class RequiredGates {
   private static final long DRAIN_POLL = TimeUnit.MILLISECONDS.toNanos(1);
 

@@ -36,35 +36,39 @@ final class LockstepConnection extends ForwardingConnection {
 
   @Override
   public Statement createStatement() throws SQLException {
-    return create(Set.of(), c -> c.createStatement());
+    return create(Set.of(), (c, text) -> c.createStatement());
   }
 
   @Override
   public Statement createStatement(int type, int concurrency) throws SQLException {
-    return create(flags(concurrency), c -> c.createStatement(type, concurrency));
+    return create(flags(concurrency), (c, text) -> c.createStatement(type, concurrency));
   }
 
   @Override
   public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
-    return create(flags(concurrency), c -> c.createStatement(type, concurrency, holdability));
+    return create(
+        flags(concurrency), (c, text) -> c.createStatement(type, concurrency, holdability));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql) throws SQLException {
-    return prepare(sql, Set.of(), c -> c.prepareStatement(sql));
+    return prepare(sql, Set.of(), (c, text) -> c.prepareStatement(text));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int type, int concurrency)
       throws SQLException {
-    return prepare(sql, flags(concurrency), c -> c.prepareStatement(sql, type, concurrency));
+    return prepare(
+        sql, flags(concurrency), (c, text) -> c.prepareStatement(text, type, concurrency));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
       throws SQLException {
     return prepare(
-        sql, flags(concurrency), c -> c.prepareStatement(sql, type, concurrency, holdability));
+        sql,
+        flags(concurrency),
+        (c, text) -> c.prepareStatement(text, type, concurrency, holdability));
   }
 
   @Override
@@ -72,37 +76,37 @@ final class LockstepConnection extends ForwardingConnection {
     return prepare(
         sql,
         keys == Statement.NO_GENERATED_KEYS ? Set.of() : KEYS,
-        c -> c.prepareStatement(sql, keys));
+        (c, text) -> c.prepareStatement(text, keys));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, int @Nullable [] columns)
       throws SQLException {
     int[] copy = columns == null ? null : columns.clone();
-    return prepare(sql, KEYS, c -> c.prepareStatement(sql, copy));
+    return prepare(sql, KEYS, (c, text) -> c.prepareStatement(text, copy));
   }
 
   @Override
   public PreparedStatement prepareStatement(String sql, String @Nullable [] columns)
       throws SQLException {
     String[] copy = columns == null ? null : columns.clone();
-    return prepare(sql, KEYS, c -> c.prepareStatement(sql, copy));
+    return prepare(sql, KEYS, (c, text) -> c.prepareStatement(text, copy));
   }
 
   @Override
   public CallableStatement prepareCall(String sql) throws SQLException {
-    return call(sql, c -> c.prepareCall(sql));
+    return call(sql, (c, text) -> c.prepareCall(text));
   }
 
   @Override
   public CallableStatement prepareCall(String sql, int type, int concurrency) throws SQLException {
-    return call(sql, c -> c.prepareCall(sql, type, concurrency));
+    return call(sql, (c, text) -> c.prepareCall(text, type, concurrency));
   }
 
   @Override
   public CallableStatement prepareCall(String sql, int type, int concurrency, int holdability)
       throws SQLException {
-    return call(sql, c -> c.prepareCall(sql, type, concurrency, holdability));
+    return call(sql, (c, text) -> c.prepareCall(text, type, concurrency, holdability));
   }
 
   @Override
@@ -196,7 +200,9 @@ final class LockstepConnection extends ForwardingConnection {
     }
   }
 
-  /** Turns are given up first: a pool's connection outlives its close, and its locks with it. */
+  /**
+   * Named locks are released first: a pool's connection outlives its close, and its locks with it.
+   */
   @Override
   public void close() throws SQLException {
     session.close();
@@ -239,7 +245,10 @@ final class LockstepConnection extends ForwardingConnection {
   /** Wraps a statement that the vendor's driver made for itself. */
   LockstepStatement wrap(Statement statement) {
     return new LockstepStatement(
-        this, statement, new StatementSpec(Connection::createStatement), Set.of(Call.Flag.OPAQUE));
+        this,
+        statement,
+        new StatementSpec((c, text) -> c.createStatement(), ""),
+        Set.of(Call.Flag.OPAQUE));
   }
 
   /** Wraps a column's value if it is a cursor. */
@@ -265,18 +274,23 @@ final class LockstepConnection extends ForwardingConnection {
   }
 
   private Statement create(Set<Call.Flag> flags, Opener opener) throws SQLException {
-    return new LockstepStatement(this, opener.open(delegate), new StatementSpec(opener), flags);
+    return new LockstepStatement(
+        this, opener.open(delegate, ""), new StatementSpec(opener, ""), flags);
   }
 
   private PreparedStatement prepare(String sql, Set<Call.Flag> flags, Opener opener)
       throws SQLException {
     return new LockstepPreparedStatement(
-        this, (PreparedStatement) opener.open(delegate), new StatementSpec(opener), flags, sql);
+        this,
+        (PreparedStatement) opener.open(delegate, sql),
+        new StatementSpec(opener, sql),
+        flags,
+        sql);
   }
 
   private CallableStatement call(String sql, Opener opener) throws SQLException {
     return new LockstepCallableStatement(
-        this, (CallableStatement) opener.open(delegate), new StatementSpec(opener), sql);
+        this, (CallableStatement) opener.open(delegate, sql), new StatementSpec(opener, sql), sql);
   }
 
   private static Set<Call.Flag> flags(int concurrency) {

@@ -5,6 +5,7 @@ import dev.lockstep.internal.sql.Script;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.HeapAllowance;
+import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.StatementSpec;
 import dev.lockstep.internal.statement.Value;
 import dev.lockstep.internal.statement.Values;
@@ -64,22 +65,25 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
 
   @Override
   public boolean execute() throws SQLException {
-    return run(bindings(), false, s -> ((PreparedStatement) s).execute());
+    return run(bindings(), false, (s, q) -> Result.of(((PreparedStatement) s).execute())).hasRows;
   }
 
   @Override
   public ResultSet executeQuery() throws SQLException {
-    return query(bindings(), s -> ((PreparedStatement) s).executeQuery());
+    return query(bindings(), (s, q) -> Result.of(((PreparedStatement) s).executeQuery()));
   }
 
   @Override
   public int executeUpdate() throws SQLException {
-    return run(bindings(), false, s -> ((PreparedStatement) s).executeUpdate());
+    return (int)
+        run(bindings(), false, (s, q) -> Result.of(((PreparedStatement) s).executeUpdate()))
+            .counts[0];
   }
 
   @Override
   public long executeLargeUpdate() throws SQLException {
-    return run(bindings(), false, s -> ((PreparedStatement) s).executeLargeUpdate());
+    return run(bindings(), false, (s, q) -> Result.of(((PreparedStatement) s).executeLargeUpdate()))
+        .counts[0];
   }
 
   @Override

@@ -8,7 +8,9 @@ import dev.lockstep.internal.statement.Batch;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Invocation;
+import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.StatementSpec;
+import dev.lockstep.internal.statement.VendorStatement;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -48,73 +50,78 @@ class LockstepStatement extends ForwardingStatement {
 
   @Override
   public ResultSet executeQuery(String sql) throws SQLException {
-    return query(text(sql), s -> s.executeQuery(sql));
+    return sql == null
+        ? delegate.executeQuery(sql)
+        : query(text(sql), (s, q) -> Result.of(s.executeQuery(q)));
   }
 
   @Override
   public boolean execute(String sql) throws SQLException {
-    return run(text(sql), false, s -> s.execute(sql));
+    return run(sql, false, (s, q) -> Result.of(s.execute(q))).hasRows;
   }
 
   @Override
   public boolean execute(String sql, int keys) throws SQLException {
-    return run(text(sql), keys != NO_GENERATED_KEYS, s -> s.execute(sql, keys));
+    return run(sql, keys != NO_GENERATED_KEYS, (s, q) -> Result.of(s.execute(q, keys))).hasRows;
   }
 
   @Override
   public boolean execute(String sql, int @Nullable [] columns) throws SQLException {
     int[] copy = columns == null ? null : columns.clone();
-    return run(text(sql), true, s -> s.execute(sql, copy));
+    return run(sql, true, (s, q) -> Result.of(s.execute(q, copy))).hasRows;
   }
 
   @Override
   public boolean execute(String sql, String @Nullable [] columns) throws SQLException {
     String[] copy = columns == null ? null : columns.clone();
-    return run(text(sql), true, s -> s.execute(sql, copy));
+    return run(sql, true, (s, q) -> Result.of(s.execute(q, copy))).hasRows;
   }
 
   @Override
   public int executeUpdate(String sql) throws SQLException {
-    return run(text(sql), false, s -> s.executeUpdate(sql));
+    return (int) run(sql, false, (s, q) -> Result.of(s.executeUpdate(q))).counts[0];
   }
 
   @Override
   public int executeUpdate(String sql, int keys) throws SQLException {
-    return run(text(sql), keys != NO_GENERATED_KEYS, s -> s.executeUpdate(sql, keys));
+    return (int)
+        run(sql, keys != NO_GENERATED_KEYS, (s, q) -> Result.of(s.executeUpdate(q, keys)))
+            .counts[0];
   }
 
   @Override
   public int executeUpdate(String sql, int @Nullable [] columns) throws SQLException {
     int[] copy = columns == null ? null : columns.clone();
-    return run(text(sql), true, s -> s.executeUpdate(sql, copy));
+    return (int) run(sql, true, (s, q) -> Result.of(s.executeUpdate(q, copy))).counts[0];
   }
 
   @Override
   public int executeUpdate(String sql, String @Nullable [] columns) throws SQLException {
     String[] copy = columns == null ? null : columns.clone();
-    return run(text(sql), true, s -> s.executeUpdate(sql, copy));
+    return (int) run(sql, true, (s, q) -> Result.of(s.executeUpdate(q, copy))).counts[0];
   }
 
   @Override
   public long executeLargeUpdate(String sql) throws SQLException {
-    return run(text(sql), false, s -> s.executeLargeUpdate(sql));
+    return run(sql, false, (s, q) -> Result.of(s.executeLargeUpdate(q))).counts[0];
   }
 
   @Override
   public long executeLargeUpdate(String sql, int keys) throws SQLException {
-    return run(text(sql), keys != NO_GENERATED_KEYS, s -> s.executeLargeUpdate(sql, keys));
+    return run(sql, keys != NO_GENERATED_KEYS, (s, q) -> Result.of(s.executeLargeUpdate(q, keys)))
+        .counts[0];
   }
 
   @Override
   public long executeLargeUpdate(String sql, int @Nullable [] columns) throws SQLException {
     int[] copy = columns == null ? null : columns.clone();
-    return run(text(sql), true, s -> s.executeLargeUpdate(sql, copy));
+    return run(sql, true, (s, q) -> Result.of(s.executeLargeUpdate(q, copy))).counts[0];
   }
 
   @Override
   public long executeLargeUpdate(String sql, String @Nullable [] columns) throws SQLException {
     String[] copy = columns == null ? null : columns.clone();
-    return run(text(sql), true, s -> s.executeLargeUpdate(sql, copy));
+    return run(sql, true, (s, q) -> Result.of(s.executeLargeUpdate(q, copy))).counts[0];
   }
 
   @Override
@@ -132,7 +139,8 @@ class LockstepStatement extends ForwardingStatement {
 
   @Override
   public int[] executeBatch() throws SQLException {
-    long[] counts = runBatch(s -> Arrays.stream(s.executeBatch()).asLongStream().toArray());
+    long[] counts =
+        runBatch((s, q) -> Result.of(Arrays.stream(s.executeBatch()).asLongStream().toArray()));
     int[] narrow = new int[counts.length];
     Arrays.setAll(narrow, i -> (int) counts[i]);
     return narrow;
@@ -140,7 +148,7 @@ class LockstepStatement extends ForwardingStatement {
 
   @Override
   public long[] executeLargeBatch() throws SQLException {
-    return runBatch(Statement::executeLargeBatch);
+    return runBatch((s, q) -> Result.of(s.executeLargeBatch()));
   }
 
   @Override
@@ -328,28 +336,29 @@ class LockstepStatement extends ForwardingStatement {
     }
   }
 
-  @SuppressWarnings("unchecked") // A stage returns what the invocation returns.
-  <T> T run(Entry entry, boolean keys, Invocation<T> invocation) throws SQLException {
-    T result =
-        (T) send(new Call(spec, invocation, flags(keys), entry, !changed(entry)), invocation);
-    results.returned(result);
+  /** A null text is the vendor's driver's to refuse. */
+  private Result run(String sql, boolean keys, Invocation invocation) throws SQLException {
+    return sql == null ? invocation.on(delegate, sql) : run(text(sql), keys, invocation);
+  }
+
+  Result run(Entry entry, boolean keys, Invocation invocation) throws SQLException {
+    Result result = send(new Call(spec, invocation, flags(keys), entry, !changed(entry)));
+    results.returned(result.value());
     return result;
   }
 
-  ResultSet query(Entry entry, Invocation<ResultSet> invocation) throws SQLException {
-    Object rows =
-        send(new Call(spec, invocation, flags(false), entry, !changed(entry)), invocation);
-    return results.returnedRows(this, (ResultSet) rows);
+  ResultSet query(Entry entry, Invocation invocation) throws SQLException {
+    Result result = send(new Call(spec, invocation, flags(false), entry, !changed(entry)));
+    return results.returnedRows(this, Objects.requireNonNull(result.rows));
   }
 
-  private long[] runBatch(Invocation<long[]> invocation) throws SQLException {
+  private long[] runBatch(Invocation invocation) throws SQLException {
     Batch taken = Objects.requireNonNullElseGet(takeBatch(), Batch::new);
     if (taken.entries().stream().anyMatch(this::changed)) {
       taken.forget(false);
     }
     try {
-      long[] counts =
-          (long[]) send(new Call(spec, invocation, flags(false), taken, bindings()), invocation);
+      long[] counts = send(new Call(spec, invocation, flags(false), taken, bindings())).counts;
       results.returned(counts);
       return counts;
     } catch (SQLException e) {
@@ -365,20 +374,21 @@ class LockstepStatement extends ForwardingStatement {
     }
   }
 
-  private Object send(Call call, Invocation<?> invocation) throws SQLException {
+  private Result send(Call call) throws SQLException {
     if (closed || session.isClosed()) {
-      return invocation.on(delegate);
+      return call.invoke(delegate);
     }
     CallDeadline waiting = new CallDeadline(spec.timeout());
     deadline = waiting;
     lastQuery = call.mayReturnRows() ? call : null;
+    VendorStatement statement = new VendorStatement(delegate, true);
     Outcome outcome = null;
     try {
-      outcome = session.execute(call, delegate, waiting);
+      outcome = session.execute(call, statement, waiting);
       return outcome.result;
     } finally {
       deadline = null;
-      results.replace(outcome == null ? null : outcome.execution, call.warnings());
+      results.replace(outcome == null ? null : outcome.execution, statement.heldWarnings());
     }
   }
 

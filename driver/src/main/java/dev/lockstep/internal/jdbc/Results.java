@@ -2,8 +2,8 @@ package dev.lockstep.internal.jdbc;
 
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.replay.Execution;
+import dev.lockstep.internal.replay.Question;
 import dev.lockstep.internal.replay.ResultRecording;
-import dev.lockstep.internal.statement.Invocation;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -43,7 +43,7 @@ final class Results {
     replace(null, null);
   }
 
-  /** The patience of a fetch that is being healed; any thread may ask. */
+  /** The deadline of a fetch that is being healed; any thread may ask. */
   @Nullable CallDeadline waiting() {
     Execution last = execution;
     return last == null ? null : last.waiting();
@@ -66,7 +66,7 @@ final class Results {
     return wrapper;
   }
 
-  <T> T ask(Invocation<T> question) throws SQLException {
+  <T> T ask(Question<T> question) throws SQLException {
     Execution last = execution;
     if (last == null) {
       return question.on(original);
@@ -82,7 +82,7 @@ final class Results {
   }
 
   @Nullable ResultSet open(
-      LockstepStatement statement, Invocation<ResultSet> question, boolean generatedKeys)
+      LockstepStatement statement, Question<ResultSet> question, boolean generatedKeys)
       throws SQLException {
     Execution last = execution;
     if (last == null) {
@@ -124,7 +124,7 @@ final class Results {
   private ResultSet wrap(
       LockstepStatement statement,
       @Nullable Execution last,
-      @Nullable Invocation<?> question,
+      @Nullable Question<?> question,
       ResultSet rows,
       boolean generatedKeys) {
     for (LockstepResultSet wrapper : open) {
@@ -141,7 +141,7 @@ final class Results {
     return wrapper;
   }
 
-  private <T> T fetch(Execution last, Invocation<T> question) throws SQLException {
+  private <T> T fetch(Execution last, Question<T> question) throws SQLException {
     try {
       return question.on(source(last));
     } catch (SQLException e) {

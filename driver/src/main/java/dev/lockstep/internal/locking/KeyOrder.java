@@ -5,7 +5,7 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.statement.Copies;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,19 +47,19 @@ public final class KeyOrder {
   }
 
   /** Orders keys for sorting their entries. */
-  public static KeyOrder forSorting(List<Key> keys, List<Column> columns, Context context)
+  public static KeyOrder forSorting(List<Key> keys, List<Column> columns, Transaction transaction)
       throws SQLException {
-    return forSorting(keys, columns, ranker(context));
+    return forSorting(keys, columns, ranker(transaction));
   }
 
   /** Orders keys for locking their rows, where it does not matter which of them are equal. */
-  public static KeyOrder forLocking(List<Key> keys, List<Column> columns, Context context)
+  public static KeyOrder forLocking(List<Key> keys, List<Column> columns, Transaction transaction)
       throws SQLException {
-    return forLocking(keys, columns, ranker(context));
+    return forLocking(keys, columns, ranker(transaction));
   }
 
-  private static Ranker ranker(Context context) {
-    return values -> context.transaction().quietly(() -> context.dialect().rank(values));
+  private static Ranker ranker(Transaction transaction) {
+    return values -> transaction.quietly(() -> transaction.dialect().rank(values));
   }
 
   static KeyOrder forLocking(List<Key> keys, List<Column> columns, Ranker ranker)

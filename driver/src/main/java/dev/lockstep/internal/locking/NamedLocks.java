@@ -1,8 +1,8 @@
 package dev.lockstep.internal.locking;
 
-import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.locking.ServerNamedLocks.Answer;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
@@ -15,13 +15,15 @@ public final class NamedLocks {
   /** How often the first in line checks that the holder's connection is alive. */
   private static final long CHECK_HOLDER = TimeUnit.MILLISECONDS.toNanos(250);
 
-  private final Context context;
+  private final Transaction transaction;
+  private final long gateWait;
   private final ServerNamedLocks server;
   private final NamedLockOwner footprint = new NamedLockOwner(this);
 
-  public NamedLocks(Context context) {
-    this.context = context;
-    server = new ServerNamedLocks(context);
+  public NamedLocks(Transaction transaction, Settings settings) {
+    gateWait = settings.gateWait().toNanos();
+    this.transaction = transaction;
+    server = new ServerNamedLocks(transaction);
   }
 
   /**
@@ -34,7 +36,7 @@ public final class NamedLocks {
 
   /** Notes that this thread runs the transaction. */
   public void running() {
-    if (!context.transaction().autoCommit()) {
+    if (!transaction.autoCommit()) {
       footprint.onThisThread();
     }
   }
@@ -44,8 +46,7 @@ public final class NamedLocks {
    * any database. No server can see that this one holds that one up, so a wait could hang both.
    */
   public boolean threadHoldsLocksElsewhere() {
-    return footprint.hasNeighbour(
-        other -> other.context.transaction().holdsLocks() || other.count() > 0);
+    return footprint.hasNeighbour(other -> other.transaction.holdsLocks() || other.count() > 0);
   }
 
   /** How many turns the transaction holds. */
@@ -58,8 +59,8 @@ public final class NamedLocks {
     LockRequest ticket = footprint.tickets.get(name);
     return ticket != null
         && (!ticket.onServer
-            || !context.has(Trait.FAILURE_ABORTS)
-            || ticket.generation == context.transaction().generation());
+            || !server.belongToTransaction()
+            || ticket.generation == transaction.generation());
   }
 
   /**
@@ -113,7 +114,7 @@ public final class NamedLocks {
   }
 
   private String line(String name) {
-    return context.dialect().server() + "/" + name;
+    return transaction.dialect().server() + "/" + name;
   }
 
   private boolean waitInProcess(String name, LockRequest ticket, long deadline, boolean atGate)
@@ -123,11 +124,11 @@ public final class NamedLocks {
       long left = deadline - System.nanoTime();
       if (left <= 0) {
         if (atGate && deadline - start > 0) {
-          ticket.overtakeHoldersOf(context.settings().gateWait().toNanos());
+          ticket.overtakeHoldersOf(gateWait);
         }
         return false;
       }
-      context.sql().deadline().park(Math.min(left, CHECK_HOLDER), ACTIVITY);
+      transaction.sql().deadline().park(Math.min(left, CHECK_HOLDER), ACTIVITY);
       LockRequest holder = ticket.blocker();
       if (holder != null && isGone(name, holder, atGate)) {
         holder.leave();
@@ -140,7 +141,7 @@ public final class NamedLocks {
   private boolean isGone(String name, LockRequest holder, boolean atGate) throws SQLException {
     NamedLocks owner = holder.owner.get();
     return owner == null
-        || owner.context.sql().connection().isClosed()
+        || owner.transaction.sql().connection().isClosed()
         || (holder.onServer && server.isFree(name, atGate));
   }
 
@@ -152,8 +153,8 @@ public final class NamedLocks {
     if (answer == Answer.GOT && overtaken != null) {
       overtaken.leave();
     }
-    ticket.generation = context.transaction().generation();
-    ticket.onServer = answer == Answer.GOT && !context.transaction().autoCommit();
+    ticket.generation = transaction.generation();
+    ticket.onServer = answer == Answer.GOT && !transaction.autoCommit();
     return answer != Answer.BUSY || overtaken != null;
   }
 }

@@ -2,7 +2,6 @@ package dev.lockstep.internal.locking;
 
 import dev.lockstep.internal.dialect.LockQueries;
 import dev.lockstep.internal.dialect.Trait;
-import dev.lockstep.internal.query.LimitedQuery;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.ColumnType;
@@ -10,7 +9,7 @@ import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -79,14 +78,18 @@ public final class RowLocks {
   }
 
   /** Locks the rows and returns how many it found. The caller shields the transaction. */
-  public int lock(Context context, KeyOrder order, IfHeld ifHeld) throws SQLException {
-    String clause = context.dialect().lockQueries().lockClause(keyChanges, ifHeld == IfHeld.FAIL);
-    return run(context, order, clause + (ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : ""));
+  public int lock(Transaction transaction, KeyOrder order, IfHeld ifHeld) throws SQLException {
+    String clause =
+        transaction.dialect().lockQueries().lockClause(keyChanges, ifHeld == IfHeld.FAIL);
+    return run(transaction, order, clause + (ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : ""));
   }
 
   /** Has the server check the queries and their values, and lock no row. */
-  public void check(Context context, KeyOrder order) throws SQLException {
-    run(context, order, "LIMIT 0 " + context.dialect().lockQueries().lockClause(keyChanges, false));
+  public void check(Transaction transaction, KeyOrder order) throws SQLException {
+    run(
+        transaction,
+        order,
+        "LIMIT 0 " + transaction.dialect().lockQueries().lockClause(keyChanges, false));
   }
 
   /** Whether queries that passed the {@link #check} cannot fail on what a row holds. */
@@ -99,8 +102,8 @@ public final class RowLocks {
             where -> where.onlyEqualities() || !COMPUTES.matcher(where.sql().toString()).find());
   }
 
-  public KeyOrder order(Context context) throws SQLException {
-    return KeyOrder.forLocking(keys, columns, context);
+  public KeyOrder order(Transaction transaction) throws SQLException {
+    return KeyOrder.forLocking(keys, columns, transaction);
   }
 
   public TableName table() {
@@ -112,17 +115,17 @@ public final class RowLocks {
     return keys;
   }
 
-  private int run(Context context, KeyOrder order, String clause) throws SQLException {
+  private int run(Transaction transaction, KeyOrder order, String clause) throws SQLException {
     int[] rows = order.rows();
-    LockQueries dialect = context.dialect().lockQueries();
+    LockQueries dialect = transaction.dialect().lockQueries();
     boolean sorts = columns.stream().allMatch(column -> column.type().sortsAsInJava());
     Column other = dialect.locksAsItReads() ? columnOutsideKey() : null;
     // A range is locked in the index's order, and a part of a composite key may be scanned whole.
     boolean lookups = dialect.locksAsItReads() && (!sorts || other == null || columns.size() > 1);
-    boolean many = context.has(Trait.LOCKS_IN_QUERY_ORDER) && !singly;
+    boolean many = transaction.dialect().has(Trait.LOCKS_IN_QUERY_ORDER) && !singly;
     Class<?> type = columns.size() == 1 ? commonType() : null;
     boolean listable = columns.size() == 1 && (type != null || !dialect.locksAsItReads());
-    boolean array = Long.class.equals(type) && context.has(Trait.ARRAYS_FOR_LISTS);
+    boolean array = Long.class.equals(type) && transaction.dialect().has(Trait.ARRAYS_FOR_LISTS);
     int found = 0;
     for (int from = 0, to; from < rows.length; from = to) {
       Query query = new Query("");
@@ -144,7 +147,7 @@ public final class RowLocks {
         }
         query.append(" " + clause);
       }
-      found += LimitedQuery.count(context.sql(), query, seconds);
+      found += transaction.sql().count(query, seconds);
     }
     return found;
   }

@@ -2,11 +2,10 @@ package dev.lockstep.internal.locking;
 
 import dev.lockstep.internal.dialect.AdvisoryLocks;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.log.Log;
-import dev.lockstep.internal.transaction.Context;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** The half of a turn that hosts share: the server's advisory lock, where it can be had. */
@@ -21,17 +20,16 @@ final class ServerNamedLocks {
   }
 
   private static final Log log = Log.of("gate");
-  private static final String ABORTED = "25P02";
 
   /** How long a server that refused advisory locks is not asked again. */
   private static final long REFUSAL_LASTS = TimeUnit.MINUTES.toNanos(1);
 
-  private final Context context;
+  private final Transaction transaction;
   private boolean asked;
   private long refusedUntil = System.nanoTime();
 
-  ServerNamedLocks(Context context) {
-    this.context = context;
+  ServerNamedLocks(Transaction transaction) {
+    this.transaction = transaction;
   }
 
   /**
@@ -40,7 +38,7 @@ final class ServerNamedLocks {
    * @param spareSnapshot whether to do without the lock sooner than take the transaction's snapshot
    */
   Answer ask(String name, long nanos, boolean spareSnapshot) throws SQLException {
-    AdvisoryLocks locks = context.dialect().advisoryLocks();
+    AdvisoryLocks locks = transaction.dialect().advisoryLocks();
     try {
       if (locks == null
           || System.nanoTime() - refusedUntil < 0
@@ -50,7 +48,7 @@ final class ServerNamedLocks {
       asked = true;
       return take(locks, name, nanos) ? Answer.GOT : Answer.BUSY;
     } catch (SQLException e) {
-      refused(e);
+      refused(e, Objects.requireNonNull(locks));
       return Answer.NONE;
     }
   }
@@ -60,9 +58,14 @@ final class ServerNamedLocks {
     return ask(name, 0, spareSnapshot) == Answer.GOT;
   }
 
+  boolean belongToTransaction() {
+    AdvisoryLocks locks = transaction.dialect().advisoryLocks();
+    return locks != null && locks.belongToTransaction();
+  }
+
   void release() {
     try {
-      AdvisoryLocks locks = asked ? context.dialect().advisoryLocks() : null;
+      AdvisoryLocks locks = asked ? transaction.dialect().advisoryLocks() : null;
       if (locks != null) {
         locks.releaseAll();
         asked = false;
@@ -70,7 +73,7 @@ final class ServerNamedLocks {
     } catch (SQLException e) {
       // A dead connection has lost its locks; a live one is asked again at its next release.
       log.debug("Advisory locks could not be released: SQLState " + e.getSQLState());
-      Failure failure = context.classify(e);
+      Failure failure = transaction.dialect().classify(e);
       if (failure == Failure.DEADLOCK || failure == Failure.CONFLICT) {
         endConnection();
       }
@@ -86,66 +89,66 @@ final class ServerNamedLocks {
         "The server rolled back a transaction while Lockstep released its turn. The connection has"
             + " been closed, so that no part of that transaction can commit. Run it again.");
     try {
-      context.sql().connection().abort(Runnable::run);
+      transaction.sql().connection().abort(Runnable::run);
     } catch (SQLException e) {
       log.warn("The connection could not be closed: SQLState " + e.getSQLState());
     }
   }
 
   private boolean take(AdvisoryLocks locks, String name, long nanos) throws SQLException {
-    if (context.transaction().autoCommit()) {
+    if (transaction.autoCommit()) {
       return awaitFree(locks, name, nanos);
     }
-    boolean taken =
-        Boolean.TRUE.equals(context.transaction().shielded(() -> locks.take(name, nanos)));
-    if (taken && context.has(Trait.FAILURE_ABORTS)) {
-      context.transaction().touch();
+    boolean taken = Boolean.TRUE.equals(transaction.guard().run(() -> locks.take(name, nanos)));
+    if (taken && locks.belongToTransaction()) {
+      transaction.touch();
     }
     return taken;
   }
 
   /** Holds nothing after: a release behind the statement would clear its ROW_COUNT(). */
   private boolean awaitFree(AdvisoryLocks locks, String name, long nanos) throws SQLException {
-    if (!context.has(Trait.FAILURE_ABORTS)) {
+    if (!locks.belongToTransaction()) {
       return locks.waitUntilFree(name, nanos);
     }
-    return locks.waitUntilFree(name, 0) || (nanos > 0 && queueInOwnTransaction(locks, name, nanos));
+    return locks.waitUntilFree(name, 0)
+        || (nanos > 0 && queueInShortTransaction(locks, name, nanos));
   }
 
   /**
-   * On PostgreSQL only a transaction keeps its place among the hosts. Mere polls would seldom find
-   * a lock free that a busy host hands from thread to thread.
+   * With such locks only a transaction keeps its place among the hosts. Mere polls would seldom
+   * find a lock free that a busy host hands from thread to thread.
    */
-  private boolean queueInOwnTransaction(AdvisoryLocks locks, String name, long nanos)
+  private boolean queueInShortTransaction(AdvisoryLocks locks, String name, long nanos)
       throws SQLException {
-    Transaction transaction = context.transaction();
-    transaction.beginOwn();
+    transaction.beginShort();
     try {
       return locks.take(name, nanos);
     } finally {
       // A lost connection must fail with the exception that told of it.
-      if (!context.sql().connection().isClosed()) {
+      if (!transaction.sql().connection().isClosed()) {
         transaction.rollBack();
-        transaction.endOwn(false);
+        transaction.endShort(false);
       }
     }
   }
 
-  private void refused(SQLException e) throws SQLException {
-    if (context.classify(e) != Failure.ORDINARY) {
+  private void refused(SQLException e, AdvisoryLocks locks) throws SQLException {
+    if (transaction.dialect().classify(e) != Failure.ORDINARY) {
       throw e;
-    } else if (ABORTED.equals(e.getSQLState())) {
+    } else if (transaction.dialect().meansAborted(e)) {
       return;
     }
     refusedUntil = System.nanoTime() + REFUSAL_LASTS;
-    if (log.once(context.dialect().server())) {
+    if (log.once(transaction.dialect().server())) {
       log.warn(
           "The server refused an advisory lock (SQLState "
               + e.getSQLState()
               + ", code "
               + e.getErrorCode()
-              + "), so gates cover this process only. For hosts to share them, let the user call"
-              + " GET_LOCK, or on PostgreSQL pg_try_advisory_xact_lock.");
+              + "), so gates cover this process only. For hosts to share them, let the user call "
+              + locks.function()
+              + ".");
     }
   }
 }

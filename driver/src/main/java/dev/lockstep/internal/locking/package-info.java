@@ -1,7 +1,4 @@
-/**
- * A table's one key order, whatever the statement, the setter or the Java type, and the queries
- * that lock rows in it.
- */
+/** Takes locks: rows in a table's key order, and named locks that transactions take turns on. */
 @NullMarked
 package dev.lockstep.internal.locking;
 

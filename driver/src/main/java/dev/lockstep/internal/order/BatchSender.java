@@ -1,14 +1,17 @@
 package dev.lockstep.internal.order;
 
+import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
-import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.statement.Result;
+import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.transaction.Repeatability;
+import dev.lockstep.internal.transaction.Transaction;
 import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,31 +21,31 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Callers read a failed batch's counts to learn what was applied, and drivers disagree on both.
  * So a batch that was changed and then fails is undone and run as the caller gave it, and the
- * vendor's driver tells its own story.
+ * vendor's driver reports the failure itself.
  */
 final class BatchSender {
-  private final Context context;
-  private final Subtransactions subtransactions;
+  private final Transaction transaction;
+  private final Dialect dialect;
   private final Call call;
-  private final Statement statement;
+  private final VendorStatement statement;
 
-  BatchSender(Context context, Subtransactions subtransactions, Call call, Statement statement) {
-    this.subtransactions = subtransactions;
-    this.context = context;
+  BatchSender(Transaction transaction, Call call, VendorStatement statement) {
+    dialect = transaction.dialect();
+    this.transaction = transaction;
     this.call = call;
     this.statement = statement;
   }
 
   /** Sends the call untouched, watching for a rollback that its exception would hide. */
-  Object asGiven(boolean loaded) throws SQLException {
-    UndoPoint witness = mayHideRollback() ? witness() : null;
+  Result asGiven() throws SQLException {
+    UndoPoint savepoint = mayHideRollback() ? savepoint() : null;
     try {
-      return call.send(statement, loaded);
+      return statement.send(call);
     } catch (SQLException e) {
-      Failure failure = context.classify(e);
-      if (witness != null && failure.compareTo(Failure.CONFLICT) > 0) {
+      Failure failure = dialect.classify(e);
+      if (savepoint != null && failure.compareTo(Failure.CONFLICT) > 0) {
         try {
-          witness.checkStillThere(e);
+          savepoint.checkStillThere(e);
         } catch (SQLException hidden) {
           throw call.nothingApplied(hidden);
         }
@@ -52,13 +55,13 @@ final class BatchSender {
   }
 
   /** Sends the call untouched, under a savepoint that keeps its failure from aborting the rest. */
-  Object sparingTheTransaction(boolean loaded) throws SQLException {
-    UndoPoint undo = witness();
+  Result sparingTheTransaction() throws SQLException {
+    UndoPoint undo = savepoint();
     if (undo == null) {
-      return call.send(statement, loaded);
+      return statement.send(call);
     }
     try {
-      Object result = call.send(statement, loaded);
+      Result result = statement.send(call);
       undo.release();
       return result;
     } catch (SQLException e) {
@@ -68,18 +71,22 @@ final class BatchSender {
   }
 
   /** Sends the batch as arranged; with {@code isolate}, entries fail one by one. */
-  Object arranged(Arrangement arrangement, boolean isolate, boolean loaded) throws SQLException {
-    boolean first = context.transaction().untouched() && !isolate;
-    // PostgreSQL fails the whole batch anyway: its savepoint only makes the exception the vendor's.
+  Result arranged(Arrangement arrangement, boolean isolate) throws SQLException {
+    boolean first = transaction.untouched() && !isolate;
+    // Where a failure aborts the whole batch anyway, the savepoint only makes the exception the
+    // vendor's.
     boolean abortSuffices =
-        !first && !isolate && !context.has(Trait.AUTOSAVE) && !subtransactions.take();
-    UndoPoint undo = first ? UndoPoint.start(context) : abortSuffices ? null : witness();
+        !first
+            && !isolate
+            && !dialect.has(Trait.AUTOSAVE)
+            && !transaction.held().takeSavepoint(dialect.savepointBudget());
+    UndoPoint undo = first ? UndoPoint.start(transaction) : abortSuffices ? null : savepoint();
     if (undo == null && !abortSuffices) {
-      return call.send(statement, loaded);
+      return statement.send(call);
     }
     long[] counts = new long[call.count()];
     IsolatedFailures isolation =
-        new IsolatedFailures(context, call, counts, piece -> send(piece, counts));
+        new IsolatedFailures(transaction, call, counts, piece -> send(piece, counts));
     try {
       if (isolate) {
         isolation.send(arrangement);
@@ -90,19 +97,19 @@ final class BatchSender {
       }
     } catch (SQLException e) {
       undo(undo, e, isolate || arrangement.pieces().size() > 1);
-      return asGiven(false);
+      return asGiven();
     }
     if (undo != null) {
       try {
         undo.release();
       } catch (SQLException e) {
-        // Only PostgreSQL is sent anything, and there this failure has aborted the transaction.
+        // A release is sent only where a failure aborts the transaction, so nothing stands.
         throw call.nothingApplied(e);
       }
     }
     isolation.throwIfAnyFailed();
     arrangement.complete(counts);
-    return counts;
+    return Result.of(counts);
   }
 
   private void send(int[] piece, long[] counts) throws SQLException {
@@ -110,8 +117,8 @@ final class BatchSender {
     for (int index : piece) {
       entries.add(call.entries().get(index));
     }
-    context.sql().deadline().checkCancelled("Lockstep sent the batch");
-    long[] sent = call.send(statement, entries);
+    transaction.sql().deadline().checkCancelled("Lockstep sent the batch");
+    long[] sent = statement.send(call, entries);
     if (sent.length != piece.length) {
       throw new SQLException(
           "The vendor's driver gave " + sent.length + " counts for " + piece.length + " entries");
@@ -124,35 +131,33 @@ final class BatchSender {
   /** Undoes the changed batch. Returns only if it may now run as it was given. */
   private void undo(@Nullable UndoPoint undo, SQLException e, boolean inPieces)
       throws SQLException {
-    Failure failure = context.classify(e);
+    Failure failure = transaction.guard().examine(e);
+    Undone undone = dialect.undoneBy(failure);
     boolean staysAborted =
-        context.has(Trait.FAILURE_ABORTS)
+        undone == Undone.SINCE_SAVEPOINT
             && (undo == null || failure != Failure.ORDINARY)
-            && (!context.has(Trait.AUTOSAVE) || isAborted());
+            && (!dialect.has(Trait.AUTOSAVE) || isAborted());
     if (staysAborted && inPieces) {
       // The failure may not be the server's, and earlier pieces must not stand.
-      context.transaction().abort();
+      transaction.abort();
     }
-    if (failure == Failure.DEADLOCK) {
-      context.transaction().noteDeadlock(e);
-    }
+
     if (undo == null || staysAborted || failure == Failure.CONNECTION_LOST) {
       throw call.nothingApplied(e);
     }
-    boolean serverRolledBack =
-        (failure == Failure.DEADLOCK || failure == Failure.CONFLICT)
-            && !context.has(Trait.DEADLOCK_UNDOES_STATEMENT)
-            && !context.has(Trait.FAILURE_ABORTS);
     boolean mayRunAgain;
     try {
-      if (serverRolledBack) {
+      if (undone == Undone.TRANSACTION) {
         // Some drivers go on with the batch in a new transaction.
-        context.transaction().rollBack();
+        transaction.rollBack();
       } else {
         undo.rollBack(e);
         undo.release();
       }
-      mayRunAgain = failure == Failure.ORDINARY && !Reruns.leftTrace(context, call);
+      mayRunAgain =
+          failure == Failure.ORDINARY
+              && (dialect.undidAll(false)
+                  || !Repeatability.mayHaveLeftTrace(call, transaction.catalog()));
     } catch (SQLException worse) {
       throw call.nothingApplied(worse);
     }
@@ -161,19 +166,19 @@ final class BatchSender {
     }
   }
 
-  /** With {@code autosave=conservative}, pgjdbc recovers from few failures. */
+  /** A driver that sets savepoints itself may go back to them for only some failures. */
   private boolean isAborted() {
     try {
-      context.sql().execute("SELECT 1");
+      transaction.sql().execute("SELECT 1");
       return false;
     } catch (SQLException aborted) {
       return true;
     }
   }
 
-  private @Nullable UndoPoint witness() throws SQLException {
+  private @Nullable UndoPoint savepoint() throws SQLException {
     try {
-      return UndoPoint.trySet(context, "batch");
+      return UndoPoint.trySet(transaction, "batch");
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }
@@ -181,11 +186,9 @@ final class BatchSender {
 
   /** Only DML is watched: DDL or a procedure may commit, which also ends a savepoint. */
   private boolean mayHideRollback() {
-    if (call.count() < 2
-        || !context.has(Trait.HIDES_ROLLBACK)
-        || context.transaction().autoCommit()) {
+    if (call.count() < 2 || !dialect.has(Trait.HIDES_ROLLBACK) || transaction.autoCommit()) {
       return false;
     }
-    return call.shapes().stream().allMatch(Shape::understood);
+    return call.understood();
   }
 }

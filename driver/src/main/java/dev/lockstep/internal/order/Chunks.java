@@ -2,11 +2,14 @@ package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.Repeatability;
 import dev.lockstep.internal.transaction.Tactic;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +32,13 @@ final class Chunks {
     this.failsWhole = failsWhole;
   }
 
-  static Chunks of(Context context, Call call, TableName table, Plan plan, ShortTransaction own)
+  static Chunks of(
+      Transaction transaction, Listener listener, Call call, Plan plan, ShortTransaction wrapper)
       throws SQLException {
-    TableSettings settings = context.settings(table);
+    TableName table = call.shapes().get(0).written().get(0);
+    TableSettings settings = transaction.catalog().settings(table);
     boolean isolate = settings.isolateFailures();
-    boolean autoCommit = context.transaction().autoCommit();
+    boolean autoCommit = transaction.autoCommit();
     // The last batch of an import may have one entry, and its failure must not cost the others.
     boolean applies =
         call.count() > 1
@@ -42,27 +47,25 @@ final class Chunks {
     if (!settings.enabled() || !applies) {
       return WHOLE;
     }
-    String obstacle = obstacle(context, call, table, isolate);
+    String obstacle = obstacle(transaction, call, table, isolate);
     if (obstacle == null
         && autoCommit
-        && ((!isolate && plan.tactic == Tactic.PASS) || !own.invisible())) {
+        && ((!isolate && plan.tactic == Tactic.PASS) || !wrapper.invisible())) {
       obstacle = "in autocommit, its pieces would commit one by one";
     }
     if (obstacle == null) {
       return new Chunks(settings.chunkSize(), isolate, false);
     }
-    context.listener().recipeSkipped(table, isolate ? "isolate-failures" : "chunk-size", obstacle);
-    return new Chunks(
-        0, false, isolate && !autoCommit && call.shapes().stream().allMatch(Shape::understood));
+    listener.recipeSkipped(table, isolate ? "isolate-failures" : "chunk-size", obstacle);
+    return new Chunks(0, false, isolate && !autoCommit && call.understood());
   }
 
   /**
    * Whether the statement may be asked for generated keys, of which it keeps only its last batch's.
-   * MySQL's drivers keep those of a plain statement unasked.
    */
-  static boolean keepsKeys(Context context, Call call) {
+  static boolean keepsKeys(Transaction transaction, Call call) {
     return call.is(Call.Flag.KEYS)
-        || (context.has(Trait.GAP_LOCKS)
+        || (transaction.dialect().has(Trait.KEYS_UNASKED)
             && !call.isPreparedBatch()
             && call.shapes().stream()
                 .anyMatch(
@@ -71,15 +74,15 @@ final class Chunks {
   }
 
   private static @Nullable String obstacle(
-      Context context, Call call, TableName table, boolean isolate) throws SQLException {
+      Transaction transaction, Call call, TableName table, boolean isolate) throws SQLException {
     if (call.shapes().stream()
             .anyMatch(shape -> shape.returnsRows() || !shape.written().equals(List.of(table)))
         || call.entries().stream().anyMatch(entry -> entry.statements().size() > 1)) {
       return "its entries are not all single writes to this table";
-    } else if (!isolate && keepsKeys(context, call)) {
+    } else if (!isolate && keepsKeys(transaction, call)) {
       return "the statement keeps the generated keys of its last piece only";
     }
-    return Reruns.harmless(context, call)
+    return Repeatability.of(call, transaction.catalog()) != Undo.INCOMPLETE
         ? null
         : "a piece that fails could not be undone and sent again";
   }

@@ -3,7 +3,8 @@ package dev.lockstep.internal.order;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Repeatability;
+import dev.lockstep.internal.transaction.Transaction;
 import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
@@ -29,14 +30,14 @@ final class IsolatedFailures {
     }
   }
 
-  private final Context context;
+  private final Transaction transaction;
   private final Call call;
   private final long[] counts;
   private final Sender sender;
   private final SortedMap<Integer, SQLException> failures = new TreeMap<>();
 
-  IsolatedFailures(Context context, Call call, long[] counts, Sender sender) {
-    this.context = context;
+  IsolatedFailures(Transaction transaction, Call call, long[] counts, Sender sender) {
+    this.transaction = transaction;
     this.call = call;
     this.counts = counts;
     this.sender = sender;
@@ -45,7 +46,7 @@ final class IsolatedFailures {
   /** Throws only what is no entry's fault, such as a deadlock. */
   void send(Arrangement arrangement) throws SQLException {
     // The statement keeps only its last batch's generated keys, so they need the batch whole.
-    boolean whole = Chunks.keepsKeys(context, call);
+    boolean whole = Chunks.keepsKeys(transaction, call);
     if (whole && attempt(Arrangement.asGiven(call.count()).pieces().get(0), true) == null) {
       return;
     }
@@ -85,7 +86,8 @@ final class IsolatedFailures {
   private void oneByOne(int[] piece) throws SQLException {
     for (int entry : piece) {
       // Elsewhere a single statement that fails undoes itself.
-      SQLException failure = attempt(new int[] {entry}, context.has(Trait.FAILURE_ABORTS));
+      SQLException failure =
+          attempt(new int[] {entry}, transaction.dialect().has(Trait.FAILURE_ABORTS));
       if (failure != null) {
         counts[entry] = Statement.EXECUTE_FAILED;
         failures.put(entry, ownException(failure));
@@ -94,12 +96,12 @@ final class IsolatedFailures {
   }
 
   private @Nullable SQLException attempt(int[] entries, boolean savepoint) throws SQLException {
-    UndoPoint undo = savepoint ? UndoPoint.set(context, "piece") : null;
+    UndoPoint undo = savepoint ? UndoPoint.set(transaction, "piece") : null;
     SQLException failure = null;
     try {
       sender.send(entries);
     } catch (SQLException e) {
-      if (context.classify(e) != Failure.ORDINARY) {
+      if (transaction.dialect().classify(e) != Failure.ORDINARY) {
         throw e;
       }
       failure = e;
@@ -107,7 +109,8 @@ final class IsolatedFailures {
     if (undo != null) {
       if (failure != null) {
         undo.rollBack(failure);
-        if (Reruns.leftTrace(context, call)) {
+        if (!transaction.dialect().undidAll(false)
+            && Repeatability.mayHaveLeftTrace(call, transaction.catalog())) {
           throw failure;
         }
       }

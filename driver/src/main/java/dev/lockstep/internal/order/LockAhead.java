@@ -8,8 +8,11 @@ import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Transaction;
+import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,6 +27,7 @@ final class LockAhead {
   private final Map<TableFacts, RowLocks> tables = new LinkedHashMap<>();
   private final Set<TableFacts> updated = new HashSet<>();
   private final Map<TableFacts, KeyOrder> orders = new HashMap<>();
+  private final Deque<UndoPoint> savepoints = new ArrayDeque<>();
   private int rows;
   private int held;
   private @Nullable String ended;
@@ -56,15 +60,14 @@ final class LockAhead {
   }
 
   /** Puts a table's rows in order. It is part of planning, whose faults fail no statement. */
-  KeyOrder order(TableFacts table, Context context) throws SQLException {
-    KeyOrder order = Objects.requireNonNull(tables.get(table)).order(context);
+  KeyOrder order(TableFacts table, Transaction transaction) throws SQLException {
+    KeyOrder order = Objects.requireNonNull(tables.get(table)).order(transaction);
     orders.put(table, order);
     return order;
   }
 
   /** Returns false if it had to give up, and leave the writes to take their own locks. */
-  boolean lock(GuardedLocks guard, HeldRows held, boolean laterCalls, boolean timed)
-      throws SQLException {
+  boolean lock(Transaction transaction, boolean laterCalls, boolean timed) throws SQLException {
     for (Map.Entry<TableFacts, RowLocks> table : tables.entrySet()) {
       RowLocks locks = table.getValue();
       // Whether an UPDATE changes a unique column depends on its values. On PostgreSQL the stronger
@@ -72,13 +75,23 @@ final class LockAhead {
       if (!updated.contains(table.getKey())) {
         locks.keyChanges();
       }
-      if (!guard.take(
-          locks, Objects.requireNonNull(orders.get(table.getKey())), laterCalls, timed)) {
+      if (!GuardedLocks.take(
+          transaction,
+          locks,
+          Objects.requireNonNull(orders.get(table.getKey())),
+          laterCalls,
+          timed,
+          savepoints)) {
         return false;
       }
-      held.lockedAhead(locks.table());
+      transaction.held().lockedAhead(locks.table());
     }
     return true;
+  }
+
+  /** Ends the savepoints that the rows were locked under, if there are any. */
+  void release() throws SQLException {
+    GuardedLocks.release(savepoints);
   }
 
   private @Nullable String add(BoundStatement step, Writes writes) throws SQLException {

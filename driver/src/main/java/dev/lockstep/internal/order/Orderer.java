@@ -1,20 +1,22 @@
 package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
-import dev.lockstep.internal.locking.GuardedLocks;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.sql.ParsedStatement;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.Stage;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Tactic;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -24,18 +26,14 @@ public final class Orderer implements Stage {
   private static final Log log = Log.of("order");
   private static final int MAX_LOGGED_SQL = 500;
 
-  private final Context context;
+  private final Transaction transaction;
+  private final Listener listener;
   private final PendingBatches pending;
-  private final Subtransactions subtransactions;
 
-  private final HeldRows held;
-
-  public Orderer(Context context, PendingBatches pending) {
-    this.context = context;
+  public Orderer(Transaction transaction, Listener listener, PendingBatches pending) {
+    this.transaction = transaction;
+    this.listener = listener;
     this.pending = pending;
-    subtransactions = new Subtransactions(context);
-
-    held = new HeldRows(context);
   }
 
   /** Whether Order could use a batch that holds this entry, so that it is worth its memory. */
@@ -49,118 +47,111 @@ public final class Orderer implements Stage {
   }
 
   @Override
-  public Object run(Call call, Statement statement, boolean loaded) throws SQLException {
+  public Result run(Call call, VendorStatement statement) throws SQLException {
     try {
-      Object result = order(call, statement, loaded);
-      held.ran(call);
-      return result;
+      boolean lone = (!call.isBatch() && call.isSingleStatement()) || call.count() == 0;
+      return lone ? statement.send(call) : order(call, statement);
     } catch (SQLException e) {
-      if (context.classify(e) == Failure.DEADLOCK) {
-        call.locked().forEach(table -> GivenOrder.deadlocked(context.dialect().server(), table));
+      Dialect dialect = transaction.dialect();
+      if (dialect.classify(e) == Failure.DEADLOCK) {
+        call.locked().forEach(table -> GivenOrder.deadlocked(dialect.server(), table));
       }
       throw e;
     }
   }
 
-  private Object order(Call call, Statement statement, boolean loaded) throws SQLException {
-    if ((!call.isBatch() && call.isSingleStatement()) || call.count() == 0) {
-      return call.send(statement, loaded);
-    }
-
+  private Result order(Call call, VendorStatement statement) throws SQLException {
     Shape first = call.shapes().get(0);
     if (first.written().isEmpty()) {
       explain(
           first,
           Plan.pass(Objects.requireNonNullElse(Rules.neverKeyed(first), "it names no table")));
-      return new BatchSender(context, subtransactions, call, statement).asGiven(loaded);
+      return new BatchSender(transaction, call, statement).asGiven();
     }
     TableName table = first.written().get(0);
-    ShortTransaction own = new ShortTransaction(context, call, statement);
+    ShortTransaction wrapper = new ShortTransaction(transaction, call, statement);
     Plan plan;
-    Chunks pieces;
+    Chunks chunks;
     try {
-      plan = planUnnoticed(call, table, own, loaded);
-      pieces = Chunks.of(context, call, table, plan, own);
+      Plan best = plan(call, transaction.catalog().settings(table), statement.isLoaded());
+      plan =
+          transaction.autoCommit() && best.tactic != Tactic.PASS && !wrapper.invisible()
+              ? Plan.pass("in autocommit, a failure could not be undone and run again as given")
+              : best;
+      chunks = Chunks.of(transaction, listener, call, plan, wrapper);
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }
     explain(first, plan);
-    int collapsed = plan.arrangement == null ? 0 : plan.arrangement.collapsed();
-    context.listener().ordered(table, plan.tactic, plan.reason, collapsed);
-    if (!context.transaction().autoCommit()) {
-      return carryOut(call, statement, plan, pieces, loaded);
+    listener.ordered(
+        table,
+        plan.tactic,
+        plan.reason,
+        plan.arrangement == null ? 0 : plan.arrangement.collapsed());
+    if (!transaction.autoCommit()) {
+      return carryOut(call, statement, plan, chunks).withFollowers(plan.followers);
     }
-    return plan.tactic == Tactic.PASS && !pieces.isolate
-        ? call.send(statement, loaded)
-        : own.run(() -> carryOut(call, statement, plan, pieces, loaded));
+    return plan.tactic == Tactic.PASS && !chunks.isolate
+        ? statement.send(call)
+        : wrapper.run(() -> carryOut(call, statement, plan, chunks));
   }
 
-  private Object carryOut(Call call, Statement statement, Plan plan, Chunks pieces, boolean loaded)
+  private Result carryOut(Call call, VendorStatement statement, Plan plan, Chunks chunks)
       throws SQLException {
-    if (plan.locks == null) {
-      return send(call, statement, plan, pieces, loaded);
+    LockAhead locks = plan.locks;
+    if (locks == null) {
+      return send(call, statement, plan, chunks);
     }
-    GuardedLocks guard = new GuardedLocks(context, subtransactions);
     try {
-      boolean timed = statement.getQueryTimeout() > 0;
-      if (!plan.locks.lock(guard, held, !call.followers().isEmpty(), timed)) {
+      if (locks.lock(
+          transaction, !plan.followers.isEmpty(), statement.jdbc.getQueryTimeout() > 0)) {
+        plan.followers.forEach(transaction.held()::lockedAhead);
+      } else {
         pending.clear();
       }
-      if (plan.locks.ended() != null) {
+      if (locks.ended() != null) {
         // What follows the keyed writes may be anything, even the end of the transaction.
-        guard.release();
+        locks.release();
       }
     } catch (SQLException e) {
-      pending.clear();
       throw call.nothingApplied(e);
     }
-    Object result = send(call, statement, plan, pieces, loaded);
+    Result result = send(call, statement, plan, chunks);
     try {
-      guard.release();
+      locks.release();
     } catch (SQLException e) {
-      // Only PostgreSQL is sent anything, and there this failure has aborted the transaction.
+      // A release is sent only where a failure aborts the transaction, so nothing stands.
       throw call.nothingApplied(e);
     }
     return result;
   }
 
-  private Object send(Call call, Statement statement, Plan plan, Chunks pieces, boolean loaded)
+  private Result send(Call call, VendorStatement statement, Plan plan, Chunks chunks)
       throws SQLException {
-    BatchSender dispatch = new BatchSender(context, subtransactions, call, statement);
-    if (pieces.failsWhole && context.has(Trait.FAILURE_ABORTS)) {
-      return dispatch.sparingTheTransaction(loaded);
-    } else if (plan.arrangement == null && pieces.size == 0 && !pieces.isolate) {
-      return dispatch.asGiven(loaded);
+    BatchSender sender = new BatchSender(transaction, call, statement);
+    if (chunks.failsWhole && transaction.dialect().has(Trait.FAILURE_ABORTS)) {
+      return sender.sparingTheTransaction();
+    } else if (plan.arrangement == null && chunks.size == 0 && !chunks.isolate) {
+      return sender.asGiven();
     }
     Arrangement arrangement =
         (plan.arrangement == null ? Arrangement.asGiven(call.count()) : plan.arrangement)
-            .inPiecesOf(pieces.size);
-    return arrangement.isAsGiven() && !pieces.isolate
-        ? dispatch.asGiven(loaded)
-        : dispatch.arranged(arrangement, pieces.isolate, loaded);
-  }
-
-  private Plan planUnnoticed(Call call, TableName table, ShortTransaction own, boolean firstRun)
-      throws SQLException {
-    Plan plan = plan(call, context.settings(table), firstRun);
-    return context.transaction().autoCommit() && plan.tactic != Tactic.PASS && !own.invisible()
-        ? Plan.pass("in autocommit, a failure could not be undone and run again as given")
-        : plan;
+            .inPiecesOf(chunks.size);
+    return arrangement.isAsGiven() && !chunks.isolate
+        ? sender.asGiven()
+        : sender.arranged(arrangement, chunks.isolate);
   }
 
   private Plan plan(Call call, TableSettings settings, boolean firstRun) throws SQLException {
     try {
-      return new Planner(context, call, settings, held, firstRun).plan(pending);
+      return new Planner(transaction, call, settings, firstRun).plan(pending);
     } catch (RuntimeException fault) {
       if (log.once(fault.getClass())) {
+        StackTraceElement[] stack = fault.getStackTrace();
+        String where = fault.getClass().getName() + " at " + (stack.length == 0 ? "?" : stack[0]);
         log.warn(
             "Lockstep could not plan a batch ("
-                + fault.getClass().getName()
-                + " at "
-                + List.of(fault.getStackTrace()).stream()
-                    .findFirst()
-                    .map(Object::toString)
-                    .orElse("?")
+                + where
                 + "), and sent it as it came. Please report this.");
       }
       return Plan.pass("planning it failed");

@@ -5,6 +5,7 @@ import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Batch;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.transaction.HeldLocks;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,9 +25,6 @@ public final class PendingBatches {
 
   private final Set<Batch> batches = new LinkedHashSet<>();
 
-  /** The transaction's generation when the last batch was planned. */
-  private long generation;
-
   /** Returns whether the batch can join a run. */
   public boolean add(Batch batch) {
     return batches.size() < MAX_BATCHES && batches.add(batch);
@@ -36,36 +34,17 @@ public final class PendingBatches {
     batches.remove(batch);
   }
 
-  /**
-   * Leaves each batch to be ordered by itself. One left over from an ended transaction may never
-   * run.
-   */
+  /** Leaves each batch to be ordered by itself. One from an ended transaction may never run. */
   public void clear() {
-    if (!batches.isEmpty()) {
-      batches.forEach(batch -> batch.lockedAhead(false));
-      batches.clear();
-    }
+    batches.clear();
   }
 
   /**
-   * Returns whether the locks that runs have taken still stand. If not, as after a rollback to a
-   * savepoint, the batches that remain will be locked again.
-   */
-  boolean locksStand(long generation) {
-    if (this.generation == generation) {
-      return true;
-    }
-    this.generation = generation;
-    batches.forEach(batch -> batch.lockedAhead(false));
-    return false;
-  }
-
-  /**
-   * Takes the batches that form one run with the call, and returns their entries that no run has
+   * Finds the batches that form one run with the call, and returns their entries that no run has
    * locked yet. Returns none if no table is written twice, since sorting each batch then gives the
    * same order for less.
    */
-  List<Entry> takeFollowers(Call call, Writes writes) throws SQLException {
+  List<List<Entry>> followers(Call call, Writes writes, HeldLocks held) throws SQLException {
     Set<TableFacts> seen = new HashSet<>();
     if (batches.isEmpty() || !allLockable(call.shapes(), writes)) {
       return List.of();
@@ -82,10 +61,12 @@ public final class PendingBatches {
         repeated |= !seen.add(writes.facts(shape));
       }
     }
-    List<Entry> followers = new ArrayList<>();
+    List<List<Entry>> followers = new ArrayList<>();
     for (Batch batch : repeated ? run : List.<Batch>of()) {
-      followers.addAll(batch.notLockedAhead());
-      batch.lockedAhead(true);
+      List<Entry> entries = held.notLockedAhead(batch.entries());
+      if (!entries.isEmpty()) {
+        followers.add(List.copyOf(entries));
+      }
     }
     return followers;
   }

@@ -1,6 +1,8 @@
 package dev.lockstep.internal.order;
 
+import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.transaction.Tactic;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What will be done with one call, and why. */
@@ -8,31 +10,35 @@ final class Plan {
   final Tactic tactic;
   final String reason;
   final @Nullable Arrangement arrangement;
+
+  /** Null if there are none to take, as when an earlier call has taken them. */
   final @Nullable LockAhead locks;
 
-  private Plan(
-      Tactic tactic, String reason, @Nullable Arrangement arrangement, @Nullable LockAhead locks) {
+  /** The entries of later batches whose rows are among the locks. */
+  final List<List<Entry>> followers;
+
+  Plan(
+      Tactic tactic,
+      String reason,
+      @Nullable Arrangement arrangement,
+      @Nullable LockAhead locks,
+      List<List<Entry>> followers) {
     this.tactic = tactic;
     this.reason = reason;
     this.arrangement = arrangement;
     this.locks = locks;
+    this.followers = followers;
   }
 
   static Plan pass(String reason) {
-    return new Plan(Tactic.PASS, reason, null, null);
+    return new Plan(Tactic.PASS, reason, null, null, List.of());
   }
 
   static Plan sort(Arrangement arrangement) {
-    return new Plan(Tactic.SORT, "its entries commute", arrangement, null);
+    return new Plan(Tactic.SORT, "its entries commute", arrangement, null, List.of());
   }
 
-  /** Returns this plan with the entries arranged as the other has them. */
-  Plan arrangedAs(Plan other) {
-    return new Plan(tactic, reason, other.arrangement, locks);
-  }
-
-  /** With no locks, an earlier call has taken them. */
   static Plan lockAhead(String reason, @Nullable LockAhead locks) {
-    return new Plan(Tactic.LOCK_AHEAD, reason, null, locks);
+    return new Plan(Tactic.LOCK_AHEAD, reason, null, locks, List.of());
   }
 }

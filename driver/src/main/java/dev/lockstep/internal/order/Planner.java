@@ -2,6 +2,7 @@ package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.config.CollapseSetting;
 import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.KeyOrder;
@@ -14,8 +15,9 @@ import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.HeldLocks;
 import dev.lockstep.internal.transaction.Tactic;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the tactic for one call. */
@@ -31,23 +34,28 @@ final class Planner {
   private static final String FIXED =
       "the table's batches come in an order of their own, and had a deadlock when rearranged";
 
-  private final Context context;
+  private final Transaction transaction;
   private final Call call;
   private final TableSettings settings;
-  private final HeldRows held;
+  private final Dialect dialect;
+  private final HeldLocks held;
+  private final boolean lockedAhead;
   private final Writes writes;
 
   /** Whether the table's {@link GivenOrder} has yet to see these keys. */
   private boolean unseen;
 
   /** The settings are those of the first table that the call writes. */
-  Planner(Context context, Call call, TableSettings settings, HeldRows held, boolean firstRun) {
-    this.context = context;
+  Planner(Transaction transaction, Call call, TableSettings settings, boolean firstRun) {
+    this.transaction = transaction;
     this.call = call;
     this.settings = settings;
-    this.held = held;
-    writes = new Writes(context, held);
-    unseen = firstRun && !call.lockedAhead();
+
+    dialect = transaction.dialect();
+    held = transaction.held();
+    writes = new Writes(transaction);
+    lockedAhead = held.notLockedAhead(call.entries()).isEmpty();
+    unseen = firstRun && !lockedAhead;
   }
 
   Plan plan(PendingBatches pending) throws SQLException {
@@ -58,35 +66,31 @@ final class Planner {
       return Plan.pass("order is switched off for the table");
     } else if (call.is(Call.Flag.OPAQUE) || call.entries().isEmpty()) {
       return Plan.pass("Lockstep cannot be sure what the vendor's driver will send");
-    } else if (context.transaction().autoCommit() && !vendorHoldsManyLocks()) {
+    } else if (transaction.autoCommit() && !vendorHoldsManyLocks()) {
       return Plan.pass("in autocommit the vendor's driver commits each entry by itself");
     }
-    Plan run = withPending(pending);
-    if (run == null) {
-      return alone();
-    } else if (run.tactic == Tactic.PASS) {
+    List<List<Entry>> followers = call.followers();
+    Plan run = Plan.lockAhead("an earlier batch of the same run locked its rows", null);
+    if (!lockedAhead) {
+      followers =
+          call.isBatch() && followers.isEmpty() ? pending.followers(call, writes, held) : followers;
+      if (followers.isEmpty()) {
+        return alone();
+      }
+      List<Entry> entries = new ArrayList<>(call.entries());
+      followers.forEach(entries::addAll);
+      run =
+          lockAhead(
+              BoundStatement.of(entries),
+              "more batches for the table are pending on the connection");
+    }
+    if (run.tactic == Tactic.PASS) {
       pending.clear();
       return alone();
     }
     // Only sorting orders the rows that do not exist yet.
-    return upserts() ? run.arrangedAs(alone()) : run;
-  }
-
-  /** Null if the call is not part of a run of batches. */
-  private @Nullable Plan withPending(PendingBatches pending) throws SQLException {
-    if (pending.locksStand(context.transaction().generation()) && call.lockedAhead()) {
-      return Plan.lockAhead("an earlier batch of the same run locked its rows", null);
-    }
-    if (call.isBatch() && call.followers().isEmpty()) {
-      call.followers(pending.takeFollowers(call, writes));
-    }
-    if (call.followers().isEmpty()) {
-      return null;
-    }
-    List<Entry> run = new ArrayList<>(call.entries());
-    run.addAll(call.followers());
-    return lockAhead(
-        BoundStatement.of(run), "more batches for the table are pending on the connection");
+    return new Plan(
+        run.tactic, run.reason, upserts() ? alone().arrangement : null, run.locks, followers);
   }
 
   private Plan alone() throws SQLException {
@@ -101,7 +105,7 @@ final class Planner {
     // A trigger or a unique index that another process has just added would show the change.
     TableFacts current = null;
     for (Shape shape : call.shapes()) {
-      current = context.catalog().currentFacts(steps.get(0).target().table(), shape);
+      current = transaction.catalog().currentFacts(steps.get(0).target().table(), shape);
       if (current == null || current.is(TableFacts.Mark.UNVERIFIED)) {
         break;
       }
@@ -126,16 +130,16 @@ final class Planner {
 
   private boolean vendorHoldsManyLocks() {
     if (!call.isPreparedBatch()) {
-      return context.has(Trait.AUTOCOMMIT_HOLDS_TEXTS);
+      return dialect.has(Trait.AUTOCOMMIT_HOLDS_TEXTS);
     }
     Shape shape = call.shapes().get(0);
     Target target = shape.target();
     if (shape.kind() != Shape.Kind.UPSERT || target == null) {
-      return context.has(Trait.AUTOCOMMIT_HOLDS_UPDATES);
+      return dialect.has(Trait.AUTOCOMMIT_HOLDS_UPDATES);
     }
     boolean insertsOnly = target.replaces() || target.assignments().isEmpty();
-    return context.has(Trait.AUTOCOMMIT_HOLDS_UPSERTS)
-        || (insertsOnly && context.has(Trait.AUTOCOMMIT_HOLDS_INSERTS));
+    return dialect.has(Trait.AUTOCOMMIT_HOLDS_UPSERTS)
+        || (insertsOnly && dialect.has(Trait.AUTOCOMMIT_HOLDS_INSERTS));
   }
 
   private @Nullable String unsortable(List<BoundStatement> steps) throws SQLException {
@@ -158,9 +162,9 @@ final class Planner {
     return call.repeatable() ? null : "a value cannot be copied";
   }
 
-  /** MySQL's drivers do, and its server reports even an AUTO_INCREMENT value that it was given. */
+  /** Such a driver reports even an auto-increment value that the statement gave. */
   private boolean reportsKeysUnasked() {
-    return context.has(Trait.GAP_LOCKS)
+    return dialect.has(Trait.KEYS_UNASKED)
         && !call.isPreparedBatch()
         && upserts()
         && writes.facts(call.shapes().get(0)).key().stream()
@@ -184,7 +188,7 @@ final class Planner {
     if (toLock < 2) {
       return Plan.pass(HELD);
     }
-    KeyOrder order = KeyOrder.forSorting(keys, facts.key(), context);
+    KeyOrder order = KeyOrder.forSorting(keys, facts.key(), transaction);
     if (!order.exact()) {
       return lockAhead(steps, "Lockstep cannot tell which of its keys the database holds equal");
     }
@@ -203,7 +207,7 @@ final class Planner {
     Arrangement arrangement =
         MergedUpserts.of(
             order,
-            context.dialect().mergedRows(Math.max(1, first.parametersFrom(0))),
+            dialect.mergedRows(Math.max(1, first.parametersFrom(0))),
             first.target().assignments().isEmpty());
     return arrangement == null
         ? lockAhead(steps, "the vendor's driver merges entries that repeat a key")
@@ -212,7 +216,7 @@ final class Planner {
 
   private boolean comesInFixedOrder(
       TableName table, TableFacts facts, List<Key> keys, KeyOrder order) {
-    GivenOrder given = GivenOrder.of(context.dialect().server(), table);
+    GivenOrder given = GivenOrder.of(dialect.server(), table);
     if (unseen) {
       long[] hashes = new long[keys.size()];
       Arrays.setAll(hashes, i -> KeyOrder.hash(keys.get(i), facts.key()));
@@ -223,10 +227,13 @@ final class Planner {
 
   /** A changed batch runs under a savepoint. One that is locked ahead needs none. */
   private boolean savepointIsCostly(BoundStatement first, TableFacts facts) throws SQLException {
-    return context.dialect().lockQueries().locksBelongToSavepoints()
+    return dialect.lockQueries().locksBelongToSavepoints()
         && !upserts()
         && writes.verdict(first.shape()).unlockable == null
-        && held.mayHoldRowsOf(first.target().table(), facts);
+        && held.mayHoldRowsOf(
+            first.target().table(),
+            StreamSupport.stream(facts.columns().spliterator(), false)
+                .anyMatch(column -> column.is(Column.Mark.REFERENCED)));
   }
 
   private static boolean mayDraw(Key key, List<Column> columns) {
@@ -246,7 +253,7 @@ final class Planner {
     return afterRows >= 0
         && call.isPreparedBatch()
         && step.parametersFrom(afterRows) == 0
-        && context.has(Trait.MERGES_UPSERTS);
+        && dialect.has(Trait.MERGES_UPSERTS);
   }
 
   private Arrangement collapse(List<BoundStatement> steps, KeyOrder order) throws SQLException {
@@ -265,7 +272,7 @@ final class Planner {
             : Collapse.repeats(call.entries(), order.rows(), collapsible);
     // A bulk command gives no counts, but a batch of one is not sent as one.
     boolean changesCounts =
-        context.has(Trait.BULK_UPDATES) && collapsed.collapsed() == steps.size() - 1;
+        dialect.has(Trait.BULK_UPDATES) && collapsed.collapsed() == steps.size() - 1;
     return changesCounts ? Arrangement.asGiven(steps.size()) : collapsed;
   }
 
@@ -275,7 +282,7 @@ final class Planner {
       boolean fixed = false;
       for (Map.Entry<TableFacts, RowLocks> table : locks.tables().entrySet()) {
         RowLocks rows = table.getValue();
-        KeyOrder order = locks.order(table.getKey(), context);
+        KeyOrder order = locks.order(table.getKey(), transaction);
         fixed |= comesInFixedOrder(rows.table(), table.getKey(), rows.keys(), order);
       }
       unseen = false;

@@ -162,9 +162,8 @@ final class Rules {
     return null;
   }
 
-  /** MySQL hides the foreign keys of tables on which the user has no grant. */
   private String grantHint() {
-    return traits.test(Trait.GAP_LOCKS) ? " (only a global grant shows them all)" : "";
+    return traits.test(Trait.HIDES_FOREIGN_KEYS) ? " (only a global grant shows them all)" : "";
   }
 
   private @Nullable String upsertReachesOtherRows(Map<String, Assignment> row) {

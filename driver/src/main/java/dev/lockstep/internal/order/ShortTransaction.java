@@ -3,35 +3,40 @@ package dev.lockstep.internal.order;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.query.Work;
+import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.statement.Result;
+import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.transaction.Repeatability;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
-import java.sql.Statement;
 
 /** Runs an autocommit call in a short transaction, so that locks taken for it last to its end. */
 public final class ShortTransaction {
-  private final Context context;
+  private final Transaction transaction;
   private final Call call;
-  private final Statement statement;
+  private final VendorStatement statement;
 
-  public ShortTransaction(Context context, Call call, Statement statement) {
-    this.context = context;
+  public ShortTransaction(Transaction transaction, Call call, VendorStatement statement) {
+    this.transaction = transaction;
     this.call = call;
     this.statement = statement;
   }
 
   /** Whether the application could not tell that there was a transaction, even on a failure. */
   public boolean invisible() throws SQLException {
-    if (call.shapes().stream().anyMatch(Shape::returnsRows) && statement.getFetchSize() != 0) {
+    if (call.shapes().stream().anyMatch(Shape::returnsRows) && statement.jdbc.getFetchSize() != 0) {
       return false;
     }
-    return isAtomic() ? call.shapes().get(0).understood() : Reruns.harmless(context, call);
+    return isAtomic()
+        ? call.shapes().get(0).understood()
+        : Repeatability.of(call, transaction.catalog()) != Undo.INCOMPLETE;
   }
 
-  public Object run(Work<Object> work) throws SQLException {
+  public Result run(Work<Result> work) throws SQLException {
     try {
-      context.transaction().beginOwn();
+      transaction.beginShort();
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }
@@ -43,32 +48,30 @@ public final class ShortTransaction {
     } catch (SQLException e) {
       failure = e;
     } catch (RuntimeException | Error e) {
-      rollBack(e);
+      rollBack(e, true);
       throw e;
     }
-    Failure kind = context.classify(failure);
-    if (kind == Failure.DEADLOCK) {
-      context.transaction().noteDeadlock(failure);
-    }
-    boolean mayRunAgain = !isAtomic() && kind == Failure.ORDINARY && !leavesTrace();
-    if (!rollBack(failure) || !mayRunAgain) {
+    boolean mayRunAgain =
+        transaction.guard().examine(failure) == Failure.ORDINARY && !isAtomic() && !leavesTrace();
+    if (!rollBack(failure, !mayRunAgain) || !mayRunAgain) {
       throw call.nothingApplied(failure);
     }
     // What a failure in autocommit leaves applied is for the vendor's driver to say.
-    context.transaction().begin(true, true);
-    return call.send(statement, false);
+    statement.unload();
+    return statement.send(call);
   }
 
   private boolean leavesTrace() {
     try {
-      return Reruns.wouldLeaveTrace(context, call);
+      return !transaction.dialect().wouldUndoAll()
+          && Repeatability.mayHaveLeftTrace(call, transaction.catalog());
     } catch (SQLException unknown) {
       return true;
     }
   }
 
-  private Object runAndCommit(Work<Object> work) throws SQLException, Committed {
-    Object result;
+  private Result runAndCommit(Work<Result> work) throws SQLException, Committed {
+    Result result;
     try {
       result = work.run();
     } catch (IsolatedFailures.SomeFailed e) {
@@ -80,13 +83,12 @@ public final class ShortTransaction {
   }
 
   private void commit() throws SQLException, Committed {
-    if (context.has(Trait.HIDES_ROLLBACK)) {
-      // MySQL's drivers fetch warnings on demand, and the commit clears them.
-      call.warnings(statement.getWarnings());
+    if (transaction.dialect().has(Trait.WARNINGS_ON_DEMAND)) {
+      statement.holdWarnings();
     }
-    context.sql().connection().commit();
+    transaction.sql().connection().commit();
     try {
-      context.transaction().endOwn(false);
+      transaction.endShort(false);
     } catch (SQLException e) {
       abandon(e);
       throw new Committed(e);
@@ -94,10 +96,10 @@ public final class ShortTransaction {
   }
 
   /** Returns whether the connection is back in autocommit with nothing applied. */
-  private boolean rollBack(Throwable failure) {
+  private boolean rollBack(Throwable failure, boolean forGood) {
     try {
-      context.sql().connection().rollback();
-      context.transaction().endOwn(true);
+      transaction.sql().connection().rollback();
+      transaction.endShort(forGood);
       return true;
     } catch (SQLException e) {
       failure.addSuppressed(e);
@@ -109,7 +111,7 @@ public final class ShortTransaction {
   /** Left out of autocommit, the connection would silently lose the application's next writes. */
   private void abandon(Throwable failure) {
     try {
-      context.sql().connection().close();
+      transaction.sql().connection().close();
     } catch (SQLException e) {
       failure.addSuppressed(e);
     }

@@ -2,14 +2,20 @@ package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.locking.KeyOperands;
 import dev.lockstep.internal.locking.KeyOrder;
 import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Condition;
+import dev.lockstep.internal.sql.Operand;
 import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -17,17 +23,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The verdicts on the statements of one call, each looked up once. */
 final class Writes {
-  private final Context context;
+  private final Transaction transaction;
   private final Map<Shape, Verdict> verdicts = new HashMap<>();
   private final Map<Shape, TableFacts> tables = new HashMap<>();
 
   private final Map<Shape, Set<Long>> heldKeys = new HashMap<>();
-  private final HeldRows held;
+
   private @Nullable TableFacts current;
 
-  Writes(Context context, HeldRows held) {
-    this.context = context;
-    this.held = held;
+  Writes(Transaction transaction) {
+    this.transaction = transaction;
   }
 
   /** Judges the statements again, which all write one table, by these newer facts of it. */
@@ -40,7 +45,7 @@ final class Writes {
   boolean isHeld(BoundStatement step, Key key) {
     TableFacts facts = facts(step.shape());
     Set<Long> keys =
-        heldKeys.computeIfAbsent(step.shape(), shape -> held.keys(step.target().table(), facts));
+        heldKeys.computeIfAbsent(step.shape(), shape -> heldKeys(step.target().table(), facts));
     return !keys.isEmpty() && !key.stored() && keys.contains(KeyOrder.hash(key, facts.key()));
   }
 
@@ -70,15 +75,31 @@ final class Writes {
       return Verdict.notKeyed(reason);
     }
     Target target = Objects.requireNonNull(shape.target());
-    TableSettings settings = context.settings(target.table());
+    TableSettings settings = transaction.catalog().settings(target.table());
     if (!settings.enabled() || !settings.order()) {
       return Verdict.notKeyed("order is switched off for the table");
     }
-    TableFacts facts = current != null ? current : context.catalog().facts(target.table());
+    TableFacts facts = current != null ? current : transaction.catalog().facts(target.table());
     if (facts == null) {
       return Verdict.notKeyed("the table's catalog entry could not be read");
     }
     tables.put(shape, facts);
-    return Rules.judge(shape, target, facts, context::has);
+    return Rules.judge(shape, target, facts, transaction.dialect()::has);
+  }
+
+  /** The {@linkplain KeyOrder#hash hashes} of the keys that locking reads of the table named. */
+  private Set<Long> heldKeys(TableName table, TableFacts facts) {
+    Set<Long> keys = new HashSet<>();
+    for (BoundStatement read : transaction.held().lockingReads()) {
+      List<String> names = KeyOperands.names(facts.key());
+      Condition where = Objects.requireNonNull(read.target().where());
+      if (read.target().table().equals(table) && names.containsAll(where.columns())) {
+        for (Map<String, Operand> choice : where.choices(Set.copyOf(names))) {
+          List<Operand> key = Objects.requireNonNull(KeyOperands.pick(names, choice::get));
+          keys.add(KeyOrder.hash(Key.of(read, key), facts.key()));
+        }
+      }
+    }
+    return keys;
   }
 }

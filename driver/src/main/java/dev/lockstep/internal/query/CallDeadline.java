@@ -97,13 +97,13 @@ public final class CallDeadline {
   /**
    * Runs work on a statement of Lockstep's, under the cancel and what is left of the timeout.
    *
-   * @param ownTimeout the seconds that the work may take if the call has no timeout, or zero
+   * @param fallbackTimeout the seconds that the work may take if the call has no timeout, or zero
    */
-  public <T> T watch(Statement statement, int ownTimeout, Work<T> work) throws SQLException {
+  public <T> T watch(Statement statement, int fallbackTimeout, Work<T> work) throws SQLException {
     int seconds =
         timed
             ? (int) Math.max(1, TimeUnit.NANOSECONDS.toSeconds(nanosLeft() + 999_999_999))
-            : ownTimeout;
+            : fallbackTimeout;
     // H2 keeps one timeout for the whole connection, so it has to be put back.
     int before = seconds == 0 ? 0 : statement.getQueryTimeout();
     if (seconds != before) {
@@ -124,5 +124,14 @@ public final class CallDeadline {
 
   private long nanosLeft() {
     return timed ? deadline - System.nanoTime() : Long.MAX_VALUE;
+  }
+
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  /** Whether the query timeout, and nothing else, has ended the call's wait. */
+  public boolean hasExpired() {
+    return !closed && !cancelled && !thread.isInterrupted() && nanosLeft() <= 0;
   }
 }

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs Lockstep's own statements on the vendor's connection. */
+/** Runs Lockstep's statements on the vendor's connection. */
 public final class QueryRunner {
   /** Reads the current row. */
   @FunctionalInterface
@@ -28,7 +28,7 @@ public final class QueryRunner {
     return connection;
   }
 
-  /** The patience of the call being served. */
+  /** The deadline of the call being served. */
   public CallDeadline deadline() {
     return deadline;
   }
@@ -39,10 +39,19 @@ public final class QueryRunner {
 
   /** Runs a query that the call's timeout and cancel apply to, and reads every row. */
   public <T> List<T> query(Query query, RowReader<T> reader) throws SQLException {
-    try (PreparedStatement statement = unfiltered().prepareStatement(query.sql())) {
-      query.bind(statement);
-      return deadline.watch(statement, 0, () -> readAll(statement.executeQuery(), reader));
-    }
+    return run(query, 0, PreparedStatement::executeQuery, reader);
+  }
+
+  /** Counts a query's rows. It must end within so many seconds too, unless that is zero. */
+  public int count(Query query, int seconds) throws SQLException {
+    Execution limited =
+        statement -> {
+          statement.setQueryTimeout(Math.min(seconds, statement.getQueryTimeout()));
+          return statement.executeQuery();
+        };
+    return run(
+            query, seconds, seconds == 0 ? PreparedStatement::executeQuery : limited, row -> true)
+        .size();
   }
 
   /** Returns the query's first row, or null if it has none. */
@@ -53,10 +62,7 @@ public final class QueryRunner {
 
   /** Like {@link #query}, for a text whose query follows commands, all sent in one round trip. */
   public <T> List<T> queryAfterCommands(Query query, RowReader<T> reader) throws SQLException {
-    try (PreparedStatement statement = unfiltered().prepareStatement(query.sql())) {
-      query.bind(statement);
-      return deadline.watch(statement, 0, () -> readAll(firstResult(statement), reader));
-    }
+    return run(query, 0, QueryRunner::firstResult, reader);
   }
 
   /**
@@ -82,6 +88,18 @@ public final class QueryRunner {
   public Connection unfiltered() throws SQLException {
     boolean druid = connection.getClass().getName().startsWith("com.alibaba.druid.");
     return druid && !connection.isClosed() ? connection.unwrap(Connection.class) : connection;
+  }
+
+  private interface Execution {
+    ResultSet on(PreparedStatement statement) throws SQLException;
+  }
+
+  private <T> List<T> run(Query query, int seconds, Execution execution, RowReader<T> reader)
+      throws SQLException {
+    try (PreparedStatement statement = unfiltered().prepareStatement(query.sql())) {
+      query.bind(statement);
+      return deadline.watch(statement, seconds, () -> readAll(execution.on(statement), reader));
+    }
   }
 
   private static ResultSet firstResult(PreparedStatement statement) throws SQLException {

@@ -1,7 +1,4 @@
-/**
- * Runs Lockstep's own SQL on the application's connection, under the timeout and the cancel of the
- * call that it serves.
- */
+/** Runs Lockstep's queries on the application's connection, within the deadline of its call. */
 @NullMarked
 package dev.lockstep.internal.query;
 

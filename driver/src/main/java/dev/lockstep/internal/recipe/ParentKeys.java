@@ -12,7 +12,8 @@ import dev.lockstep.internal.sql.Operand;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,23 +29,25 @@ final class ParentKeys {
   static final String RECIPE = "parent";
   private static final int MAX_DEPTH = 16;
 
-  private final Context context;
+  private final Transaction transaction;
+  private final Listener listener;
   private final PlainReads reads;
   private final Map<String, ParentRows> parents = new LinkedHashMap<>();
 
-  ParentKeys(Context context, PlainReads reads) {
-    this.context = context;
+  ParentKeys(Transaction transaction, Listener listener, PlainReads reads) {
+    this.transaction = transaction;
+    this.listener = listener;
     this.reads = reads;
   }
 
-  static @Nullable Parent parentOf(TableName table, Context context) throws SQLException {
-    TableSettings settings = context.settings(table);
+  static @Nullable Parent parentOf(TableName table, Transaction transaction) throws SQLException {
+    TableSettings settings = transaction.catalog().settings(table);
     return settings.enabled() ? settings.parent() : null;
   }
 
   /** Throws if the table's parent, or one above it, is set wrongly. */
-  static void checkSettings(TableName table, Context context) throws SQLException {
-    new ParentKeys(context, new PlainReads(context)).addParents(table, List.of());
+  void checkSettings(TableName table) throws SQLException {
+    addParents(table, List.of());
   }
 
   /** Returns the rows, the topmost table first. */
@@ -60,7 +63,7 @@ final class ParentKeys {
       TableName table = entry.getKey();
       int depth = addParents(table, entry.getValue());
       // A write to the parent itself must take the same turn, or it could hold the row against it.
-      ParentTable self = isParent.test(table) ? ParentTable.of(context, table) : null;
+      ParentTable self = isParent.test(table) ? ParentTable.of(transaction, table) : null;
       if (self != null) {
         ParentRows rows = rowsOf(self, depth);
         keysOf(table, self.facts, entry.getValue(), self.key(), false).forEach(rows::add);
@@ -75,10 +78,10 @@ final class ParentKeys {
 
   /** Returns how many parents stand above the table. */
   private int addParents(TableName table, List<BoundStatement> steps) throws SQLException {
-    Parent setting = parentOf(table, context);
-    TableFacts facts = setting == null ? null : context.catalog().facts(table);
+    Parent setting = parentOf(table, transaction);
+    TableFacts facts = setting == null ? null : transaction.catalog().facts(table);
     ParentTable parent =
-        setting == null || facts == null ? null : ParentTable.named(context, setting, table);
+        setting == null || facts == null ? null : ParentTable.named(transaction, setting, table);
     if (setting == null || facts == null || parent == null) {
       if (setting != null) {
         skipped(table, "the catalog could not be read");
@@ -100,8 +103,9 @@ final class ParentKeys {
         added.add(key);
       }
     }
-    Parent setting = parentOf(table.name, context);
-    ParentTable above = setting == null ? null : ParentTable.named(context, setting, table.name);
+    Parent setting = parentOf(table.name, transaction);
+    ParentTable above =
+        setting == null ? null : ParentTable.named(transaction, setting, table.name);
     if (setting == null || above == null) {
       return 0;
     } else if (level == MAX_DEPTH) {
@@ -195,6 +199,6 @@ final class ParentKeys {
   }
 
   private void skipped(TableName table, String reason) {
-    context.listener().recipeSkipped(table, RECIPE, reason);
+    listener.recipeSkipped(table, RECIPE, reason);
   }
 }

@@ -7,8 +7,10 @@ import dev.lockstep.internal.locking.KeyOrder;
 import dev.lockstep.internal.locking.NamedLocks;
 import dev.lockstep.internal.locking.RowLocks;
 import dev.lockstep.internal.locking.RowLocks.IfHeld;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -33,7 +35,8 @@ final class ParentLocks {
   /** With no row to wait for, it goes on without the turn after this long. */
   private static final long MISSING_ROW_WAIT = TimeUnit.SECONDS.toNanos(5);
 
-  private final Context context;
+  private final Transaction transaction;
+  private final Listener listener;
   private final NamedLocks namedLocks;
   private final PlainReads reads;
   private final List<ParentRows> parents;
@@ -42,26 +45,33 @@ final class ParentLocks {
   /** False under REQUIRES_NEW: a wait for what the suspended transaction holds would never end. */
   private final boolean mayWait;
 
-  ParentLocks(Context context, NamedLocks namedLocks, PlainReads reads, List<ParentRows> parents) {
-    this.context = context;
+  ParentLocks(
+      Transaction transaction,
+      Listener listener,
+      Duration wait,
+      NamedLocks namedLocks,
+      PlainReads reads,
+      List<ParentRows> parents) {
+    this.transaction = transaction;
+    this.listener = listener;
     this.namedLocks = namedLocks;
     this.reads = reads;
     this.parents = parents;
     mayWait = !namedLocks.threadHoldsLocksElsewhere();
-    deadline = System.nanoTime() + (mayWait ? context.settings().gateWait().toNanos() : 0);
+    deadline = System.nanoTime() + (mayWait ? wait.toNanos() : 0);
   }
 
   void lock() throws SQLException {
-    if (context.has(Trait.GAP_LOCKS)) {
+    if (transaction.dialect().has(Trait.GAP_LOCKS)) {
       lockWithoutGaps();
-    } else if (context.transaction().untouched() && context.dialect().queriesTakeSnapshot()) {
+    } else if (transaction.untouched() && transaction.dialect().queriesTakeSnapshot()) {
       lockBeforeSnapshot();
     } else {
       for (ParentRows rows : parents) {
         lockOrTakeTurns(rows);
       }
     }
-    context.transaction().tookLocks();
+    transaction.tookLocks();
   }
 
   /**
@@ -98,7 +108,7 @@ final class ParentLocks {
 
   /** Returns the keys whose turns did not come. */
   private BitSet takeTurns(ParentRows rows) throws SQLException {
-    boolean holdsLocks = context.transaction().holdsLocks();
+    boolean holdsLocks = transaction.holdsLocks();
     BitSet existing = holdsLocks ? existing(rows) : null;
     List<Key> keys = rows.keys();
     long forRow = holdsLocks ? within(BEFORE_ROW_WAIT) : deadline;
@@ -112,7 +122,7 @@ final class ParentLocks {
   }
 
   private long missingRowDeadline() {
-    return context.transaction().holdsLocks() ? within(MISSING_ROW_WAIT) : deadline;
+    return transaction.holdsLocks() ? within(MISSING_ROW_WAIT) : deadline;
   }
 
   private long within(long nanos) {
@@ -121,7 +131,7 @@ final class ParentLocks {
   }
 
   private void skipped(ParentRows rows, String reason) {
-    context.listener().recipeSkipped(rows.table.name, ParentKeys.RECIPE, reason);
+    listener.recipeSkipped(rows.table.name, ParentKeys.RECIPE, reason);
   }
 
   /**
@@ -131,20 +141,20 @@ final class ParentLocks {
   private void lockBeforeSnapshot() throws SQLException {
     boolean atOnce = true;
     while (System.nanoTime() - deadline < 0) {
-      context.transaction().rollBack();
+      transaction.rollBack();
       try {
         if (lockAll(atOnce) && atOnce) {
           return;
         }
       } catch (SQLException e) {
-        Failure failure = context.classify(e);
+        Failure failure = transaction.dialect().classify(e);
         if (failure != Failure.CONFLICT && !(atOnce && failure == Failure.LOCK_TIMEOUT)) {
           throw e;
         }
       }
       atOnce = !atOnce;
     }
-    context.transaction().rollBack();
+    transaction.rollBack();
     lockAll(false);
   }
 
@@ -193,21 +203,19 @@ final class ParentLocks {
     }
     RowLocks locks = new RowLocks(rows.table.name, rows.table.facts);
     keys.forEach(key -> locks.add(key, null));
-    KeyOrder order = locks.order(context);
+    KeyOrder order = locks.order(transaction);
     Integer found =
-        context
-            .transaction()
-            .quietly(
-                () ->
-                    locks.lock(
-                        context,
-                        order,
-                        !mayWait ? IfHeld.SKIP : noWait ? IfHeld.FAIL : IfHeld.WAIT));
+        transaction.quietly(
+            () ->
+                locks.lock(
+                    transaction,
+                    order,
+                    !mayWait ? IfHeld.SKIP : noWait ? IfHeld.FAIL : IfHeld.WAIT));
     if (found == null) {
       skipped(rows, "only a turn was taken, since the server would not lock the row");
       return 0;
     } else if (found > 0) {
-      context.transaction().tookLocks();
+      transaction.tookLocks();
     }
     return found;
   }

@@ -2,7 +2,7 @@ package dev.lockstep.internal.recipe;
 
 import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.KeyOrder;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -43,11 +43,11 @@ final class ParentRows {
   }
 
   /** Drops the rows that need no lock, and puts the rest in key order. */
-  void arrange(Context context, Predicate<String> settled) throws SQLException {
+  void arrange(Transaction transaction, Predicate<String> settled) throws SQLException {
     keys.keySet().removeIf(settled);
     List<Key> given = keys();
     keys = new LinkedHashMap<>();
-    for (int row : KeyOrder.forLocking(given, table.key(), context).rows()) {
+    for (int row : KeyOrder.forLocking(given, table.key(), transaction).rows()) {
       keys.put(turn(given.get(row)), given.get(row));
     }
   }

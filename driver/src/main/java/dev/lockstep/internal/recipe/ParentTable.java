@@ -7,7 +7,7 @@ import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.schema.TableId;
 import dev.lockstep.internal.sql.Name;
 import dev.lockstep.internal.sql.TableName;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.sql.SQLSyntaxErrorException;
 import java.util.ArrayList;
@@ -32,13 +32,13 @@ final class ParentTable {
   }
 
   /** Returns null if the catalog cannot be read, or the table has no primary key. */
-  static @Nullable ParentTable of(Context context, TableName table) throws SQLException {
-    TableId id = context.catalog().id(table);
-    TableFacts facts = context.catalog().facts(table);
+  static @Nullable ParentTable of(Transaction transaction, TableName table) throws SQLException {
+    TableId id = transaction.catalog().id(table);
+    TableFacts facts = transaction.catalog().facts(table);
     if (id == null || facts == null || facts.key().isEmpty()) {
       return null;
     }
-    String quote = context.sql().connection().getMetaData().getIdentifierQuoteString();
+    String quote = transaction.sql().connection().getMetaData().getIdentifierQuoteString();
     String name =
         quote
             + id.schema().replace(quote, quote + quote)
@@ -48,7 +48,7 @@ final class ParentTable {
             + id.name().replace(quote, quote + quote)
             + quote;
     return new ParentTable(
-        TableName.parse(name, context.dialect().syntax(name)),
+        TableName.parse(name, transaction.dialect().syntax(name)),
         facts,
         (id.schema() + "." + id.name()).toLowerCase(Locale.ROOT));
   }
@@ -56,13 +56,13 @@ final class ParentTable {
   /**
    * Finds the table that a setting names, and throws if it is wrong. Null if that cannot be told.
    */
-  static @Nullable ParentTable named(Context context, Parent setting, TableName child)
+  static @Nullable ParentTable named(Transaction transaction, Parent setting, TableName child)
       throws SQLException {
-    TableName table = parse(context, setting, child);
-    ParentTable parent = of(context, table);
-    if (parent == null && context.catalog().facts(table) != null) {
+    TableName table = parse(transaction, setting, child);
+    ParentTable parent = of(transaction, table);
+    if (parent == null && transaction.catalog().facts(table) != null) {
       throw wrong(setting, "table " + table + " has no primary key");
-    } else if (parent == null && isMissing(context, table)) {
+    } else if (parent == null && isMissing(transaction, table)) {
       throw wrong(setting, "table " + table + " does not exist, or this user cannot see it");
     } else if (parent != null && parent.key().size() != setting.columns().size()) {
       throw wrong(
@@ -101,7 +101,7 @@ final class ParentTable {
   }
 
   /** A parent with no schema of its own is in the one that the statement gives its child. */
-  private static TableName parse(Context context, Parent setting, TableName child)
+  private static TableName parse(Transaction transaction, Parent setting, TableName child)
       throws SQLException {
     List<Name> parts = child.parts();
     String text =
@@ -109,19 +109,18 @@ final class ParentTable {
             ? parts.get(parts.size() - 2).sql() + "." + setting.table()
             : setting.table();
     try {
-      return TableName.parse(text, context.dialect().syntax(text));
+      return TableName.parse(text, transaction.dialect().syntax(text));
     } catch (IllegalArgumentException e) {
       throw wrong(setting, setting.table() + " is not a table's name");
     }
   }
 
   /** A catalog that cannot be read, as in an aborted transaction, is not the setting's fault. */
-  private static boolean isMissing(Context context, TableName table) throws SQLException {
+  private static boolean isMissing(Transaction transaction, TableName table) throws SQLException {
     try {
-      return context.transaction().shielded(() -> context.dialect().catalog().resolve(table))
-          == null;
+      return transaction.guard().run(() -> transaction.dialect().catalog().resolve(table)) == null;
     } catch (SQLException e) {
-      if (context.classify(e) != Failure.ORDINARY) {
+      if (transaction.dialect().classify(e) != Failure.ORDINARY) {
         throw e;
       }
       return false;

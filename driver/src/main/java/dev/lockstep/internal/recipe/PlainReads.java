@@ -1,6 +1,5 @@
 package dev.lockstep.internal.recipe;
 
-import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner.RowReader;
@@ -9,7 +8,7 @@ import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,31 +30,28 @@ final class PlainReads {
 
   private static final int TERMS_PER_QUERY = 100;
 
-  private final Context context;
+  private final Transaction transaction;
   private @Nullable Boolean free;
   private boolean startedSnapshot;
 
-  PlainReads(Context context) {
-    this.context = context;
+  PlainReads(Transaction transaction) {
+    this.transaction = transaction;
   }
 
   /** Whether a read may be made now. */
   boolean allowed() throws SQLException {
     if (free == null) {
-      free = context.dialect().readsFreely(context.transaction().hasSnapshot());
+      free = transaction.dialect().readsFreely(transaction.hasSnapshot());
     }
     // At SERIALIZABLE a plain read would lock, in no particular order.
-    return free
-        || (context.transaction().untouched()
-            && context.has(Trait.GAP_LOCKS)
-            && context.dialect().readsFreely(true));
+    return free || (transaction.untouched() && transaction.dialect().readsFreely(true));
   }
 
   /** Gives up any snapshot that the reads started. Call it before taking a row lock or waiting. */
   void finish() throws SQLException {
     if (startedSnapshot) {
       startedSnapshot = false;
-      context.transaction().rollBack();
+      transaction.rollBack();
     }
   }
 
@@ -100,7 +96,7 @@ final class PlainReads {
     for (int from = 0; from < keys.size(); from += TERMS_PER_QUERY) {
       int to = Math.min(keys.size(), from + TERMS_PER_QUERY);
       // The server says which key each row has, since only it knows how they compare.
-      Query query = new Query(context.dialect().lockQueries().select() + " CASE");
+      Query query = new Query(transaction.dialect().lockQueries().select() + " CASE");
       for (int i = from; i < to; i++) {
         keys.get(i).appendEquals(primaryKey, query.append(" WHEN "));
         query.append(" THEN " + i);
@@ -125,7 +121,7 @@ final class PlainReads {
       List<Column> columns,
       List<Key> into)
       throws SQLException {
-    String select = context.dialect().lockQueries().select();
+    String select = transaction.dialect().lockQueries().select();
     String list = columns.stream().map(Column::sql).collect(Collectors.joining(", "));
     for (int next = 0; next < terms.size(); ) {
       Query query = new Query(select + " DISTINCT " + list + " FROM " + table + " WHERE (");
@@ -148,7 +144,7 @@ final class PlainReads {
       return null;
     }
     startedSnapshot |= Boolean.FALSE.equals(free);
-    return context.transaction().quietly(() -> context.sql().query(query, reader));
+    return transaction.quietly(() -> transaction.sql().query(query, reader));
   }
 
   /** Leaves nulls out: a key with one names no row. */

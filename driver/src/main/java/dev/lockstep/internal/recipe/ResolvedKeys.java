@@ -13,9 +13,13 @@ import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.Transaction;
+import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,15 +29,19 @@ import java.util.Set;
 final class ResolvedKeys {
   static final String RECIPE = "resolve-keys";
 
-  private final Context context;
+  private final Transaction transaction;
+  private final Listener listener;
   private final List<RowLocks> tables = new ArrayList<>();
 
   /** Finds the keys, and takes no lock. */
-  ResolvedKeys(Context context, List<BoundStatement> steps, PlainReads reads) throws SQLException {
-    this.context = context;
+  ResolvedKeys(
+      Transaction transaction, Listener listener, List<BoundStatement> steps, PlainReads reads)
+      throws SQLException {
+    this.transaction = transaction;
+    this.listener = listener;
     Map<TableName, List<BoundStatement>> byTable = new LinkedHashMap<>();
     for (BoundStatement step : steps) {
-      if (appliesTo(step.shape(), context)) {
+      if (appliesTo(step.shape(), transaction)) {
         byTable.computeIfAbsent(step.target().table(), unused -> new ArrayList<>()).add(step);
       }
     }
@@ -42,34 +50,33 @@ final class ResolvedKeys {
     }
   }
 
-  static boolean appliesTo(Shape shape, Context context) throws SQLException {
+  static boolean appliesTo(Shape shape, Transaction transaction) throws SQLException {
     Target target = shape.target();
     if (target == null
         || (shape.kind() != Shape.Kind.UPDATE && shape.kind() != Shape.Kind.DELETE)) {
       return false;
     }
-    TableSettings settings = context.settings(target.table());
+    TableSettings settings = transaction.catalog().settings(target.table());
     return settings.enabled() && settings.resolveKeys();
   }
 
-  void lock(GuardedLocks guard) throws SQLException {
+  void lock() throws SQLException {
+    Deque<UndoPoint> open = new ArrayDeque<>();
     for (RowLocks locks : tables) {
-      guard.take(locks, locks.order(context), false, false);
-      guard.release();
+      GuardedLocks.take(transaction, locks, locks.order(transaction), false, false, open);
+      GuardedLocks.release(open);
     }
   }
 
   private void resolve(TableName table, List<BoundStatement> steps, PlainReads reads)
       throws SQLException {
-    TableFacts facts = context.catalog().facts(table);
+    TableFacts facts = transaction.catalog().facts(table);
     if (facts == null
         || facts.key().isEmpty()
         || facts.is(Mark.NOT_TRANSACTIONAL)
         || facts.is(Mark.CANNOT_LOCK)) {
-      context
-          .listener()
-          .recipeSkipped(
-              table, RECIPE, "the table has no primary key by which its rows can be locked");
+      listener.recipeSkipped(
+          table, RECIPE, "the table has no primary key by which its rows can be locked");
       return;
     }
     List<String> key = KeyOperands.names(facts.key());
@@ -78,15 +85,15 @@ final class ResolvedKeys {
       return;
     }
     if (!steps.stream().allMatch(PlainReads::canFind)) {
-      context.listener().recipeSkipped(table, RECIPE, "its WHERE cannot be run a second time");
+      listener.recipeSkipped(table, RECIPE, "its WHERE cannot be run a second time");
       return;
     } else if (!reads.allowed()) {
-      context.listener().recipeSkipped(table, RECIPE, Recipes.SNAPSHOT);
+      listener.recipeSkipped(table, RECIPE, Recipes.SNAPSHOT);
       return;
     }
     List<Key> keys = reads.find(steps, facts.key());
     if (keys == null) {
-      context.listener().recipeSkipped(table, RECIPE, Recipes.TOO_MANY);
+      listener.recipeSkipped(table, RECIPE, Recipes.TOO_MANY);
     } else if (!keys.isEmpty()) {
       RowLocks locks = new RowLocks(table, facts);
       keys.forEach(found -> locks.add(found, null));
@@ -103,7 +110,7 @@ final class ResolvedKeys {
     Condition where = steps.get(0).target().where();
     return steps.size() == 1
         && where != null
-        && context.dialect().lockQueries().locksAsItReads()
+        && transaction.dialect().lockQueries().locksAsItReads()
         && columns.stream().allMatch(column -> column.type().sortsAsInJava())
         && key.containsAll(where.columns())
         && !where.choices(Set.copyOf(key)).isEmpty();

@@ -7,8 +7,10 @@ import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.Stage;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -16,40 +18,41 @@ import java.util.Objects;
 
 /** Runs a call again, on a new statement, through the stages below Replay. */
 final class CallRepeater {
-  private final Context context;
+  private final Transaction transaction;
   private final Stage next;
 
-  CallRepeater(Context context, Stage next) {
-    this.context = context;
+  CallRepeater(Transaction transaction, Stage next) {
+    this.transaction = transaction;
     this.next = next;
   }
 
-  Context context() {
-    return context;
+  Transaction transaction() {
+    return transaction;
   }
 
   Statement open(Call call) throws SQLException {
-    return call.spec().open(context.sql().connection());
+    return call.spec().open(transaction.sql().connection());
   }
 
-  Object run(Call call, Statement statement) throws SQLException {
-    context.sql().deadline().check(Replayer.ACTIVITY);
-    return context
+  Result run(Call call, Statement statement) throws SQLException {
+    transaction.sql().deadline().check(Replayer.ACTIVITY);
+    return transaction
         .sql()
         .deadline()
-        .watch(statement, call.spec().timeout(), () -> next.run(call, statement, false));
+        .watch(
+            statement,
+            call.spec().timeout(),
+            () -> next.run(call, new VendorStatement(statement, false)));
   }
 
   /** Runs the call only to take its locks, which a cursor takes as its rows are fetched. */
   void takeLocksOf(Call call) throws SQLException {
     try (Statement statement = open(call)) {
-      Object result = run(call, statement);
+      Result result = run(call, statement);
       ResultSet rows =
-          result instanceof ResultSet
-              ? (ResultSet) result
-              : result.equals(true) ? statement.getResultSet() : null;
+          result.rows == null && result.hasRows ? statement.getResultSet() : result.rows;
       while (rows != null && rows.next()) {
-        context.sql().deadline().checkCancelled(Replayer.ACTIVITY);
+        transaction.sql().deadline().checkCancelled(Replayer.ACTIVITY);
       }
     }
   }
@@ -68,11 +71,11 @@ final class CallRepeater {
 
   /** Takes the locks of the call's writes without making them, so that no trigger fires. */
   void lockByReading(Call call) throws SQLException {
-    LockQueries queries = context.dialect().lockQueries();
+    LockQueries queries = transaction.dialect().lockQueries();
     for (BoundStatement step : BoundStatement.of(call.entries())) {
       Query query = new Query(queries.select() + " * FROM " + step.target().fromSql() + " WHERE ");
       step.append(Objects.requireNonNull(step.target().where()).sql(), query);
-      context.sql().query(query.append(" " + queries.lockClause(true, false)), row -> true);
+      transaction.sql().query(query.append(" " + queries.lockClause(true, false)), row -> true);
     }
   }
 }

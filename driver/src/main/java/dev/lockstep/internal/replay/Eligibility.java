@@ -1,17 +1,18 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.schema.Catalog;
 import dev.lockstep.internal.schema.TableId;
 import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.ParsedStatement;
-import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Value;
-import dev.lockstep.internal.transaction.Context;
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.internal.transaction.Repeatability;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,11 +26,11 @@ final class Eligibility {
   private Eligibility() {}
 
   /** What can be told of a call without asking the server; null if nothing stands in the way. */
-  static @Nullable Refusal of(Call call, Context context) {
+  static @Nullable Refusal of(Call call, Settings settings) {
     for (Shape shape : call.shapes()) {
-      Refusal refusal = of(shape, context);
-      if (refusal != null) {
-        return refusal;
+      Refusal refusal = Repeatability.of(shape);
+      if (refusal != null || isSwitchedOff(shape, settings)) {
+        return refusal == null ? Refusal.SWITCHED_OFF : refusal;
       }
     }
     if (call.is(Call.Flag.OPAQUE)) {
@@ -58,39 +59,16 @@ final class Eligibility {
     return false;
   }
 
-  private static @Nullable Refusal of(Shape shape, Context context) {
-    switch (shape.kind()) {
-      case DDL:
-        return Refusal.DDL;
-      case TEMPORARY_DDL:
-        return Refusal.TEMPORARY_TABLE;
-      case TRANSACTION_CONTROL:
-        return Refusal.TEXT_CONTROL;
-      case SESSION:
-      case USE:
-        return Refusal.SESSION_STATE;
-      case CALL:
-        return Refusal.PROCEDURE;
-      case SHOW:
-        return null;
-      default:
-    }
-    if (!shape.understood()) {
-      return Refusal.NOT_UNDERSTOOD;
-    } else if (shape.purity() == Purity.SESSION) {
-      return Refusal.SESSION_STATE;
-    } else if (shape.purity() == Purity.UNKNOWN) {
-      return Refusal.PROCEDURE;
-    }
+  private static boolean isSwitchedOff(Shape shape, Settings settings) {
     for (TableName table : shape.written()) {
       // Where the schema decides, it is looked up only if there is a deadlock.
       boolean settled =
-          table.schemaName() != null || !context.settings().hasSchemaOverrides(table.simpleName());
-      if (settled && !retries(context.settings().table(table.schemaName(), table.simpleName()))) {
-        return Refusal.SWITCHED_OFF;
+          table.schemaName() != null || !settings.hasSchemaOverrides(table.simpleName());
+      if (settled && !retries(settings.table(table.schemaName(), table.simpleName()))) {
+        return true;
       }
     }
-    return null;
+    return false;
   }
 
   /**
@@ -99,8 +77,8 @@ final class Eligibility {
    *
    * @return the tables whose writes may reach others that the text does not name
    */
-  static Map<TableName, Undo> checkTables(Collection<Shape> shapes, Context context)
-      throws SQLException, Refused {
+  static Map<TableName, Undo> checkTables(
+      Collection<Shape> shapes, Catalog catalog, Settings settings) throws SQLException, Refused {
     Map<TableName, Boolean> written = new LinkedHashMap<>();
     boolean writes = false;
     for (Shape shape : shapes) {
@@ -108,16 +86,17 @@ final class Eligibility {
       shape.written().forEach(table -> written.put(table, true));
       writes |= !shape.written().isEmpty();
     }
-    if (!writes && !retries(context.settings().defaults())) {
+    if (!writes && !retries(settings.defaults())) {
       throw new Refused(Refusal.SWITCHED_OFF);
     }
     Map<TableName, Undo> indirect = new HashMap<>();
     for (Map.Entry<TableName, Boolean> table : written.entrySet()) {
-      TableId id = context.catalog().freshId(table.getKey());
+      TableId id = catalog.freshId(table.getKey());
       if (id != null && id.temporary()) {
         throw new Refused(Refusal.TEMPORARY_TABLE);
       }
-      Undo undo = table.getValue() ? checkWritten(table.getKey(), id, context) : Undo.PLAIN;
+      Undo undo =
+          table.getValue() ? checkWritten(table.getKey(), id, catalog, settings) : Undo.PLAIN;
       if (undo != Undo.PLAIN) {
         indirect.put(table.getKey(), undo);
       }
@@ -125,17 +104,16 @@ final class Eligibility {
     return indirect;
   }
 
-  private static Undo checkWritten(TableName name, @Nullable TableId id, Context context)
+  private static Undo checkWritten(
+      TableName name, @Nullable TableId id, Catalog catalog, Settings settings)
       throws SQLException, Refused {
-    Undo undo = id == null ? null : context.catalog().undo(name, id);
+    Undo undo = id == null ? null : catalog.undo(name, id);
     if (id == null || undo == null) {
       throw new Refused(Refusal.UNKNOWN_TABLE);
     } else if (undo == Undo.INCOMPLETE) {
       throw new Refused(Refusal.NOT_TRANSACTIONAL);
     } else if (!retries(
-        context
-            .settings()
-            .table(id.schema().toLowerCase(Locale.ROOT), id.name().toLowerCase(Locale.ROOT)))) {
+        settings.table(id.schema().toLowerCase(Locale.ROOT), id.name().toLowerCase(Locale.ROOT)))) {
       throw new Refused(Refusal.SWITCHED_OFF);
     }
     return undo;

@@ -2,7 +2,7 @@ package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.statement.Invocation;
+import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.transaction.Refusal;
 import java.lang.ref.WeakReference;
 import java.sql.ResultSet;
@@ -23,21 +23,22 @@ public final class Execution implements Journal.Item {
   private static final int QUESTION_SIZE = 64;
 
   /**
-   * Something that the application asked, and its answer: a value, or a {@link ResultRecording}.
+   * Something that the application asked, and what it got: a value, or a {@link ResultRecording}.
    */
-  private static final class Question {
-    final @Nullable Invocation<?> invocation;
-    final @Nullable Object answer;
+  private static final class Answer {
+    /** Null for what the call itself returned. */
+    final @Nullable Question<?> question;
 
-    /** With no invocation, the answer is what the call itself returned. */
-    Question(@Nullable Invocation<?> invocation, @Nullable Object answer) {
-      this.invocation = invocation;
-      this.answer = answer;
+    final @Nullable Object value;
+
+    Answer(@Nullable Question<?> question, @Nullable Object value) {
+      this.question = question;
+      this.value = value;
     }
   }
 
   private final Journal journal;
-  private final List<Question> questions = new ArrayList<>(2);
+  private final List<Answer> answers = new ArrayList<>(2);
 
   /** A write is let go with the journal, since an open statement may outlive that by far. */
   private volatile @Nullable Call call;
@@ -86,11 +87,11 @@ public final class Execution implements Journal.Item {
   }
 
   /** Notes an answer that the application got: a count, a flag, or no result set. */
-  public void answered(@Nullable Invocation<?> question, @Nullable Object answer) {
+  public void answered(@Nullable Question<?> question, @Nullable Object answer) {
     if (journal.recording()) {
       Object kept = answer instanceof long[] ? ((long[]) answer).clone() : answer;
       synchronized (journal) {
-        questions.add(new Question(question, kept));
+        answers.add(new Answer(question, kept));
       }
       journal.grow(QUESTION_SIZE + (answer instanceof long[] ? 8L * ((long[]) answer).length : 0));
     }
@@ -105,7 +106,7 @@ public final class Execution implements Journal.Item {
 
   /** Starts following a result set; returns null if there is no need any more. */
   public @Nullable ResultRecording opened(
-      @Nullable Invocation<?> question, ResultSet results, boolean generatedKeys) {
+      @Nullable Question<?> question, ResultSet results, boolean generatedKeys) {
     if (!journal.recording()) {
       return null;
     }
@@ -149,7 +150,7 @@ public final class Execution implements Journal.Item {
     return kept != null && kept.mayReturnRows() ? kept : null;
   }
 
-  /** The patience of a fetch that has lost a deadlock, while it is being healed. */
+  /** The deadline of a fetch that has lost a deadlock, while it is being healed. */
   public @Nullable CallDeadline waiting() {
     return waiting;
   }
@@ -162,48 +163,41 @@ public final class Execution implements Journal.Item {
   boolean hasOpenCursor(@Nullable ResultRecording except) throws SQLException {
     WeakReference<Statement> reference = original;
     Statement statement = reference == null ? null : reference.get();
-    for (Question question : questions()) {
-      if (question.answer instanceof ResultRecording && !question.answer.equals(except)) {
-        ResultRecording reading = (ResultRecording) question.answer;
-        if (statement != null
-            && !reading.exhausted()
-            && reading.isOpen()
-            && journal.context().dialect().streams(statement)) {
-          return true;
-        }
+    for (ResultRecording rows : recordings()) {
+      if (statement != null
+          && !rows.equals(except)
+          && !rows.exhausted()
+          && rows.isOpen()
+          && journal.transaction().dialect().streams(statement)) {
+        return true;
       }
     }
     return false;
   }
 
   /**
-   * Whether the application has been given an explicit lock; one reading's fetch may have failed.
+   * Whether the application has been given an explicit lock. One result's fetch may have failed.
    */
   boolean gaveLock(@Nullable ResultRecording failed) {
     if (locked != LockedRows.IF_FETCHED) {
       return locked == LockedRows.SOME;
     }
-    for (Question question : questions()) {
-      if (question.answer instanceof ResultRecording) {
-        ResultRecording reading = (ResultRecording) question.answer;
-        return reading.gaveRow() || !(reading.exhausted() || reading.equals(failed));
-      }
-    }
-    return true;
+    ResultRecording rows = recordings().stream().findFirst().orElse(null);
+    return rows == null || rows.gaveRow() || !(rows.exhausted() || rows.equals(failed));
   }
 
   @Override
   public void replay(CallRepeater repeater) throws SQLException, Refused {
     Statement statement = repeater.open(call());
     replayed = statement;
-    Object result = repeater.run(call(), statement);
+    Result result = repeater.run(call(), statement);
     // A locking read that found nothing may find rows now, which the application has yet to see.
-    locked = LockedRows.of(call(), statement, result, journal.context());
-    for (Question question : questions()) {
-      Object answer = question.invocation == null ? result : question.invocation.on(statement);
-      if (question.answer instanceof ResultRecording && answer instanceof ResultSet) {
-        ((ResultRecording) question.answer).compare((ResultSet) answer);
-      } else if (!Objects.deepEquals(question.answer, answer)) {
+    locked = LockedRows.of(call(), statement, result, journal.transaction().dialect());
+    for (Answer answer : answers()) {
+      Object again = answer.question == null ? result.value() : answer.question.on(statement);
+      if (answer.value instanceof ResultRecording && again instanceof ResultSet) {
+        ((ResultRecording) answer.value).compare((ResultSet) again);
+      } else if (!Objects.deepEquals(answer.value, again)) {
         throw new Refused(Refusal.RESULT_DIFFERED);
       }
     }
@@ -214,13 +208,7 @@ public final class Execution implements Journal.Item {
 
   @Override
   public boolean inUseElsewhere() {
-    boolean inUse = unanswered > 0;
-    for (Question question : questions()) {
-      inUse |=
-          question.answer instanceof ResultRecording
-              && ((ResultRecording) question.answer).inUseElsewhere();
-    }
-    return inUse;
+    return unanswered > 0 || recordings().stream().anyMatch(ResultRecording::inUseElsewhere);
   }
 
   @Override
@@ -228,11 +216,7 @@ public final class Execution implements Journal.Item {
     Statement earlier = adopted;
     adopted = replayed;
     replayed = earlier;
-    for (Question question : questions()) {
-      if (question.answer instanceof ResultRecording) {
-        ((ResultRecording) question.answer).takeOver();
-      }
-    }
+    recordings().forEach(ResultRecording::takeOver);
   }
 
   @Override
@@ -251,18 +235,28 @@ public final class Execution implements Journal.Item {
     call = query();
   }
 
-  private Question[] questions() {
+  private Answer[] answers() {
     synchronized (journal) {
-      return questions.toArray(new Question[0]);
+      return answers.toArray(new Answer[0]);
     }
+  }
+
+  private List<ResultRecording> recordings() {
+    List<ResultRecording> recordings = new ArrayList<>(1);
+    synchronized (journal) {
+      for (Answer answer : answers) {
+        if (answer.value instanceof ResultRecording) {
+          recordings.add((ResultRecording) answer.value);
+        }
+      }
+    }
+    return recordings;
   }
 
   private boolean anyOpen() throws SQLException {
     boolean open = false;
-    for (Question question : questions()) {
-      open |=
-          question.answer instanceof ResultRecording
-              && ((ResultRecording) question.answer).isOpen();
+    for (ResultRecording rows : recordings()) {
+      open |= rows.isOpen();
     }
     return open;
   }

@@ -5,8 +5,8 @@ import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Reservation;
 import dev.lockstep.internal.statement.Values;
-import dev.lockstep.internal.transaction.Context;
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.internal.transaction.Transaction;
 import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -56,7 +56,8 @@ final class Journal {
     default void forget() {}
   }
 
-  private final Context context;
+  private final Transaction transaction;
+  private final long limit;
   private final Replayer replayer;
   private final Reservation reservation = new Reservation();
   private List<Item> items = new ArrayList<>();
@@ -72,13 +73,14 @@ final class Journal {
   private @Nullable Thread replaying;
   private int itemsBeforeDraw;
 
-  Journal(Context context, Replayer replayer) {
-    this.context = context;
+  Journal(Transaction transaction, long limit, Replayer replayer) {
+    this.transaction = transaction;
+    this.limit = limit;
     this.replayer = replayer;
   }
 
-  Context context() {
-    return context;
+  Transaction transaction() {
+    return transaction;
   }
 
   Replayer replayer() {
@@ -120,12 +122,12 @@ final class Journal {
 
   /** The most bytes of one value that are read to be compared. */
   long valueLimit() {
-    return Math.min(context.settings().retryMemory(), Values.MAX_SIZE);
+    return Math.min(limit, Values.MAX_SIZE);
   }
 
   /** What the journal leaves of {@code retry-memory}. */
   long room() {
-    return context.settings().retryMemory() - size;
+    return limit - size;
   }
 
   /** Starts a replay, or another attempt at one, on this thread. */

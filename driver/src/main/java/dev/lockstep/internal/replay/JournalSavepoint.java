@@ -41,8 +41,8 @@ final class JournalSavepoint implements Savepoint, Journal.Item {
 
   @Override
   public void replay(CallRepeater repeater) throws SQLException {
-    Connection connection = repeater.context().sql().connection();
-    repeater.context().transaction().touch();
+    Connection connection = repeater.transaction().sql().connection();
+    repeater.transaction().touch();
     current = name == null ? connection.setSavepoint() : connection.setSavepoint(name);
   }
 

@@ -1,9 +1,10 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.statement.Result;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -20,7 +21,7 @@ enum LockedRows {
   IF_FETCHED;
 
   /** Judges by what the call returned, before the application has looked at it. */
-  static LockedRows of(Call call, Statement statement, Object result, Context context) {
+  static LockedRows of(Call call, Statement statement, Result result, Dialect dialect) {
     boolean locks = false;
     boolean countless = false;
     for (Shape shape : call.shapes()) {
@@ -29,34 +30,32 @@ enum LockedRows {
         // These count no row that they lock and leave as it is.
         countless |=
             shape.kind() == Shape.Kind.UPSERT
-                || (shape.kind() != Shape.Kind.SELECT && context.has(Trait.COUNTS_CHANGED_ROWS));
+                || (shape.kind() != Shape.Kind.SELECT && dialect.has(Trait.COUNTS_CHANGED_ROWS));
       }
     }
     if (!locks) {
       return NONE;
     } else if (countless) {
       return SOME;
-    } else if (result instanceof long[]) {
-      return ifAny(Arrays.stream((long[]) result).anyMatch(count -> count != 0));
+    } else if (result.counts.length > 0 && (call.isBatch() || call.isSingleStatement())) {
+      return ifAny(Arrays.stream(result.counts).anyMatch(count -> count != 0));
     }
     try {
-      return call.isSingleStatement() ? ofResult(statement, result, context) : SOME;
+      return call.isSingleStatement() ? ofResult(statement, result, dialect) : SOME;
     } catch (SQLException unsupported) {
       // None of these questions reaches the server, so the transaction is as it was.
       return SOME;
     }
   }
 
-  private static LockedRows ofResult(Statement statement, Object result, Context context)
+  private static LockedRows ofResult(Statement statement, Result result, Dialect dialect)
       throws SQLException {
-    if (result instanceof Number) {
-      return ifAny(((Number) result).longValue() != 0);
-    } else if (result.equals(false)) {
+    if (!result.hasRows) {
       return ifAny(statement.getUpdateCount() != 0);
-    } else if (context.dialect().streams(statement)) {
+    } else if (dialect.streams(statement)) {
       return IF_FETCHED;
     }
-    ResultSet rows = result instanceof ResultSet ? (ResultSet) result : statement.getResultSet();
+    ResultSet rows = result.rows != null ? result.rows : statement.getResultSet();
     return ifAny(rows == null || rows.isBeforeFirst());
   }
 

@@ -4,22 +4,24 @@ import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.Stage;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
-import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Records one connection's calls as they pass, and heals their deadlocks. */
+/** Records one connection's calls as they pass, and replays them after a deadlock. */
 public final class Replay {
   /** Takes up a call again when fetching its rows has failed, long after it returned. */
   @FunctionalInterface
   public interface Fetches {
-    boolean resume(CallDeadline deadline, Work<Boolean> replayer) throws SQLException;
+    boolean resume(CallDeadline deadline, Work<Boolean> replay) throws SQLException;
   }
 
   /** A method of the connection that a replay may have to call again. */
@@ -30,33 +32,50 @@ public final class Replay {
 
   /** What a call returned, and its place in the journal if it has one. */
   public static final class Outcome {
-    public final Object result;
+    public final Result result;
     public final @Nullable Execution execution;
 
-    public Outcome(Object result, @Nullable Execution execution) {
+    Outcome(Result result, @Nullable Execution execution) {
       this.result = result;
       this.execution = execution;
     }
   }
 
-  private final Context context;
+  private final Transaction transaction;
+  private final Settings settings;
   private final Stage next;
   private final Replayer replayer;
   private final SessionValues sessionValues = new SessionValues();
 
-  public Replay(Context context, Stage next, Admission admission, Fetches fetches) {
-    this.context = context;
+  public Replay(
+      Transaction transaction,
+      Settings settings,
+      Listener listener,
+      Stage next,
+      Admission admission,
+      Fetches fetches) {
+    this.transaction = transaction;
+    this.settings = settings;
     this.next = next;
-    replayer = new Replayer(context, new CallRepeater(context, next), admission, fetches);
+    replayer =
+        new Replayer(
+            transaction,
+            settings,
+            listener,
+            new CallRepeater(transaction, next),
+            admission,
+            fetches);
   }
 
-  /** Starts a new journal. */
-  public void begin() {
+  /** Starts a new journal, for a transaction that may be ruled out already. */
+  public void begin(@Nullable Refusal obstacle) {
     replayer.begin();
-    Settings settings = context.settings();
+
     if (settings.retryAttempts() == 0
         || (!settings.defaults().retry() && settings.overrides().isEmpty())) {
       refuse(Refusal.SWITCHED_OFF);
+    } else if (obstacle != null) {
+      refuse(obstacle);
     }
   }
 
@@ -75,23 +94,13 @@ public final class Replay {
     replayer.journal().refuse(reason);
   }
 
-  /** Throws if Lockstep rolled back work that the application believes it still has. */
-  public void checkNotLost() throws SQLException {
-    replayer.checkNotLost();
-  }
-
-  /** Notes a full rollback by the application, after which it expects to have no work. */
-  public void applicationRolledBack() {
-    replayer.applicationRolledBack();
-  }
-
-  public Outcome run(Call call, Statement statement) throws SQLException {
+  public Outcome run(Call call, VendorStatement statement) throws SQLException {
     Journal journal = replayer.journal();
     // The value of a bare draw outlives a rollback, so it is neither run again nor in the way.
     boolean draw =
         call.isSingleStatement() && call.repeatable() && call.shapes().get(0).isSequenceDraw();
     Refusal refusal =
-        draw || call.count() == 0 || !journal.recording() ? null : Eligibility.of(call, context);
+        draw || call.count() == 0 || !journal.recording() ? null : Eligibility.of(call, settings);
     if (refusal != null) {
       journal.refuse(refusal);
     }
@@ -99,24 +108,26 @@ public final class Replay {
     if (sessionValues.usedBy(call)) {
       journal.refuse(Refusal.SESSION_STATE);
     }
-    Object result;
+    Result result;
     try {
-      result = next.run(call, statement, true);
+      result = next.run(call, statement);
     } catch (SQLException e) {
-      result = replayer.recover(e, call, null, () -> next.run(call, statement, false));
+      statement.unload();
+      result = replayer.replayAfter(e, call, null, () -> next.run(call, statement));
     } catch (RuntimeException | Error e) {
       journal.refuse(Refusal.EARLIER_FAILURE);
       throw e;
     }
-    if (call.count() == 0 || context.transaction().autoCommit() || !journal.recording()) {
+    if (call.count() == 0 || transaction.autoCommit() || !journal.recording()) {
       return new Outcome(result, null);
     } else if (draw) {
-      journal.drew(statement, context.dialect().streams(statement));
+      journal.drew(statement.jdbc, transaction.dialect().streams(statement.jdbc));
       return new Outcome(result, null);
     }
     call.release();
-    LockedRows locked = LockedRows.of(call, statement, result, context);
-    return new Outcome(result, journal.add(call, statement, locked));
+    LockedRows locked = LockedRows.of(call, statement.jdbc, result, transaction.dialect());
+    return new Outcome(
+        result, journal.add(call.withFollowers(result.followers), statement.jdbc, locked));
   }
 
   /** Notes a failed fetch from a result set that no journal follows. */
@@ -125,12 +136,12 @@ public final class Replay {
   }
 
   public void commit() throws SQLException {
-    checkNotLost();
-    Connection connection = context.sql().connection();
+    transaction.checkNotLost();
+    Connection connection = transaction.sql().connection();
     try {
       connection.commit();
     } catch (SQLException e) {
-      replayer.recover(
+      replayer.replayAfter(
           e,
           null,
           null,
@@ -143,9 +154,15 @@ public final class Replay {
 
   /** Sets a savepoint, unnamed if the name is absent. */
   public Savepoint setSavepoint(@Nullable String name, Work<Savepoint> set) throws SQLException {
-    checkNotLost();
-    context.transaction().touch();
-    Savepoint vendors = noteFailure(set);
+    transaction.checkNotLost();
+    transaction.touch();
+    Savepoint vendors;
+    try {
+      vendors = set.run();
+    } catch (SQLException e) {
+      refuse(Refusal.EARLIER_FAILURE);
+      throw e;
+    }
     Journal journal = replayer.journal();
     if (!journal.recording()) {
       return vendors;
@@ -169,7 +186,7 @@ public final class Replay {
         savepoint,
         1,
         connection -> {
-          context.transaction().partlyRolledBack();
+          transaction.partlyRolledBack();
           connection.rollback(JournalSavepoint.vendors(savepoint));
         });
   }
@@ -188,8 +205,8 @@ public final class Replay {
           .preamble()
           .add(
               repeater -> {
-                context.transaction().touch();
-                change.apply(context.sql().connection());
+                transaction.touch();
+                change.apply(transaction.sql().connection());
               });
       journal.grow(64);
     }
@@ -204,12 +221,13 @@ public final class Replay {
 
   /** Ends the savepoints after this one, and this one too unless {@code kept} is one. */
   private void onSavepoint(Savepoint savepoint, int kept, Change change) throws SQLException {
-    checkNotLost();
-    noteFailure(
-        () -> {
-          change.apply(context.sql().connection());
-          return true;
-        });
+    transaction.checkNotLost();
+    try {
+      change.apply(transaction.sql().connection());
+    } catch (SQLException e) {
+      refuse(Refusal.EARLIER_FAILURE);
+      throw e;
+    }
     Journal journal = replayer.journal();
     List<Savepoint> live = journal.savepoints();
     int index = live.lastIndexOf(savepoint);
@@ -218,15 +236,6 @@ public final class Replay {
       return;
     }
     live.subList(index + kept, live.size()).clear();
-    journal.add(repeater -> change.apply(context.sql().connection()));
-  }
-
-  private <T> T noteFailure(Work<T> work) throws SQLException {
-    try {
-      return work.run();
-    } catch (SQLException e) {
-      refuse(Refusal.EARLIER_FAILURE);
-      throw e;
-    }
+    journal.add(repeater -> change.apply(transaction.sql().connection()));
   }
 }

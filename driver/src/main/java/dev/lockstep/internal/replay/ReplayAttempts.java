@@ -1,17 +1,17 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Context;
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class ReplayAttempts {
   private static final long MAX_BACKOFF = TimeUnit.SECONDS.toNanos(1);
 
-  private final Context context;
+  private final Transaction transaction;
+  private final Settings settings;
   private final Journal journal;
   private final CallRepeater repeater;
   private final Admission admission;
@@ -49,9 +50,14 @@ final class ReplayAttempts {
 
   /** The failed call is null if it was the commit. */
   ReplayAttempts(
-      Journal journal, CallRepeater repeater, Admission admission, @Nullable Call failed) {
-    context = journal.context();
+      Journal journal,
+      Settings settings,
+      CallRepeater repeater,
+      Admission admission,
+      @Nullable Call failed) {
+    transaction = journal.transaction();
     this.journal = journal;
+    this.settings = settings;
     this.repeater = repeater;
     this.admission = admission;
     this.failed = failed;
@@ -71,33 +77,34 @@ final class ReplayAttempts {
   void restore(int attempt) throws SQLException, Refused {
     journal.beginReplay();
     // Work that the server has left standing is not touched until the tables have passed.
-    if (context.has(Trait.DEADLOCK_UNDOES_STATEMENT)) {
+    if (transaction.dialect().undoneBy(Failure.DEADLOCK) == Undone.STATEMENT) {
       checkTables();
     }
     rollBack();
     admission.leave();
     if (!tablesChecked) {
-      context.transaction().doom();
+      transaction.doom();
       checkTables();
       rollBack();
     }
-    if (hiddenWrites && !context.transaction().deadlockUndidAll()) {
+    if (hiddenWrites && !transaction.guard().deadlockUndidAll()) {
       throw new Refused(Refusal.NOT_TRANSACTIONAL);
     }
-    context.sql().deadline().sleep(backoff(attempt), Replayer.ACTIVITY);
+    transaction.sql().deadline().sleep(backoff(attempt), Replayer.ACTIVITY);
     if (!journal.items().isEmpty()) {
       waitOutWinner();
     }
-    admission.enter(lockedTables());
+    admission.enter(Call.lockedBy(shapes));
     runJournal(true);
     loser = failed;
-    context.sql().deadline().check(Replayer.ACTIVITY);
+    transaction.sql().deadline().check(Replayer.ACTIVITY);
   }
 
   private void checkTables() throws SQLException, Refused {
     if (!tablesChecked) {
-      Map<TableName, Undo> indirect = Eligibility.checkTables(shapes, context);
-      SequenceUse sequences = new SequenceUse(context, indirect.keySet());
+      Map<TableName, Undo> indirect =
+          Eligibility.checkTables(shapes, transaction.catalog(), settings);
+      SequenceUse sequences = new SequenceUse(transaction.catalog(), indirect.keySet());
       sequences.checkNone(journal.beforeLastDraw());
       sequences.checkDefaults(shapes);
       indirectWrites = !indirect.isEmpty();
@@ -108,14 +115,14 @@ final class ReplayAttempts {
 
   private void rollBack() throws SQLException, Refused {
     rolledBack = true;
-    context.transaction().rollBack();
+    transaction.rollBack();
     for (Journal.Item item : journal.preamble()) {
       item.replay(repeater);
     }
   }
 
   private long backoff(int attempt) {
-    double doubled = Math.scalb((double) context.settings().retryBackoff().toNanos(), attempt - 1);
+    double doubled = Math.scalb((double) settings.retryBackoff().toNanos(), attempt - 1);
     return (long)
         (Math.min(doubled, (double) MAX_BACKOFF) * ThreadLocalRandom.current().nextDouble(0.5, 1));
   }
@@ -130,7 +137,7 @@ final class ReplayAttempts {
     if (hiddenWrites && !hasReads && (loser == null || !CallRepeater.canLockByReading(loser))) {
       return; // Nothing is at stake that is worth firing a trigger twice.
     } else if (loser != null && (!hasReads || standsAlone(loser))) {
-      admission.enter(lockedTables());
+      admission.enter(Call.lockedBy(shapes));
       boolean took = takeLocksOf(loser);
       endRehearsal();
       if (took) {
@@ -138,7 +145,7 @@ final class ReplayAttempts {
       }
     }
     if (hasReads) {
-      admission.enter(lockedTables());
+      admission.enter(Call.lockedBy(shapes));
       runJournal(false);
       takeLocksOf(failed);
       endRehearsal();
@@ -146,12 +153,8 @@ final class ReplayAttempts {
   }
 
   private void endRehearsal() throws SQLException, Refused {
-    if (hiddenWrites) {
-      // Sent as text, since a driver may skip a rollback, or follow it with a query of its own.
-      context.sql().execute("ROLLBACK");
-      if (!context.dialect().undidAll(false)) {
-        throw new Refused(Refusal.NOT_TRANSACTIONAL);
-      }
+    if (hiddenWrites && !transaction.dialect().wouldUndoAll()) {
+      throw new Refused(Refusal.NOT_TRANSACTIONAL);
     }
     rollBack();
   }
@@ -163,13 +166,12 @@ final class ReplayAttempts {
         repeater.lockByReading(call);
       } else if (call != null) {
         repeater.takeLocksOf(call);
-      } else if (context.has(Trait.FAILURE_ABORTS)) {
-        // What a commit waits for is its deferred constraints and triggers.
-        context.sql().execute("SET CONSTRAINTS ALL IMMEDIATE");
+      } else {
+        transaction.dialect().lockAsCommitWould();
       }
       return true;
     } catch (SQLException e) {
-      Failure failure = context.classify(e);
+      Failure failure = transaction.dialect().classify(e);
       // A conflict means that the winner has committed.
       if (failure != Failure.ORDINARY && failure != Failure.CONFLICT) {
         throw e;
@@ -225,11 +227,5 @@ final class ReplayAttempts {
         item.discard();
       }
     }
-  }
-
-  private List<TableName> lockedTables() {
-    Set<TableName> tables = new LinkedHashSet<>();
-    shapes.forEach(shape -> tables.addAll(shape.locked()));
-    return new ArrayList<>(tables);
   }
 }

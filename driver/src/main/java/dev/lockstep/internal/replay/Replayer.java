@@ -1,38 +1,50 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.internal.transaction.Transaction;
 import java.lang.ref.WeakReference;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLTransactionRollbackException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** Deals with a failed call: heals a deadlock if it can, and otherwise lets the failure through. */
+/**
+ * Deals with a failed call: replays the transaction after a deadlock if it can, or lets the failure
+ * through.
+ */
 final class Replayer {
   static final String ACTIVITY = "Lockstep replayed the transaction after a deadlock";
 
-  private final Context context;
+  private final Transaction transaction;
+  private final Settings settings;
+  private final Listener listener;
   private final CallRepeater repeater;
   private final Admission admission;
   private final Replay.Fetches fetches;
   private volatile Journal journal;
 
-  /** The deadlock after which Lockstep rolled back more than the server had, until a rollback. */
-  private @Nullable SQLException lostTo;
-
-  Replayer(Context context, CallRepeater repeater, Admission admission, Replay.Fetches fetches) {
-    this.context = context;
+  Replayer(
+      Transaction transaction,
+      Settings settings,
+      Listener listener,
+      CallRepeater repeater,
+      Admission admission,
+      Replay.Fetches fetches) {
+    this.transaction = transaction;
+    this.settings = settings;
+    this.listener = listener;
     this.repeater = repeater;
     this.admission = admission;
     this.fetches = fetches;
-    journal = new Journal(context, this);
+    journal = new Journal(transaction, settings.retryMemory(), this);
   }
 
   Journal journal() {
@@ -41,29 +53,11 @@ final class Replayer {
 
   void begin() {
     journal.end();
-    journal = new Journal(context, this);
-  }
-
-  void applicationRolledBack() {
-    lostTo = null;
-  }
-
-  /**
-   * An application on DM8 expects to have lost one statement, and must not commit the remainder.
-   */
-  void checkNotLost() throws SQLException {
-    if (lostTo != null) {
-      throw new SQLTransactionRollbackException(
-          "Lockstep rolled this transaction back to replay it after a deadlock, and could not"
-              + " restore its work. Call rollback(), then run it again.",
-          lostTo.getSQLState(),
-          lostTo.getErrorCode(),
-          lostTo);
-    }
+    journal = new Journal(transaction, settings.retryMemory(), this);
   }
 
   /** Deals with a failed fetch, which reaches Replay from a result set and not from a statement. */
-  boolean recoverFetch(
+  boolean replayAfterFetch(
       SQLException failure, Execution execution, ResultRecording reading, Work<Boolean> finish)
       throws SQLException {
     Call call = execution.query();
@@ -75,7 +69,7 @@ final class Replayer {
     CallDeadline deadline = new CallDeadline(call.spec().timeout());
     execution.waiting(deadline);
     try {
-      return fetches.resume(deadline, () -> recover(failure, call, reading, finish));
+      return fetches.resume(deadline, () -> replayAfter(failure, call, reading, finish));
     } finally {
       execution.waiting(null);
     }
@@ -86,28 +80,28 @@ final class Replayer {
    *
    * @param call the call that failed; null if it was the commit
    */
-  <T> T recover(
+  <T> T replayAfter(
       SQLException failure, @Nullable Call call, @Nullable ResultRecording reading, Work<T> finish)
       throws SQLException {
     if (!isDeadlock(failure, call)) {
       throw failure;
     }
-    context.listener().deadlocked(call, failure);
+    listener.deadlocked(call, failure);
     admission.deadlocked();
-    ReplayAttempts attempts = new ReplayAttempts(journal, repeater, admission, call);
+    ReplayAttempts attempts = new ReplayAttempts(journal, settings, repeater, admission, call);
     boolean hadWork = !journal.items().isEmpty() || !journal.preamble().isEmpty();
     try {
       checkReplayable(call, reading);
-      for (int attempt = 1; attempt <= context.settings().retryAttempts(); attempt++) {
+      for (int attempt = 1; attempt <= settings.retryAttempts(); attempt++) {
         if (restored(attempts, attempt)) {
           try {
             T result = finish.run();
-            context.listener().healed(attempt);
+            listener.healed(attempt);
             return result;
           } catch (SQLException again) {
             if (!isDeadlock(again, call)) {
               // The transaction is whole, and the call has failed as it would have anyway.
-              context.listener().healed(attempt);
+              listener.healed(attempt);
               throw again;
             }
             checkAtomic(call, again);
@@ -125,8 +119,8 @@ final class Replayer {
     } catch (RuntimeException | Error e) {
       // No application expects this to have cost its transaction, so it must not get to commit.
       journal.refuse(Refusal.EARLIER_FAILURE);
-      if (attempts.rolledBack() && !context.transaction().autoCommit()) {
-        lostTo = failure;
+      if (attempts.rolledBack() && !transaction.autoCommit()) {
+        transaction.lostTo(failure);
         abandonReplay(failure, call, hadWork);
       }
       throw e;
@@ -136,7 +130,7 @@ final class Replayer {
   /** Tells of a deadlock in a result set that no journal follows. */
   void unrecordedFetchFailed(SQLException failure, Call call) {
     if (isDeadlock(failure, call)) {
-      context.listener().deadlocked(call, failure);
+      listener.deadlocked(call, failure);
       admission.deadlocked();
       Refusal refusal = journal.refusal();
       surface(failure, new Refused(refusal == null ? Refusal.OPEN_CURSOR : refusal));
@@ -144,13 +138,11 @@ final class Replayer {
   }
 
   private boolean isDeadlock(SQLException exception, @Nullable Call call) {
-    Failure failure = context.classify(exception);
+    Failure failure = transaction.guard().examine(exception);
     if (failure == Failure.LOCK_TIMEOUT) {
-      context.listener().lockTimedOut(call, exception);
+      listener.lockTimedOut(call, exception);
     }
-    if (failure == Failure.DEADLOCK) {
-      context.transaction().noteDeadlock(exception);
-    } else {
+    if (failure != Failure.DEADLOCK) {
       journal.refuse(Refusal.EARLIER_FAILURE);
     }
     return failure == Failure.DEADLOCK;
@@ -161,12 +153,13 @@ final class Replayer {
     Refusal refusal = journal.refusal();
     if (refusal != null) {
       throw new Refused(refusal);
-    } else if (context.transaction().autoCommit()) {
+    } else if (transaction.autoCommit()) {
       if (!isAtomic(call)) {
         throw new Refused(Refusal.PARTLY_COMMITTED);
       }
-    } else if (context.has(Trait.FAILURE_ABORTS)
-        && (context.has(Trait.AUTOSAVE) || (call != null && !journal.savepoints().isEmpty()))) {
+    } else if (undone() == Undone.SINCE_SAVEPOINT
+        && (transaction.dialect().has(Trait.AUTOSAVE)
+            || (call != null && !journal.savepoints().isEmpty()))) {
       throw new Refused(Refusal.LIVE_SAVEPOINT);
     }
     for (Journal.Item item : journal.items()) {
@@ -201,14 +194,14 @@ final class Replayer {
 
   /** A later run of an autocommit call may have been sent as given, and committed some entries. */
   private void checkAtomic(@Nullable Call call, SQLException deadlock) throws SQLException {
-    if (context.transaction().autoCommit() && !isAtomic(call)) {
+    if (transaction.autoCommit() && !isAtomic(call)) {
       surface(deadlock, new Refused(Refusal.PARTLY_COMMITTED));
       throw deadlock;
     }
   }
 
   private boolean isAtomic(@Nullable Call call) {
-    return context.transaction().ownRolledBack() || (call != null && call.isSingleStatement());
+    return transaction.shortWasUndone() || (call != null && call.isSingleStatement());
   }
 
   /** Returns false if the attempt lost another deadlock. */
@@ -217,12 +210,12 @@ final class Replayer {
       attempts.restore(attempt);
       return true;
     } catch (SQLException e) {
-      Failure failure = context.classify(e);
+      Failure failure = transaction.guard().examine(e);
       if (failure == Failure.DEADLOCK) {
-        context.transaction().noteDeadlock(e);
+
         return false;
       }
-      boolean givenUp = failure == Failure.CANCELLED || context.sql().deadline().isClosed();
+      boolean givenUp = failure == Failure.CANCELLED || transaction.sql().deadline().isClosed();
       throw new Refused(givenUp ? Refusal.INTERRUPTED : Refusal.REPLAY_FAILED, e);
     } catch (RuntimeException e) {
       throw new Refused(Refusal.REPLAY_FAILED, e);
@@ -232,27 +225,31 @@ final class Replayer {
   private void surface(SQLException deadlock, Refused refused) {
     journal.refuse(Refusal.EARLIER_FAILURE);
     deadlock.addSuppressed(refused);
-    context.listener().surfaced(refused.refusal);
+    listener.surfaced(refused.refusal);
   }
 
   /** Leaves the transaction as the vendor's deadlock would have, as far as that can be done. */
   private void abandonReplay(SQLException deadlock, @Nullable Call call, boolean hadWork) {
-    if (context.transaction().autoCommit()) {
+    if (transaction.autoCommit()) {
       return;
     }
     try {
-      context.transaction().rollBack();
+      transaction.rollBack();
       admission.leave();
     } catch (SQLException | RuntimeException e) {
       // Part of a replay may stand, and must never be committed.
       deadlock.addSuppressed(e);
-      lostTo = deadlock;
+      transaction.lostTo(deadlock);
     }
-    if (context.has(Trait.FAILURE_ABORTS) && call != null) {
-      context.transaction().abort();
-    } else if (context.has(Trait.DEADLOCK_UNDOES_STATEMENT)
+    if (undone() == Undone.SINCE_SAVEPOINT && call != null) {
+      transaction.abort();
+    } else if (undone() == Undone.STATEMENT
         && (hadWork || (call != null && !call.isSingleStatement()))) {
-      lostTo = deadlock;
+      transaction.lostTo(deadlock);
     }
+  }
+
+  private Undone undone() {
+    return transaction.dialect().undoneBy(Failure.DEADLOCK);
   }
 }

@@ -112,7 +112,7 @@ public final class ResultRecording {
     try {
       more = use(vendors).next();
     } catch (SQLException e) {
-      more = journal.replayer().recoverFetch(e, execution, this, () -> use(vendors).next());
+      more = journal.replayer().replayAfterFetch(e, execution, this, () -> use(vendors).next());
     }
     Digest shown = digest;
     if (shown == null) {
@@ -265,7 +265,7 @@ public final class ResultRecording {
 
   private boolean isServerFailure(Exception e) {
     return e instanceof SQLException
-        && journal.context().classify((SQLException) e) != Failure.ORDINARY;
+        && journal.transaction().dialect().classify((SQLException) e) != Failure.ORDINARY;
   }
 
   /** Ends the reading, and returns the replay's result set if there is one. */

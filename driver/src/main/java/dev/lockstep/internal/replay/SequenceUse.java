@@ -1,5 +1,6 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.schema.Catalog;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Assignment;
@@ -10,7 +11,6 @@ import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Context;
 import dev.lockstep.internal.transaction.Refusal;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,13 +31,13 @@ import org.jspecify.annotations.Nullable;
 final class SequenceUse {
   private static final Pattern MAY_DRAW = Pattern.compile("(?i)\\b(nextval|next value|default)\\b");
 
-  private final Context context;
+  private final Catalog catalog;
   private final Set<TableName> indirect;
   private final Map<TableName, TableFacts> tables = new HashMap<>();
 
   /** A write to one of the indirect tables runs triggers, or goes through a view. */
-  SequenceUse(Context context, Set<TableName> indirect) {
-    this.context = context;
+  SequenceUse(Catalog catalog, Set<TableName> indirect) {
+    this.catalog = catalog;
     this.indirect = indirect;
   }
 
@@ -59,7 +59,7 @@ final class SequenceUse {
       }
     }
     for (TableName table : filled) {
-      TableFacts facts = context.catalog().freshFacts(table);
+      TableFacts facts = catalog.freshFacts(table);
       for (Column column : facts == null ? List.<Column>of() : facts.columns()) {
         if (column.is(Column.Mark.READS_LAST_DRAW)) {
           throw new Refused(Refusal.SESSION_STATE);
@@ -110,19 +110,6 @@ final class SequenceUse {
     return false;
   }
 
-  private static List<String> givenColumns(Target target, TableFacts table) {
-    if (!target.insertColumns().isEmpty()) {
-      return target.insertColumns();
-    }
-    List<String> visible = new ArrayList<>();
-    for (Column column : table.columns()) {
-      if (!column.is(Column.Mark.INVISIBLE)) {
-        visible.add(column.name());
-      }
-    }
-    return visible;
-  }
-
   private static boolean asksForDefault(Assignment value, Column column, BoundStatement step) {
     if (!column.is(Column.Mark.DRAWS_ON_ZERO)) {
       return value.source() == Assignment.Source.DEFAULT;
@@ -138,12 +125,22 @@ final class SequenceUse {
   private TableFacts facts(TableName table) throws SQLException, Refused {
     TableFacts facts = tables.get(table);
     if (facts == null) {
-      facts = context.catalog().freshFacts(table);
+      facts = catalog.freshFacts(table);
       if (facts == null) {
         throw new Refused(Refusal.UNKNOWN_TABLE);
       }
       tables.put(table, facts);
     }
     return facts;
+  }
+
+  private static List<String> givenColumns(Target target, TableFacts table) {
+    List<String> given = new ArrayList<>(target.insertColumns());
+    for (Column column : table.columns()) {
+      if (target.insertColumns().isEmpty() && !column.is(Column.Mark.INVISIBLE)) {
+        given.add(column.name());
+      }
+    }
+    return given;
   }
 }

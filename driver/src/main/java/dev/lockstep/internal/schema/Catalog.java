@@ -1,10 +1,13 @@
 package dev.lockstep.internal.schema;
 
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.schema.TableFacts.Mark;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,14 +31,17 @@ public final class Catalog {
 
   private final CatalogSource source;
   private final String server;
+  private final Settings settings;
   private final CatalogTransaction transaction;
   private final Map<TableName, Resolved> names = new HashMap<>();
   private boolean sessionChanged;
   private boolean uncommittedDdl;
 
-  public Catalog(CatalogSource source, String server, CatalogTransaction transaction) {
+  public Catalog(
+      CatalogSource source, String server, Settings settings, CatalogTransaction transaction) {
     this.source = source;
     this.server = server;
+    this.settings = settings;
     this.transaction = transaction;
   }
 
@@ -80,6 +86,16 @@ public final class Catalog {
     return facts == null ? null : facts.with(Mark.UNVERIFIED);
   }
 
+  /** A table's settings. The server is asked only where they depend on the table's schema. */
+  public TableSettings settings(TableName table) throws SQLException {
+    String schema = table.schemaName();
+    if (schema == null && settings.hasSchemaOverrides(table.simpleName())) {
+      TableId id = id(table);
+      schema = id == null ? null : id.schema().toLowerCase(Locale.ROOT);
+    }
+    return settings.table(schema, table.simpleName());
+  }
+
   /** The table that the name means, or null if there is none. */
   public @Nullable TableId id(TableName name) throws SQLException {
     return resolved(name).id;
@@ -113,18 +129,22 @@ public final class Catalog {
     ddlCount.incrementAndGet();
   }
 
-  /** Notes a commit or a rollback, whole or partial, which may undo or publish such changes. */
-  public void settle(boolean transactionEnded) {
-    if (sessionChanged) {
+  /**
+   * Notes a commit or a rollback, whole or partial, which may undo or publish such changes.
+   *
+   * @return whether the transaction had changed the session
+   */
+  public boolean settle(boolean transactionEnded) {
+    boolean changed = sessionChanged;
+    if (changed) {
       names.clear();
     }
     if (uncommittedDdl) {
       ddlCount.incrementAndGet();
     }
-    if (transactionEnded) {
-      sessionChanged = false;
-      uncommittedDdl = false;
-    }
+    sessionChanged &= !transactionEnded;
+    uncommittedDdl &= !transactionEnded;
+    return changed;
   }
 
   private Resolved resolved(TableName name) throws SQLException {

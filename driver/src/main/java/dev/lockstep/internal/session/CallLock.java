@@ -1,5 +1,6 @@
 package dev.lockstep.internal.session;
 
+import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.query.Work;
@@ -34,6 +35,14 @@ final class CallLock {
   /** Runs work that has no timeout, and that nothing but a close or an interrupt can end. */
   <T> T run(Work<T> work) throws SQLException {
     return run(new CallDeadline(0), work);
+  }
+
+  void perform(Action action) throws SQLException {
+    run(
+        () -> {
+          action.run();
+          return true;
+        });
   }
 
   <T> T run(CallDeadline deadline, Work<T> work) throws SQLException {

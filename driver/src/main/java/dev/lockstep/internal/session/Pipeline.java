@@ -1,5 +1,6 @@
 package dev.lockstep.internal.session;
 
+import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.gate.Gate;
 import dev.lockstep.internal.locking.NamedLocks;
@@ -8,14 +9,17 @@ import dev.lockstep.internal.order.PendingBatches;
 import dev.lockstep.internal.recipe.Recipes;
 import dev.lockstep.internal.replay.Replay;
 import dev.lockstep.internal.replay.Replay.Outcome;
+import dev.lockstep.internal.report.Monitoring;
 import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.Stage;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.regex.Pattern;
 
 /** One connection's mechanisms. A call flows one way: gate, replay, recipes, order, vendor. */
@@ -26,41 +30,73 @@ final class Pipeline {
 
   final PendingBatches pending = new PendingBatches();
   final Replay replay;
-  final Boundaries boundaries;
-  private final Context context;
+  private final Transaction transaction;
+  private final Listener listener;
   private final Gate gate;
   private final Stage writer;
 
-  Pipeline(Context context, Replay.Fetches fetches, boolean exclusive) throws SQLException {
-    this.context = context;
-    NamedLocks namedLocks = new NamedLocks(context);
-    Stage orderer = new Orderer(context, pending);
-    writer = context.settings().hasRecipes() ? new Recipes(context, namedLocks, orderer) : orderer;
-    gate = new Gate(context, namedLocks);
-    replay = new Replay(context, this::write, gate, fetches);
-    boundaries = new Boundaries(context, replay, gate, pending, exclusive);
+  Pipeline(Transaction transaction, Settings settings, Replay.Fetches fetches) {
+    this.transaction = transaction;
+    listener = Monitoring.observe(transaction.sql(), transaction.dialect(), settings);
+    NamedLocks namedLocks = new NamedLocks(transaction, settings);
+    Stage orderer = new Orderer(transaction, listener, pending);
+    writer =
+        settings.hasRecipes()
+            ? new Recipes(transaction, settings, listener, namedLocks, orderer)
+            : orderer;
+    gate = new Gate(transaction, settings, listener, namedLocks);
+    replay = new Replay(transaction, settings, listener, this::write, gate, fetches);
   }
 
-  Outcome run(Call call, Statement statement) throws SQLException {
-    replay.checkNotLost();
-    boundaries.begin();
+  /** Makes sure that the present transaction is being followed. */
+  void begin() throws SQLException {
+    boolean autoCommit = transaction.sql().connection().getAutoCommit();
+    if (autoCommit != transaction.autoCommit()) {
+      end(false);
+      transaction.setMode(autoCommit, false);
+    }
+    if (!transaction.isOpen()) {
+      replay.begin(transaction.begin());
+    }
+  }
+
+  /** Ends the transaction; {@code seen} is false if another may already be under way. */
+  void end(boolean seen) {
+    boolean open = transaction.isOpen();
+    pending.clear();
+    if (open) {
+      replay.end();
+    }
+    // Even with none open: an earlier attempt may have been unable to release a named lock.
+    gate.leave();
+    transaction.end(seen);
+    if (open) {
+      listener.ended();
+    }
+  }
+
+  Outcome run(Call call, VendorStatement statement) throws SQLException {
+    transaction.checkNotLost();
+    begin();
     boolean succeeded = false;
     try {
-      boundaries.before(call);
+      transaction.before(call);
       if (!passes(call)) {
         enterGate(call);
       }
-      context.listener().running(call);
+      listener.running(call);
       Outcome outcome = replay.run(call, statement);
       succeeded = true;
       return outcome;
     } catch (SQLException e) {
-      if (context.classify(e) == Failure.CONNECTION_LOST) {
-        boundaries.end(false);
+      if (transaction.dialect().classify(e) == Failure.CONNECTION_LOST) {
+        end(false);
       }
       throw e;
     } finally {
-      boundaries.after(call, succeeded);
+      if (transaction.after(call, succeeded)) {
+        end(true);
+      }
     }
   }
 
@@ -73,11 +109,13 @@ final class Pipeline {
     }
   }
 
-  private Object write(Call call, Statement statement, boolean loaded) throws SQLException {
+  private Result write(Call call, VendorStatement statement) throws SQLException {
+    Result result = null;
     try {
-      return passes(call) ? call.send(statement, loaded) : writer.run(call, statement, loaded);
+      result = passes(call) ? statement.send(call) : writer.run(call, statement);
+      return result;
     } finally {
-      context.transaction().ran(call);
+      transaction.sent(call, result != null);
     }
   }
 
@@ -89,6 +127,6 @@ final class Pipeline {
         return true;
       }
     }
-    return boundaries.textControlled();
+    return transaction.textControlled();
   }
 }

@@ -6,42 +6,47 @@ import dev.lockstep.internal.dialect.Dialects;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.order.Orderer;
+import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.replay.Replay;
 import dev.lockstep.internal.replay.Replay.Change;
 import dev.lockstep.internal.replay.Replay.Outcome;
-import dev.lockstep.internal.report.Monitoring;
 import dev.lockstep.internal.sql.Script;
+import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Batch;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
-import dev.lockstep.internal.transaction.Context;
+import dev.lockstep.internal.statement.VendorStatement;
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
-import java.sql.Statement;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Lockstep's side of one connection: what the wrappers call. */
 public final class Session {
   private final Connection connection;
-  private final Context context;
+  private final Dialect dialect;
+  private final Settings settings;
+  private final Transaction transaction;
   private final CallLock lock;
   private final Pipeline pipeline;
   private final Replay replay;
-  private final Boundaries boundaries;
+  private final AtomicInteger schemaVersion = new AtomicInteger();
 
   private Session(QueryRunner sql, Dialect dialect, Settings settings, boolean exclusive)
       throws SQLException {
+    this.dialect = dialect;
+    this.settings = settings;
     connection = sql.connection();
-    context = new Context(sql, dialect, settings, Monitoring.observe(sql, dialect, settings));
+    transaction = new Transaction(sql, dialect, settings, exclusive);
     lock = new CallLock(sql, this::endForGood);
-    pipeline = new Pipeline(context, lock::run, exclusive);
+    pipeline = new Pipeline(transaction, settings, lock::run);
     replay = pipeline.replay;
-    boundaries = pipeline.boundaries;
   }
 
   /**
@@ -57,13 +62,13 @@ public final class Session {
   }
 
   public boolean has(Trait trait) {
-    return context.has(trait);
+    return dialect.has(trait);
   }
 
   public Script analyse(String sql) throws SQLException {
     return lock.isClosed()
-        ? Script.of("", context.dialect().syntax(""))
-        : lock.run(() -> Script.of(sql, context.dialect().syntax(sql)));
+        ? Script.of("", dialect.syntax(""))
+        : lock.run(() -> Script.of(sql, dialect.syntax(sql)));
   }
 
   /** How many more bytes are worth keeping only so that they can be replayed. */
@@ -78,7 +83,7 @@ public final class Session {
 
   /** Changes when statements that were made earlier may be in another schema than new ones. */
   public int schemaVersion() {
-    return boundaries.schemaVersion();
+    return schemaVersion.get();
   }
 
   /** Notes a batch's first entry, and returns whether the batch is needed whatever its size. */
@@ -86,7 +91,6 @@ public final class Session {
     if (!lock.isClosed() && !connection.getAutoCommit()) {
       lock.run(() -> pipeline.pending.add(batch));
     }
-    Settings settings = context.settings();
     return settings.hasRecipes()
         || (Orderer.mayOrder(first)
             && (settings.defaults().order() || !settings.overrides().isEmpty()));
@@ -97,82 +101,84 @@ public final class Session {
     lock.withoutWaiting(() -> pipeline.pending.remove(batch));
   }
 
-  public Outcome execute(Call call, Statement statement, CallDeadline deadline)
+  public Outcome execute(Call call, VendorStatement statement, CallDeadline deadline)
       throws SQLException {
+    for (Shape shape : call.shapes()) {
+      if (shape.kind() == Shape.Kind.USE && has(Trait.STATEMENTS_KEEP_SCHEMA)) {
+        schemaVersion.incrementAndGet();
+      }
+    }
     return lock.run(deadline, () -> pipeline.run(call, statement));
   }
 
   public void commit() throws SQLException {
-    lock.run(
+    lock.perform(
         () -> {
           if (lock.isClosed() || connection.getAutoCommit()) {
             connection.commit();
-            return true;
+            return;
           }
-          replay.checkNotLost();
-          boundaries.begin();
+          transaction.checkNotLost();
+          pipeline.begin();
           boolean committed = false;
           try {
             replay.commit();
             committed = true;
           } finally {
-            boundaries.end(committed);
+            pipeline.end(committed);
           }
-          return true;
         });
   }
 
   public void rollback() throws SQLException {
-    lock.run(
+    lock.perform(
         () -> {
           boolean rolledBack = false;
           try {
             connection.rollback();
             rolledBack = true;
-            replay.applicationRolledBack();
+            transaction.lostTo(null);
           } finally {
-            boundaries.end(rolledBack || connection.isClosed() || connection.getAutoCommit());
+            pipeline.end(rolledBack || connection.isClosed() || connection.getAutoCommit());
           }
-          return true;
         });
   }
 
   public void setAutoCommit(boolean autoCommit) throws SQLException {
-    lock.run(
+    lock.perform(
         () -> {
           boolean before = connection.getAutoCommit();
           if (autoCommit) {
-            replay.checkNotLost();
+            transaction.checkNotLost();
           }
           try {
             connection.setAutoCommit(autoCommit);
           } catch (SQLException e) {
-            boundaries.end(false);
+            pipeline.end(false);
             throw e;
           }
-          boundaries.autoCommitSet(before, autoCommit);
-          return true;
+          if (before != autoCommit) {
+            pipeline.end(true);
+            transaction.setMode(autoCommit, true);
+          }
         });
   }
 
   public Savepoint setSavepoint(@Nullable String name, Work<Savepoint> set) throws SQLException {
-    return inTransaction(() -> replay.setSavepoint(name, set));
+    Savepoint[] savepoint = new Savepoint[1];
+    inTransaction(() -> savepoint[0] = replay.setSavepoint(name, set));
+    return savepoint[0];
   }
 
   public void releaseSavepoint(Savepoint savepoint) throws SQLException {
-    inTransaction(
-        () -> {
-          replay.releaseSavepoint(savepoint);
-          return true;
-        });
+    inTransaction(() -> replay.releaseSavepoint(savepoint));
   }
 
   public void rollback(Savepoint savepoint) throws SQLException {
     inTransaction(
         () -> {
-          context.catalog().settle(false);
+          transaction.catalog().settle(false);
           replay.rollBackTo(savepoint);
-          return true;
         });
   }
 
@@ -182,15 +188,14 @@ public final class Session {
         () -> {
           String before = boundSchema();
           change.apply(connection);
-          boundaries.sessionChanged();
+          transaction.sessionChanged();
           if (!before.equals(boundSchema())) {
-            boundaries.schemaChanged();
+            schemaVersion.incrementAndGet();
           }
-          if (context.has(Trait.FAILURE_ABORTS)) {
-            context.transaction().touch();
+          if (has(Trait.TRANSACTIONAL_SETTINGS)) {
+            transaction.touch();
           }
           replay.changed(change);
-          return true;
         });
   }
 
@@ -198,18 +203,16 @@ public final class Session {
    * Changes a mode of the connection, such as its isolation, that a replay cannot change midway.
    */
   public void changeMode(Change change) throws SQLException {
-    lock.run(
+    lock.perform(
         () -> {
           change.apply(connection);
-          context.dialect().sessionChanged();
+          dialect.sessionChanged();
           replay.changedUnrepeatably();
-          return true;
         });
   }
 
-  /** Sets client information, which PostgreSQL holds in a setting that a rollback undoes. */
   public void changeClientInfo(Change change) throws SQLException {
-    if (lock.isClosed() || !context.has(Trait.FAILURE_ABORTS)) {
+    if (lock.isClosed() || !has(Trait.TRANSACTIONAL_SETTINGS)) {
       change.apply(connection);
       return;
     }
@@ -217,24 +220,30 @@ public final class Session {
         () -> {
           change.apply(connection);
           replay.changed(change);
-          return true;
         });
   }
 
   /** Notes a failed fetch from a result set that no journal follows, so that it is reported. */
   public void fetchFailed(SQLException failure, Call call) {
-    Failure kind = context.classify(failure);
-    if (kind != Failure.DEADLOCK && kind != Failure.LOCK_TIMEOUT) {
-      return;
-    }
+    Failure kind = dialect.classify(failure);
     try {
-      inTransaction(
-          () -> {
-            replay.fetchFailed(failure, call);
-            return true;
-          });
+      if (kind == Failure.DEADLOCK || kind == Failure.LOCK_TIMEOUT) {
+        inTransaction(() -> replay.fetchFailed(failure, call));
+      }
     } catch (SQLException e) {
       failure.addSuppressed(e);
+    }
+  }
+
+  /** Throws a failure that Lockstep met in reading a value, if it may have cost the transaction. */
+  public void checkHarmless(SQLException failure) throws SQLException {
+    // Where any error of the server's may end it unseen, only the client's are harmless.
+    boolean doubtful =
+        failure.getErrorCode() != 0
+            && (has(Trait.HIDES_ROLLBACK) || has(Trait.FAILURE_MAY_ROLL_BACK));
+    if (doubtful || dialect.classify(failure) != Failure.ORDINARY) {
+      failed();
+      throw failure;
     }
   }
 
@@ -243,71 +252,55 @@ public final class Session {
     lock.withoutWaiting(() -> replay.refuse(Refusal.EARLIER_FAILURE));
   }
 
-  /** Throws a failure that Lockstep met in reading a value, if it may have cost the transaction. */
-  public void checkHarmless(SQLException failure) throws SQLException {
-    // Where any error of the server's may end the transaction unseen, only the client's are
-    // harmless.
-    boolean doubtful =
-        failure.getErrorCode() != 0
-            && (context.has(Trait.HIDES_ROLLBACK) || context.has(Trait.FAILURE_MAY_ROLL_BACK));
-    if (doubtful || context.classify(failure) != Failure.ORDINARY) {
-      failed();
-      throw failure;
-    }
-  }
-
   /** Notes work in the transaction that does not pass through Lockstep. */
   public void unseenWork(Refusal reason) throws SQLException {
     inTransaction(
         () -> {
-          boundaries.unseenWork(reason);
-          return true;
+          transaction.unwrapped(reason == Refusal.UNWRAPPED ? 1 : 0);
+          transaction.touch();
+          replay.refuse(reason);
         });
   }
 
   /** Notes that the application has taken one of the vendor's objects. */
   public void unwrapped() throws SQLException {
-    inTransaction(
-        () -> {
-          boundaries.unwrapped(1);
-          boundaries.unseenWork(Refusal.UNWRAPPED);
-          return true;
-        });
+    unseenWork(Refusal.UNWRAPPED);
   }
 
   /** Notes that such an object has been closed. */
   public void unwrappedClosed() {
-    lock.withoutWaiting(() -> boundaries.unwrapped(-1));
+    lock.withoutWaiting(() -> transaction.unwrapped(-1));
   }
 
-  /** Ends any wait, and gives up the transaction's turns: now, or when the running call returns. */
+  /** Ends any wait, and releases the named locks: now, or when the running call returns. */
   public void close() {
     lock.close();
   }
 
   private void endForGood() {
-    boundaries.end(false);
+    pipeline.end(false);
   }
 
   /** The schema that a statement made now would stay in. */
   private String boundSchema() throws SQLException {
-    return context.has(Trait.STATEMENTS_KEEP_SCHEMA)
+    return has(Trait.STATEMENTS_KEEP_SCHEMA)
         ? connection.getCatalog() + "." + connection.getSchema()
         : "";
   }
 
-  private <T> T inTransaction(Work<T> work) throws SQLException {
-    return lock.run(
+  private void inTransaction(Action action) throws SQLException {
+    lock.perform(
         () -> {
           if (lock.isClosed()) {
-            return work.run();
+            action.run();
+            return;
           }
-          boundaries.begin();
+          pipeline.begin();
           try {
-            return work.run();
+            action.run();
           } finally {
-            if (context.transaction().autoCommit()) {
-              boundaries.end(true);
+            if (transaction.autoCommit()) {
+              pipeline.end(true);
             }
           }
         });

@@ -1,4 +1,4 @@
-/** One connection's way through the mechanisms, and the boundaries of its transactions. */
+/** One connection's way through the mechanisms. */
 @NullMarked
 package dev.lockstep.internal.session;
 

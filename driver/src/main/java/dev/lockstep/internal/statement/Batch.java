@@ -18,7 +18,6 @@ public final class Batch {
   private boolean known = true;
   private boolean repeatable = true;
   private boolean outgrown;
-  private int lockedAhead;
 
   /** Adds an entry. A batch that outgrows Lockstep's share of the heap is forgotten. */
   public void add(Entry entry) {
@@ -81,19 +80,5 @@ public final class Batch {
 
   boolean repeatable() {
     return known && repeatable;
-  }
-
-  boolean lockedAhead() {
-    return lockedAhead == count;
-  }
-
-  /** The entries whose rows no run has locked yet. */
-  public List<Entry> notLockedAhead() {
-    return entries.subList(Math.min(lockedAhead, entries.size()), entries.size());
-  }
-
-  /** Notes whether the transaction has already locked these rows, for a run of batches. */
-  public void lockedAhead(boolean locked) {
-    lockedAhead = locked ? count : 0;
   }
 }

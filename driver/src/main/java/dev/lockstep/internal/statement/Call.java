@@ -1,20 +1,19 @@
 package dev.lockstep.internal.statement;
 
-import dev.lockstep.internal.sql.ParsedStatement;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One {@code execute} call of any form. It holds no object of the vendor's. */
+/** One {@code execute} call of any form. It is immutable, and holds no object of the vendor's. */
 public final class Call {
   /** What sets a statement apart from an ordinary one. */
   public enum Flag {
@@ -26,55 +25,67 @@ public final class Call {
     OPAQUE
   }
 
+  /** The values that a prepared statement must be left with after its batch. */
+  final @Nullable Entry bindings;
+
   private final StatementSpec spec;
-  private final Invocation<?> invocation;
+  private final Invocation invocation;
   private final Set<Flag> flags;
+  private final String sql;
   private final List<Entry> entries;
   private final List<Shape> shapes;
   private final @Nullable Batch batch;
-  private final @Nullable Entry bindings;
   private final boolean repeatable;
-  private List<Entry> followers = List.of();
-  private @Nullable SQLWarning warnings;
+  private final List<List<Entry>> followers;
 
   /** A single execution; {@code intact} is false if the driver may send other values than ours. */
   public Call(
-      StatementSpec spec, Invocation<?> invocation, Set<Flag> flags, Entry entry, boolean intact) {
+      StatementSpec spec, Invocation invocation, Set<Flag> flags, Entry entry, boolean intact) {
     this.spec = spec;
     this.invocation = invocation;
     this.flags = flags;
+    sql = entry.sql();
     entries = intact ? List.of(entry) : List.of();
-    shapes = shapesOf(entry);
+    shapes = entry.shapes();
     batch = null;
     bindings = null;
     repeatable = entry.use() && intact;
+    followers = List.of();
   }
 
-  /** A batch, and the values that its statement must be left with, if it is prepared. */
+  /** A batch that its statement has given up, with that statement's values if it is prepared. */
   public Call(
       StatementSpec spec,
-      Invocation<long[]> invocation,
+      Invocation invocation,
       Set<Flag> flags,
       Batch batch,
       @Nullable Entry bindings) {
+    this(spec, invocation, flags, batch, bindings, List.of());
+  }
+
+  private Call(
+      StatementSpec spec,
+      Invocation invocation,
+      Set<Flag> flags,
+      Batch batch,
+      @Nullable Entry bindings,
+      List<List<Entry>> followers) {
     this.spec = spec;
     this.invocation = invocation;
     this.flags = flags;
-    entries = batch.entries();
-    shapes = List.copyOf(batch.shapes());
     this.batch = batch;
     this.bindings = bindings;
+    this.followers = followers;
+    sql = "";
+    entries = batch.entries();
+    shapes = List.copyOf(batch.shapes());
     repeatable = batch.repeatable() && (bindings == null || bindings.repeatable());
   }
 
-  private static List<Shape> shapesOf(Entry entry) {
-    List<ParsedStatement> statements = entry.statements();
-    if (statements.size() == 1) {
-      return List.of(statements.get(0).shape());
-    }
-    Set<Shape> distinct = new LinkedHashSet<>();
-    statements.forEach(parsed -> distinct.add(parsed.shape()));
-    return List.copyOf(distinct);
+  public Call withFollowers(List<List<Entry>> others) {
+    return batch == null || others.isEmpty()
+        ? this
+        : new Call(spec, invocation, flags, batch, bindings, others);
   }
 
   public StatementSpec spec() {
@@ -125,12 +136,17 @@ public final class Call {
 
   /** The tables that the call locks, in the order that it names them. */
   public List<TableName> locked() {
-    if (shapes.size() == 1) {
-      return shapes.get(0).locked();
-    }
+    return shapes.size() == 1 ? shapes.get(0).locked() : lockedBy(shapes);
+  }
+
+  public static List<TableName> lockedBy(Collection<Shape> shapes) {
     Set<TableName> tables = new LinkedHashSet<>();
     shapes.forEach(shape -> tables.addAll(shape.locked()));
     return new ArrayList<>(tables);
+  }
+
+  public boolean understood() {
+    return shapes.stream().allMatch(Shape::understood);
   }
 
   /** Whether every value can be sent again. */
@@ -143,35 +159,23 @@ public final class Call {
     return batch != null && batch.outgrown();
   }
 
-  /** Whether an earlier batch of the same run has locked this one's rows. */
-  public boolean lockedAhead() {
-    return batch != null && batch.lockedAhead();
-  }
-
-  /** The entries of other batches whose rows this call locks too. A replay locks them again. */
-  public List<Entry> followers() {
+  /** The entries of later batches whose rows this call locked too. A replay locks them again. */
+  public List<List<Entry>> followers() {
     return followers;
   }
 
-  public void followers(List<Entry> followers) {
-    this.followers = followers;
-  }
-
-  /** The call's warnings, if Lockstep had to fetch them before a commit of its own cleared them. */
-  public @Nullable SQLWarning warnings() {
-    return warnings;
-  }
-
-  public void warnings(@Nullable SQLWarning warnings) {
-    this.warnings = warnings;
+  /** Calls the method on a statement that holds the call's values or batch. */
+  public Result invoke(Statement statement) throws SQLException {
+    return invocation.on(statement, sql);
   }
 
   /** About how many bytes of heap the call keeps, a prepared statement's text aside. */
   public long size() {
     long size = 160 + spec.size() + (batch == null ? 0 : 320 + batch.size());
     size += bindings == null ? 0 : bindings.size();
-    for (Entry entry : batch == null ? entries : followers) {
-      size += entry.size();
+    size += batch == null && !entries.isEmpty() ? entries.get(0).size() : 0;
+    for (List<Entry> follower : followers) {
+      size += follower.stream().mapToLong(Entry::size).sum();
     }
     return size;
   }
@@ -180,43 +184,6 @@ public final class Call {
   public void release() {
     if (batch != null) {
       batch.release();
-    }
-  }
-
-  /** Sends the call as the application gave it. */
-  public Object send(Statement statement, boolean loaded) throws SQLException {
-    if (loaded) {
-      return invocation.on(statement);
-    } else if (isBatch()) {
-      return send(statement, entries);
-    }
-    entries.get(0).bind(statement);
-    return invocation.on(statement);
-  }
-
-  /** Sends these entries as the statement's batch, and leaves it the application's values. */
-  public long[] send(Statement statement, List<Entry> some) throws SQLException {
-    statement.clearBatch();
-    long[] counts;
-    try {
-      Entry.addAll(some, statement);
-      counts = (long[]) invocation.on(statement);
-    } catch (SQLException | RuntimeException e) {
-      try {
-        bindAgain(statement);
-      } catch (SQLException unusable) {
-        // The first failure is the one that says why.
-      }
-      throw e;
-    }
-    bindAgain(statement);
-    return counts;
-  }
-
-  /** Done after the batch, since some drivers leave the values of the entry that ran last. */
-  private void bindAgain(Statement statement) throws SQLException {
-    if (bindings != null && !statement.isClosed()) {
-      bindings.bind(statement);
     }
   }
 

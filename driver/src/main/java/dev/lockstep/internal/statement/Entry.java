@@ -2,11 +2,13 @@ package dev.lockstep.internal.statement;
 
 import dev.lockstep.internal.sql.ParsedStatement;
 import dev.lockstep.internal.sql.Script;
+import dev.lockstep.internal.sql.Shape;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One SQL text with its values: an entry of a batch, or all of a single execution. */
@@ -28,6 +30,17 @@ public final class Entry {
 
   public List<ParsedStatement> statements() {
     return script.statements();
+  }
+
+  /** The distinct statements, in order. */
+  List<Shape> shapes() {
+    List<ParsedStatement> statements = statements();
+    return statements.size() == 1
+        ? List.of(statements.get(0).shape())
+        : statements.stream()
+            .map(ParsedStatement::shape)
+            .distinct()
+            .collect(Collectors.toUnmodifiableList());
   }
 
   /** The value of a parameter, counted from one; null if it is not set. */

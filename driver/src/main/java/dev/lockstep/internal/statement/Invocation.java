@@ -3,8 +3,9 @@ package dev.lockstep.internal.statement;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** A method that the application called on a statement, to be called on any like it. */
+/** The {@code execute} method that the application called, to be called on any like statement. */
 @FunctionalInterface
-public interface Invocation<T> {
-  T on(Statement statement) throws SQLException;
+public interface Invocation {
+  /** A prepared statement and a batch ignore the text. */
+  Result on(Statement statement, String sql) throws SQLException;
 }

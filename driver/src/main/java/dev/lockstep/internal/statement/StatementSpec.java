@@ -11,7 +11,8 @@ public final class StatementSpec {
   /** The method of the connection that made the statement. */
   @FunctionalInterface
   public interface Opener {
-    Statement open(Connection connection) throws SQLException;
+    /** A plain statement ignores the text. */
+    Statement open(Connection connection, String sql) throws SQLException;
   }
 
   /** A setter of the statement, with its argument. */
@@ -21,15 +22,17 @@ public final class StatementSpec {
   }
 
   private final Opener opener;
+  private final String sql;
   private final Map<String, Option> options;
   private final int timeout;
 
-  public StatementSpec(Opener opener) {
-    this(opener, Map.of(), 0);
+  public StatementSpec(Opener opener, String sql) {
+    this(opener, sql, Map.of(), 0);
   }
 
-  private StatementSpec(Opener opener, Map<String, Option> options, int timeout) {
+  private StatementSpec(Opener opener, String sql, Map<String, Option> options, int timeout) {
     this.opener = opener;
+    this.sql = sql;
     this.options = options;
     this.timeout = timeout;
   }
@@ -39,11 +42,11 @@ public final class StatementSpec {
     Map<String, Option> changed = new LinkedHashMap<>(options);
     changed.remove(name);
     changed.put(name, option);
-    return new StatementSpec(opener, changed, timeout);
+    return new StatementSpec(opener, sql, changed, timeout);
   }
 
   public StatementSpec withTimeout(int seconds) {
-    return new StatementSpec(opener, options, seconds);
+    return new StatementSpec(opener, sql, options, seconds);
   }
 
   /** The query timeout in seconds, or zero. {@link #open} does not set it. */
@@ -53,7 +56,7 @@ public final class StatementSpec {
 
   /** Makes another statement like the application's. */
   public Statement open(Connection connection) throws SQLException {
-    Statement statement = opener.open(connection);
+    Statement statement = opener.open(connection, sql);
     try {
       for (Option option : options.values()) {
         option.apply(statement);

@@ -1,4 +1,6 @@
-/** One call of the application as data: its SQL, its values, and how to send it again. */
+/**
+ * One call of the application as immutable data: its SQL, copies of its values, and how to send it.
+ */
 @NullMarked
 package dev.lockstep.internal.statement;
 

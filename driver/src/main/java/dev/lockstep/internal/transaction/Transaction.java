@@ -1,78 +1,202 @@
 package dev.lockstep.internal.transaction;
 
+import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.dialect.Dialect;
-import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.Trait;
-import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.query.Lookup;
 import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.Catalog;
 import dev.lockstep.internal.schema.CatalogTransaction;
 import dev.lockstep.internal.schema.Snapshot;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
-import java.lang.ref.WeakReference;
+import dev.lockstep.internal.transaction.StartDetector.Start;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the connection's current transaction has done, as far as the mechanisms must know. */
+/**
+ * The state of one connection's transaction, and the way to its server. In autocommit each call is
+ * a transaction. Only the holder of the connection's call lock changes it.
+ */
 public final class Transaction implements CatalogTransaction {
-  private static final Log log = Log.of("context");
-  private static final int MAX_CAUSES = 16;
-  private static final String SHIELD = "SAVEPOINT lockstep_shield";
+  private static final Pattern ENDS_TRANSACTION =
+      Pattern.compile("(?i)(COMMIT|ROLLBACK|END|ABORT)( WORK| TRANSACTION)?");
 
-  /** Throws unless a failure has left the transaction whole. */
-  @FunctionalInterface
-  private interface Check {
-    void after(Exception failure) throws SQLException;
+  /** What a rollback would take away. */
+  private enum Progress {
+    NOTHING,
+    WORK,
+    LOCKS
+  }
+
+  /** Where an autocommit call stands with the short transaction that Lockstep may give it. */
+  private enum Wrapping {
+    NONE,
+    OPEN,
+    ROLLED_BACK
   }
 
   private final QueryRunner sql;
   private final Dialect dialect;
-  private boolean autoCommit = true;
-  private boolean startSeen;
-  private boolean untouched;
-  private boolean holdsLocks;
-  private boolean hasSnapshot;
-  private boolean doomed;
-  private boolean ownRolledBack;
+  private final Catalog catalog;
+  private final StartDetector starts;
+  private final QueryGuard guard = new QueryGuard(this);
+  private final HeldLocks held = new HeldLocks();
+
+  /** JDBC's mode, as the application set it. */
+  private boolean autoCommit;
+
+  /** Null between transactions. */
+  private @Nullable Start start;
+
+  private Progress progress = Progress.NOTHING;
+  private Wrapping wrapping = Wrapping.NONE;
   private long generation;
   private List<TableName> firstTables = List.of();
-  private WeakReference<@Nullable Throwable> lastDeadlock = new WeakReference<>(null);
-  private boolean deadlockUndidAll;
+  private boolean hasSnapshot;
+  private boolean doomed;
 
-  Transaction(QueryRunner sql, Dialect dialect) {
+  /** The deadlock after which Lockstep rolled back more than the server had, until a rollback. */
+  private @Nullable SQLException lostTo;
+
+  /** {@code exclusive} says that no transaction is open, and nobody else can use the connection. */
+  public Transaction(QueryRunner sql, Dialect dialect, Settings settings, boolean exclusive)
+      throws SQLException {
     this.sql = sql;
     this.dialect = dialect;
+    autoCommit = sql.connection().getAutoCommit();
+    starts = new StartDetector(dialect, exclusive, autoCommit);
+    catalog = new Catalog(dialect.catalog(), dialect.server(), settings, this);
   }
 
-  /** Starts tracking a transaction. One whose start was not seen may have done anything. */
-  public void begin(boolean autoCommit, boolean startSeen) {
-    this.autoCommit = autoCommit;
-    this.startSeen = startSeen;
-    untouched = startSeen;
-    holdsLocks = !startSeen;
-    hasSnapshot = false;
-    firstTables = List.of();
-    doomed = false;
-    ownRolledBack = false;
-    generation++;
+  public QueryRunner sql() {
+    return sql;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  /** Makes the failures of Lockstep's queries harmless to this transaction. */
+  public QueryGuard guard() {
+    return guard;
+  }
+
+  public HeldLocks held() {
+    return held;
+  }
+
+  // Bounds
+
+  public boolean isOpen() {
+    return start != null;
   }
 
   /** Whether each statement commits by itself. */
   public boolean autoCommit() {
-    return autoCommit;
+    return autoCommit && wrapping != Wrapping.OPEN;
   }
+
+  /** Whether SQL text controls the transaction, so that every call must pass through. */
+  public boolean textControlled() {
+    return start == Start.BY_TEXT;
+  }
+
+  /** Notes JDBC's mode between transactions; {@code seen} is false if Lockstep did not set it. */
+  public void setMode(boolean autoCommit, boolean seen) {
+    this.autoCommit = autoCommit;
+    if (!seen) {
+      starts.modeChangedUnseen();
+    }
+  }
+
+  /** Starts following a transaction. Returns why it cannot be replayed, or null. */
+  public @Nullable Refusal begin() throws SQLException {
+    Start found = starts.detect(autoCommit);
+    start = found;
+    wrapping = Wrapping.NONE;
+    reset();
+    Refusal obstacle = starts.obstacle(found, autoCommit);
+    if (obstacle != null) {
+      touch();
+    }
+    return obstacle;
+  }
+
+  /** Ends it; {@code seen} is false if another may already be under way. */
+  public void end(boolean seen) {
+    starts.ended(seen);
+    if (isOpen() && catalog.settle(true)) {
+      dialect.sessionChanged();
+    }
+    start = null;
+    held.clear();
+  }
+
+  /** Counts the vendor's objects that the application holds, and could run anything through. */
+  public void unwrapped(int change) {
+    starts.unwrapped(change, !isOpen() && !autoCommit);
+  }
+
+  /** Notes a call of the application's before it runs. */
+  public void before(Call call) {
+    for (Shape shape : call.shapes()) {
+      start = shape.kind() == Shape.Kind.TRANSACTION_CONTROL ? Start.BY_TEXT : start;
+    }
+  }
+
+  /** Notes what that call may have changed, and returns whether it has ended the transaction. */
+  public boolean after(Call call, boolean succeeded) {
+    for (Shape shape : call.shapes()) {
+      starts.ran(shape, autoCommit);
+      Shape.Kind kind = shape.kind();
+      if (kind != Shape.Kind.SHOW && Repeatability.of(shape) != null) {
+        sessionChanged();
+      }
+      if (kind == Shape.Kind.DDL || kind == Shape.Kind.UNKNOWN) {
+        catalog.ddlRan();
+      }
+    }
+    return autoCommit || (textControlled() && succeeded && endsTransaction(call));
+  }
+
+  /** Notes that names may now mean other tables, or that the session's modes have changed. */
+  public void sessionChanged() {
+    dialect.sessionChanged();
+    catalog.sessionChanged();
+  }
+
+  /** Asking the server is not enough: some call a transaction idle that has only read. */
+  private boolean endsTransaction(Call call) {
+    List<BoundStatement> statements = BoundStatement.of(call.entries());
+    Shape last = statements.isEmpty() ? null : statements.get(statements.size() - 1).shape();
+    try {
+      return last != null
+          && last.kind() == Shape.Kind.TRANSACTION_CONTROL
+          && ENDS_TRANSACTION.matcher(last.text()).matches()
+          && starts.isIdle(sql.connection().getAutoCommit());
+    } catch (SQLException e) {
+      return false; // The application has just ended its transaction, so nothing was lost.
+    }
+  }
+
+  // What it has done
 
   /** Whether a rollback now would undo nothing that anyone could miss. */
   public boolean untouched() {
-    return untouched;
+    return progress == Progress.NOTHING;
   }
 
   public boolean holdsLocks() {
-    return holdsLocks;
+    return progress == Progress.LOCKS;
   }
 
   /** Whether the application has made a plain read of a table. */
@@ -82,15 +206,10 @@ public final class Transaction implements CatalogTransaction {
 
   @Override
   public Snapshot snapshotFor(TableName table) {
-    if (untouched || doomed) {
+    if (untouched() || doomed) {
       return Snapshot.UNUSED;
     }
     return hasSnapshot && firstTables.contains(table) ? Snapshot.WITH_TABLE : Snapshot.UNSAFE;
-  }
-
-  /** Notes that Lockstep will roll back before the application's next statement. */
-  public void doom() {
-    doomed = true;
   }
 
   @Override
@@ -98,204 +217,109 @@ public final class Transaction implements CatalogTransaction {
     return generation;
   }
 
-  /** Asks the server what it kept of the transaction, before another statement wipes its answer. */
-  public void noteDeadlock(SQLException deadlock) {
-    // A failed batch's exception is wrapped on its way up.
-    Throwable root = deadlock;
-    for (int depth = 0; depth < MAX_CAUSES && root.getCause() != null; depth++) {
-      root = root.getCause();
-    }
-    if (!root.equals(lastDeadlock.get())) {
-      lastDeadlock = new WeakReference<>(root);
-      try {
-        deadlockUndidAll = dialect.undidAll(true);
-      } catch (SQLException e) {
-        deadlockUndidAll = false;
-      }
-    }
-  }
-
-  /** Whether the server said that it kept no write of the transaction that last lost a deadlock. */
-  public boolean deadlockUndidAll() {
-    return deadlockUndidAll;
-  }
-
-  /** Whether the last call ran in a transaction of Lockstep's own, which was rolled back. */
-  public boolean ownRolledBack() {
-    return ownRolledBack;
+  @Override
+  public <T> @Nullable T quietly(Lookup<T> work) throws SQLException {
+    return guard.quietly(work);
   }
 
   /** Notes work that a rollback would undo. */
   public void touch() {
-    untouched = false;
+    progress = untouched() ? Progress.WORK : progress;
   }
 
   /** Notes that row locks may now be held. */
   public void tookLocks() {
-    untouched = false;
-    holdsLocks = true;
+    progress = Progress.LOCKS;
   }
 
-  /** Notes a call that has been sent, whatever came of it. */
-  public void ran(Call call) {
-    if (untouched && !call.shapes().isEmpty()) {
+  /** Notes a call that has been sent, by the application or by a replay. */
+  public void sent(Call call, boolean succeeded) {
+    if (untouched() && !call.shapes().isEmpty()) {
       firstTables = call.shapes().get(0).tables();
     }
-    untouched = false;
+    touch();
     for (Shape shape : call.shapes()) {
-      holdsLocks |= shape.mayLock();
-      hasSnapshot |=
-          shape.kind() == Shape.Kind.SELECT && !shape.mayLock() && !shape.tables().isEmpty();
+      if (shape.mayLock()) {
+        tookLocks();
+      } else {
+        hasSnapshot |= shape.kind() == Shape.Kind.SELECT && !shape.tables().isEmpty();
+      }
+    }
+    if (succeeded && !autoCommit()) {
+      held.ran(call);
     }
   }
+
+  // Rollbacks
 
   /** Notes a rollback to one of the application's savepoints. */
   public void partlyRolledBack() {
     generation++;
+    held.clear();
   }
 
-  /** Rolls the whole transaction back, as Lockstep's own doing. */
+  /** Rolls the whole transaction back, as Lockstep's doing, and goes on following it. */
   public void rollBack() throws SQLException {
-    if (!autoCommit) {
+    if (autoCommit()) {
+      wrapping = Wrapping.NONE;
+    } else {
       sql.connection().rollback();
     }
-    begin(autoCommit, startSeen);
+    reset();
   }
 
-  /** Puts a PostgreSQL transaction in the state that a failed statement leaves it in. */
+  /** Notes that Lockstep will roll back before the application's next statement. */
+  public void doom() {
+    doomed = true;
+  }
+
+  /** Leaves the transaction as a failed statement would, where that aborts it. */
   public void abort() {
-    untouched = false;
-    try {
-      sql.execute("SELECT CAST('Lockstep: this transaction has failed' AS integer)");
-    } catch (SQLException expected) {
-      // Failing is what the statement is for.
+    touch();
+    dialect.abort();
+  }
+
+  /** Notes that Lockstep has undone work which the application believes it has; null clears it. */
+  public void lostTo(@Nullable SQLException deadlock) {
+    lostTo = deadlock;
+  }
+
+  /** Keeps an application that expects to have lost one statement from committing the remainder. */
+  public void checkNotLost() throws SQLException {
+    if (lostTo != null) {
+      throw new SQLTransactionRollbackException(
+          "Lockstep rolled this transaction back to replay it after a deadlock, and could not"
+              + " restore its work. Call rollback(), then run it again.",
+          lostTo.getSQLState(),
+          lostTo.getErrorCode(),
+          lostTo);
     }
   }
 
-  /** Leaves autocommit for a short transaction of Lockstep's own. */
-  public void beginOwn() throws SQLException {
+  /** Leaves autocommit for a short transaction of Lockstep's. */
+  public void beginShort() throws SQLException {
     sql.connection().setAutoCommit(false);
-    begin(false, true);
+    wrapping = Wrapping.OPEN;
+    reset();
   }
 
-  /** Returns to autocommit; the transaction has been committed or rolled back. */
-  public void endOwn(boolean rolledBack) throws SQLException {
-    begin(true, true);
-    ownRolledBack = rolledBack;
+  /** Returns to autocommit; {@code undone} says that nothing of the call stands. */
+  public void endShort(boolean undone) throws SQLException {
+    wrapping = undone ? Wrapping.ROLLED_BACK : Wrapping.NONE;
+    reset();
     sql.connection().setAutoCommit(true);
   }
 
-  @Override
-  public <T> @Nullable T quietly(Lookup<T> work) throws SQLException {
-    try {
-      return shielded(work);
-    } catch (SQLException | RuntimeException e) {
-      if (!isOwnFault(e)) {
-        throw e;
-      }
-      if (log.isDebugEnabled()) {
-        log.debug("A query of Lockstep's own failed and was ignored: " + describe(e));
-      }
-      return null;
-    }
+  /** Whether the autocommit call ran in a short transaction, which was rolled back. */
+  public boolean shortWasUndone() {
+    return wrapping == Wrapping.ROLLED_BACK;
   }
 
-  /**
-   * Runs work so that an ordinary failure, which is thrown, leaves the transaction whole. Where it
-   * may not have, a failure that is not ordinary is thrown in its place.
-   */
-  public <T> @Nullable T shielded(Lookup<T> work) throws SQLException {
-    if (autoCommit) {
-      return work.run();
-    } else if (dialect.has(Trait.FAILURE_ABORTS)) {
-      return undoingFailure(work);
-    } else if (!untouched && dialect.has(Trait.FAILURE_MAY_ROLL_BACK)) {
-      // The next savepoint of this name replaces this one, so it needs no release.
-      executeOrDoubt(SHIELD, null);
-      return checkingFailure(work, failure -> executeOrDoubt("ROLLBACK TO " + SHIELD, failure));
-    } else if (!untouched && dialect.has(Trait.HIDES_ROLLBACK)) {
-      // Connector/J forgets the status at any error, which makes the session look idle.
-      boolean wasOpen = !dialect.isIdle(false, true) || (holdsLocks && isOpenOnServer());
-      return checkingFailure(work, failure -> checkStillOpen(wasOpen, failure));
-    }
-    return work.run();
-  }
-
-  private <T> @Nullable T checkingFailure(Lookup<T> work, Check check) throws SQLException {
-    try {
-      return work.run();
-    } catch (SQLException | RuntimeException e) {
-      if (isOwnFault(e)) {
-        check.after(e);
-      }
-      throw e;
-    }
-  }
-
-  private void checkStillOpen(boolean wasOpen, Exception failure) throws SQLException {
-    if (wasOpen && !isOpenOnServer()) {
-      throw doubt(failure);
-    }
-  }
-
-  /** An error carries no status, so it takes a statement that succeeds to learn the server's. */
-  private boolean isOpenOnServer() throws SQLException {
-    sql.execute("SELECT 1");
-    return !dialect.isIdle(false, true);
-  }
-
-  private void executeOrDoubt(String statement, @Nullable Exception earlier) throws SQLException {
-    try {
-      sql.execute(statement);
-    } catch (SQLException e) {
-      throw isOwnFault(e) ? doubt(earlier == null ? e : earlier) : e;
-    }
-  }
-
-  private static SQLException doubt(Exception cause) {
-    return new SQLTransactionRollbackException(
-        "A query of Lockstep's own failed, and the server may have rolled back the transaction with"
-            + " it. Call rollback(), then run it again.",
-        "40000",
-        cause);
-  }
-
-  private <T> @Nullable T undoingFailure(Lookup<T> work) throws SQLException {
-    boolean savepoint = !untouched;
-    if (savepoint) {
-      sql.execute(SHIELD);
-    }
-    T result;
-    try {
-      result = work.run();
-    } catch (SQLException | RuntimeException e) {
-      // After any other failure the transaction stays aborted, as the statement would leave it.
-      if (isOwnFault(e) && savepoint) {
-        sql.execute("ROLLBACK TO " + SHIELD);
-        sql.execute("RELEASE " + SHIELD);
-      } else if (isOwnFault(e)) {
-        rollBack();
-      }
-      throw e;
-    }
-    if (savepoint) {
-      sql.execute("RELEASE " + SHIELD);
-    }
-    return result;
-  }
-
-  private boolean isOwnFault(Exception e) {
-    return !(e instanceof SQLException) || dialect.classify((SQLException) e) == Failure.ORDINARY;
-  }
-
-  /** The message is left out, since it may quote values. */
-  private static String describe(Exception e) {
-    return e.getClass().getName()
-        + (e instanceof SQLException
-            ? ", SQLState "
-                + ((SQLException) e).getSQLState()
-                + ", code "
-                + ((SQLException) e).getErrorCode()
-            : "");
+  private void reset() {
+    progress = start == Start.SEEN ? Progress.NOTHING : Progress.LOCKS;
+    firstTables = List.of();
+    hasSnapshot = false;
+    doomed = false;
+    partlyRolledBack();
   }
 }

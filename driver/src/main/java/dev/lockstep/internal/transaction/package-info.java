@@ -1,6 +1,5 @@
 /**
- * What every mechanism needs of one connection: settings, dialect, catalog and the state of its
- * transaction.
+ * The state of a connection's transaction: its bounds, its snapshot, its savepoints and its locks.
  */
 @NullMarked
 package dev.lockstep.internal.transaction;

@@ -129,6 +129,7 @@ class RulesTest {
   @Test
   void withGapLocksAnUpsertIsSortedOrPassed() {
     traits.add(Trait.GAP_LOCKS);
+    traits.add(Trait.HIDES_FOREIGN_KEYS);
     String upsert = INSERT + " ON DUPLICATE KEY UPDATE n = VALUES(n)";
 
     assertThat(tactic(upsert)).isEqualTo("sort");
@@ -137,7 +138,7 @@ class RulesTest {
     assertThat(verdict(SET + " AND n IN (SELECT n FROM u)").locksByWhere)
         .as("a subquery would start the snapshot")
         .isFalse();
-    assertThat(verdict(DELETE, Mark.CASCADES).unsortable).contains("REFERENCES grant");
+    assertThat(verdict(DELETE, Mark.CASCADES).unsortable).contains("global grant");
     assertThat(verdict(SET + " AND v = ?").locksByWhere).isTrue();
   }
 

@@ -1,10 +1,8 @@
 package dev.lockstep.internal.dialect.dameng;
 
-import dev.lockstep.internal.dialect.AdvisoryLocks;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.ExceptionChain;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.LockQueries;
 import dev.lockstep.internal.dialect.RankQuery;
 import dev.lockstep.internal.dialect.ServerAddress;
 import dev.lockstep.internal.dialect.Trait;
@@ -13,47 +11,31 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.sql.Syntax;
-import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Dameng DM8. Written from its driver and its manual; it has not run against a server. */
-public final class DamengDialect implements Dialect {
-  private final QueryRunner sql;
-  private final @Nullable String url;
+public final class DamengDialect extends Dialect {
+
   private final DamengCatalog catalog;
   private final Syntax syntax;
 
   public DamengDialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
-    this.sql = sql;
-    url = metaData.getURL();
+    super(
+        sql,
+        "dm:" + ServerAddress.of(metaData.getURL(), 5236),
+        Trait.DEADLOCK_UNDOES_STATEMENT,
+        Trait.FAILURE_MAY_ROLL_BACK,
+        Trait.STATEMENTS_KEEP_SCHEMA,
+        Trait.AUTOCOMMIT_HOLDS_UPDATES,
+        Trait.AUTOCOMMIT_HOLDS_UPSERTS);
+
     catalog = new DamengCatalog(sql);
     // BACKSLASH_ESCAPE is a setting of the server, off by default, that the driver learns at login.
     VendorObject driver = VendorObject.unwrap(sql.connection(), "dm.jdbc.driver.DmdbConnection");
     syntax = DamengSyntax.of(driver.call("getBackslashEsc").orElse(false));
-  }
-
-  @Override
-  public String server() {
-    return "dm:" + ServerAddress.of(url, 5236);
-  }
-
-  @Override
-  public boolean has(Trait trait) {
-    switch (trait) {
-      case DEADLOCK_UNDOES_STATEMENT:
-      case FAILURE_MAY_ROLL_BACK:
-      case STATEMENTS_KEEP_SCHEMA:
-      case AUTOCOMMIT_HOLDS_UPDATES:
-      case AUTOCOMMIT_HOLDS_UPSERTS:
-        return true;
-      default:
-        return false;
-    }
   }
 
   @Override
@@ -90,43 +72,8 @@ public final class DamengDialect implements Dialect {
   }
 
   @Override
-  public void sessionChanged() {
-    // Nothing is kept.
-  }
-
-  @Override
-  public boolean isIdle(boolean autoCommit, boolean presumed) {
-    return presumed;
-  }
-
-  @Override
-  public boolean streams(Statement statement) {
-    return false;
-  }
-
-  @Override
-  public boolean readsFreely(boolean hasSnapshot) {
-    return true;
-  }
-
-  @Override
-  public boolean queriesTakeSnapshot() throws SQLException {
-    return sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
-  }
-
-  @Override
   public CatalogSource catalog() {
     return catalog;
-  }
-
-  @Override
-  public @Nullable AdvisoryLocks advisoryLocks() {
-    return null;
-  }
-
-  @Override
-  public LockQueries lockQueries() {
-    return new DamengLockQueries();
   }
 
   @Override

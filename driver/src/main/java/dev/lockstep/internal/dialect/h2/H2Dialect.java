@@ -1,11 +1,9 @@
 package dev.lockstep.internal.dialect.h2;
 
-import dev.lockstep.internal.dialect.AdvisoryLocks;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.ExceptionChain;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.LockQueries;
-import dev.lockstep.internal.dialect.RankQuery;
 import dev.lockstep.internal.dialect.ServerAddress;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.query.Query;
@@ -13,53 +11,37 @@ import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.sql.Syntax;
 import java.sql.BatchUpdateException;
-import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** H2 2, embedded or over TCP. */
-public final class H2Dialect implements Dialect {
+public final class H2Dialect extends Dialect {
   /** How the store's exception prints when it has no message: only a write conflict's does. */
   private static final String NAMELESS_CONFLICT = "MVStoreException:  [";
 
-  private final QueryRunner sql;
-  private final String server;
   private final H2Catalog catalog;
   private final boolean commitsBatchOnce;
 
   public H2Dialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
-    this.sql = sql;
-    String address = ServerAddress.of(metaData.getURL(), 9092);
-    // Each connection to an unnamed database has one of its own.
-    server = "h2:" + address + (address.equals("mem:") ? UUID.randomUUID() : "");
+    super(sql, server(metaData), Trait.COPIES_WHEN_SET, Trait.STATEMENTS_KEEP_SCHEMA);
     catalog = new H2Catalog(sql);
     commitsBatchOnce =
         metaData.getDriverMajorVersion() * 100 + metaData.getDriverMinorVersion() >= 2_03;
   }
 
-  @Override
-  public String server() {
-    return server;
+  private static String server(DatabaseMetaData metaData) throws SQLException {
+    String address = ServerAddress.of(metaData.getURL(), 9092);
+    // Each connection to an unnamed database has one of its own.
+    return "h2:" + address + (address.equals("mem:") ? UUID.randomUUID() : "");
   }
 
   @Override
   public boolean has(Trait trait) {
-    switch (trait) {
-      case COPIES_WHEN_SET:
-      case STATEMENTS_KEEP_SCHEMA:
-        return true;
-      case AUTOCOMMIT_HOLDS_UPDATES:
-      case AUTOCOMMIT_HOLDS_UPSERTS:
-        return commitsBatchOnce;
-      default:
-        return false;
-    }
+    boolean ofAutocommit =
+        trait == Trait.AUTOCOMMIT_HOLDS_UPDATES || trait == Trait.AUTOCOMMIT_HOLDS_UPSERTS;
+    return ofAutocommit ? commitsBatchOnce : super.has(trait);
   }
 
   @Override
@@ -104,11 +86,6 @@ public final class H2Dialect implements Dialect {
   }
 
   @Override
-  public void sessionChanged() {
-    // Nothing is kept.
-  }
-
-  @Override
   public boolean isIdle(boolean autoCommit, boolean presumed) throws SQLException {
     if (sql.connection().getAutoCommit() != autoCommit) {
       return false;
@@ -128,37 +105,12 @@ public final class H2Dialect implements Dialect {
   }
 
   @Override
-  public boolean streams(Statement statement) {
-    return false;
-  }
-
-  @Override
-  public boolean readsFreely(boolean hasSnapshot) {
-    return true;
-  }
-
-  @Override
-  public boolean queriesTakeSnapshot() throws SQLException {
-    return sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
-  }
-
-  @Override
   public CatalogSource catalog() {
     return catalog;
   }
 
   @Override
-  public @Nullable AdvisoryLocks advisoryLocks() {
-    return null;
-  }
-
-  @Override
   public LockQueries lockQueries() {
     return new H2LockQueries();
-  }
-
-  @Override
-  public int[] rank(List<Consumer<Query>> values) throws SQLException {
-    return RankQuery.STANDARD.run(sql, values);
   }
 }

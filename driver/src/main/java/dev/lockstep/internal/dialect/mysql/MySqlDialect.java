@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB, through either vendor's driver. */
-public final class MySqlDialect implements Dialect {
+public final class MySqlDialect extends Dialect {
   private static final int DEADLOCK = 1213;
   private static final int INCOMPLETE_ROLLBACK = 1196;
 
@@ -55,8 +55,6 @@ public final class MySqlDialect implements Dialect {
           "ROW(",
           ") " + RANKS.replace("SELECT", "SELECT /*+ SET_VAR(" + SORT_LENGTH + ") */"));
 
-  private final QueryRunner sql;
-  private final @Nullable String url;
   private final String driverName;
   private final MySqlVersion version;
   private final MySqlSession session;
@@ -65,8 +63,16 @@ public final class MySqlDialect implements Dialect {
   private @Nullable MySqlDriver driver;
 
   public MySqlDialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
-    this.sql = sql;
-    url = metaData.getURL();
+    super(
+        sql,
+        "mysql:" + ServerAddress.of(metaData.getURL(), 3306),
+        Trait.HIDES_ROLLBACK,
+        Trait.GAP_LOCKS,
+        Trait.HIDES_FOREIGN_KEYS,
+        Trait.KEYS_UNASKED,
+        Trait.WARNINGS_ON_DEMAND,
+        Trait.LOCKS_IN_QUERY_ORDER);
+
     driverName = metaData.getDriverName();
     version =
         new MySqlVersion(metaData.getDatabaseProductName(), metaData.getDatabaseProductVersion());
@@ -76,20 +82,20 @@ public final class MySqlDialect implements Dialect {
   }
 
   @Override
-  public String server() {
-    return "mysql:" + ServerAddress.of(url, 3306);
+  public boolean has(Trait trait) {
+    return super.has(trait) || driver().has(trait);
   }
 
   @Override
-  public boolean has(Trait trait) {
-    switch (trait) {
-      case HIDES_ROLLBACK:
-      case GAP_LOCKS:
-      case LOCKS_IN_QUERY_ORDER:
-        return true;
-      default:
-        return driver().has(trait);
-    }
+  public int deadlockCode() {
+    return DEADLOCK;
+  }
+
+  /** Sent as text, since a driver may skip a rollback, or follow it with a query. */
+  @Override
+  public boolean wouldUndoAll() throws SQLException {
+    sql.execute("ROLLBACK");
+    return undidAll(false);
   }
 
   @Override

@@ -43,6 +43,16 @@ final class MySqlLocks implements AdvisoryLocks {
   }
 
   @Override
+  public String function() {
+    return "GET_LOCK";
+  }
+
+  @Override
+  public boolean belongToTransaction() {
+    return false;
+  }
+
+  @Override
   public boolean usable() {
     return true;
   }

@@ -6,7 +6,6 @@ import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.ExceptionChain;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.LockQueries;
-import dev.lockstep.internal.dialect.RankQuery;
 import dev.lockstep.internal.dialect.ServerAddress;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.dialect.VendorObject;
@@ -14,57 +13,48 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.sql.Syntax;
-import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.List;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL through pgjdbc. */
-public final class PostgresDialect implements Dialect {
+public final class PostgresDialect extends Dialect {
   private static final int MAX_MERGED_ROWS = 32_768;
   private static final int MAX_PARAMETERS = 65_535;
 
-  private final QueryRunner sql;
-  private final @Nullable String url;
   private final PostgresCatalog catalog;
   private final PostgresLocks locks;
   private final VendorObject driver;
 
   public PostgresDialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
-    this.sql = sql;
-    url = metaData.getURL();
+    super(
+        sql,
+        "postgresql:" + ServerAddress.of(metaData.getURL(), 5432),
+        Trait.FAILURE_ABORTS,
+        Trait.TRANSACTIONAL_SETTINGS,
+        Trait.LOCKS_IN_QUERY_ORDER,
+        Trait.ARRAYS_FOR_LISTS,
+        Trait.COPIES_WHEN_SET,
+        Trait.LARGE_OBJECTS,
+        Trait.AUTOCOMMIT_HOLDS_UPDATES,
+        Trait.AUTOCOMMIT_HOLDS_UPSERTS,
+        Trait.AUTOCOMMIT_HOLDS_TEXTS);
+
     driver = VendorObject.unwrap(sql.connection(), "org.postgresql.core.BaseConnection");
     catalog = new PostgresCatalog(sql, metaData.getDatabaseMajorVersion());
     locks = new PostgresLocks(sql, driver);
   }
 
   @Override
-  public String server() {
-    return "postgresql:" + ServerAddress.of(url, 5432);
-  }
-
-  @Override
   public boolean has(Trait trait) {
     switch (trait) {
-      case FAILURE_ABORTS:
-      case LOCKS_IN_QUERY_ORDER:
-      case ARRAYS_FOR_LISTS:
-      case COPIES_WHEN_SET:
-      case LARGE_OBJECTS:
-      case AUTOCOMMIT_HOLDS_UPDATES:
-      case AUTOCOMMIT_HOLDS_UPSERTS:
-      case AUTOCOMMIT_HOLDS_TEXTS:
-        return true;
       case AUTOSAVE: // The application can change it at any time.
         return !driver.call("getAutosave").orElse("unknown").equals("NEVER");
       case MERGES_UPSERTS:
         return driver.call("getQueryExecutor").call("isReWriteBatchedInsertsEnabled").orElse(true);
       default:
-        return false;
+        return super.has(trait);
     }
   }
 
@@ -81,9 +71,37 @@ public final class PostgresDialect implements Dialect {
   @Override
   public Failure classify(SQLException exception) {
     // pgjdbc gives "the transaction is aborted" the earlier failure as its cause.
-    return ExceptionChain.state(exception).equals("25P02")
+    return meansAborted(exception)
         ? Failure.ORDINARY
         : ExceptionChain.classify(exception, PostgresDialect::meaning);
+  }
+
+  @Override
+  public boolean meansAborted(SQLException exception) {
+    return ExceptionChain.state(exception).equals("25P02");
+  }
+
+  @Override
+  public void abort() {
+    try {
+      sql.execute("SELECT CAST('Lockstep: this transaction has failed' AS integer)");
+    } catch (SQLException expected) {
+      // Failing is what the statement is for.
+    }
+  }
+
+  /** What a commit waits for is its deferred constraints and triggers. */
+  @Override
+  public void lockAsCommitWould() throws SQLException {
+    sql.execute("SET CONSTRAINTS ALL IMMEDIATE");
+  }
+
+  /**
+   * Past 64 in one transaction, every session's reads slow down. Most are left to the application.
+   */
+  @Override
+  public int savepointBudget() {
+    return 16;
   }
 
   private static Failure meaning(SQLException exception) {
@@ -111,11 +129,6 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public void sessionChanged() {
-    // Nothing is kept: the server reports its settings to the driver as they change.
-  }
-
-  @Override
   public boolean isIdle(boolean autoCommit, boolean presumed) {
     // The server has no autocommit setting to disagree with.
     return driver.call("getTransactionState").orElse("unknown").equals("IDLE");
@@ -127,17 +140,6 @@ public final class PostgresDialect implements Dialect {
         && statement.getResultSetType() == ResultSet.TYPE_FORWARD_ONLY
         && statement.getResultSetHoldability() != ResultSet.HOLD_CURSORS_OVER_COMMIT
         && !sql.connection().getAutoCommit();
-  }
-
-  @Override
-  public boolean readsFreely(boolean hasSnapshot) {
-    return true;
-  }
-
-  @Override
-  public boolean queriesTakeSnapshot() throws SQLException {
-    // pgjdbc asks with SHOW, which neither opens a transaction nor takes its snapshot.
-    return sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
   }
 
   @Override
@@ -158,10 +160,5 @@ public final class PostgresDialect implements Dialect {
   @Override
   public LockQueries lockQueries() {
     return new PostgresLockQueries();
-  }
-
-  @Override
-  public int[] rank(List<Consumer<Query>> values) throws SQLException {
-    return RankQuery.STANDARD.run(sql, values);
   }
 }

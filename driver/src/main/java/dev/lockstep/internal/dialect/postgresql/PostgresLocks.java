@@ -37,6 +37,16 @@ final class PostgresLocks implements AdvisoryLocks {
   }
 
   @Override
+  public String function() {
+    return "pg_try_advisory_xact_lock";
+  }
+
+  @Override
+  public boolean belongToTransaction() {
+    return true;
+  }
+
+  @Override
   public boolean usable() throws SQLException {
     Connection connection = sql.connection();
     return connection.getAutoCommit()

@@ -1,0 +1,78 @@
+package dev.lockstep.internal.statement;
+
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The vendor's statement on which one call is to run. */
+public final class VendorStatement {
+  public final Statement jdbc;
+  private boolean loaded;
+  private @Nullable SQLWarning heldWarnings;
+
+  /** Wraps a statement; {@code loaded} says that it holds the call's values or batch already. */
+  public VendorStatement(Statement jdbc, boolean loaded) {
+    this.jdbc = jdbc;
+    this.loaded = loaded;
+  }
+
+  /** Whether it is still as the application left it, so that the call is on its first run. */
+  public boolean isLoaded() {
+    return loaded;
+  }
+
+  /** Makes the next send bind Lockstep's copies of the values. */
+  public void unload() {
+    loaded = false;
+  }
+
+  /** Sends the call as the application gave it. */
+  public Result send(Call call) throws SQLException {
+    if (!loaded && call.isBatch()) {
+      return Result.of(send(call, call.entries()));
+    } else if (!loaded) {
+      call.entries().get(0).bind(jdbc);
+    }
+    loaded = false;
+    return call.invoke(jdbc);
+  }
+
+  /** Sends these entries as the statement's batch, and leaves it the application's values. */
+  public long[] send(Call call, List<Entry> entries) throws SQLException {
+    loaded = false;
+    jdbc.clearBatch();
+    long[] counts;
+    try {
+      Entry.addAll(entries, jdbc);
+      counts = call.invoke(jdbc).counts;
+    } catch (SQLException | RuntimeException e) {
+      try {
+        bindAgain(call);
+      } catch (SQLException unusable) {
+        // The first failure is the one that says why.
+      }
+      throw e;
+    }
+    bindAgain(call);
+    return counts;
+  }
+
+  /** Fetches the warnings now, since a commit of Lockstep's is about to clear them. */
+  public void holdWarnings() throws SQLException {
+    heldWarnings = jdbc.getWarnings();
+  }
+
+  public @Nullable SQLWarning heldWarnings() {
+    return heldWarnings;
+  }
+
+  /** Done after the batch, since some drivers leave the values of the entry that ran last. */
+  private void bindAgain(Call call) throws SQLException {
+    Entry bindings = call.bindings;
+    if (bindings != null && !jdbc.isClosed()) {
+      bindings.bind(jdbc);
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package dev.lockstep.internal.transaction;
+
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.sql.Target;
+import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Entry;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** What the transaction is known to have locked. Any rollback, to a savepoint too, empties it. */
+public final class HeldLocks {
+  private static final Pattern EXCLUSIVE = Pattern.compile("(?i)\\bFOR (NO KEY )?UPDATE\\b");
+
+  /** Past this many bytes of locking reads, the rows of later ones are ordered as any others. */
+  private static final long MAX_BYTES = 256 << 10;
+
+  /** Past this many, any table may have locked rows. */
+  private static final int MAX_TABLES = 64;
+
+  /** Past this many, parent rows are just locked again. */
+  private static final int MAX_PARENTS = 10_000;
+
+  private final List<BoundStatement> reads = new ArrayList<>();
+  private final Set<String> lockedTables = new HashSet<>();
+  private final Set<String> writtenTables = new HashSet<>();
+  private final Set<String> parents = new HashSet<>();
+
+  /** For each batch whose rows were locked ahead, the last entry that it had then. */
+  private final Set<Entry> lockedUpTo = new HashSet<>();
+
+  private long bytes;
+  private int savepoints;
+
+  HeldLocks() {}
+
+  /** The reads that have locked, for writing, every row that their WHERE names. */
+  public List<BoundStatement> lockingReads() {
+    return reads;
+  }
+
+  /**
+   * Whether some rows may be locked but not yet written: by a read, or by a foreign key's check.
+   */
+  public boolean mayHoldRowsOf(TableName table, boolean referenced) {
+    return lockedTables.contains(table.simpleName())
+        || lockedTables.size() == MAX_TABLES
+        || (referenced
+            && writtenTables.stream().anyMatch(name -> !name.equals(table.simpleName())));
+  }
+
+  public void lockedAhead(TableName table) {
+    add(lockedTables, table.simpleName(), MAX_TABLES);
+  }
+
+  public void lockedAhead(List<Entry> batch) {
+    lockedUpTo.add(batch.get(batch.size() - 1));
+  }
+
+  /** The entries at the end of a batch whose rows have not been locked ahead. */
+  public List<Entry> notLockedAhead(List<Entry> batch) {
+    int from = lockedUpTo.isEmpty() ? 0 : batch.size();
+    while (from > 0 && !lockedUpTo.contains(batch.get(from - 1))) {
+      from--;
+    }
+    return batch.subList(from, batch.size());
+  }
+
+  public boolean holdsParent(String name) {
+    return parents.contains(name);
+  }
+
+  public void lockedParent(String name) {
+    add(parents, name, MAX_PARENTS);
+  }
+
+  /** Counts one more savepoint to lock or write under; false if that would pass the budget. */
+  public boolean takeSavepoint(int budget) {
+    boolean within = savepoints < budget;
+    savepoints += within ? 1 : 0;
+    return within;
+  }
+
+  /** Notes a call that has succeeded. */
+  void ran(Call call) {
+    if (!lockedUpTo.isEmpty()) {
+      call.entries().forEach(lockedUpTo::remove);
+    }
+    for (Shape shape : call.shapes()) {
+      if (shape.kind() == Shape.Kind.SELECT) {
+        shape.locked().forEach(this::lockedAhead);
+      } else if (shape.kind() != Shape.Kind.DELETE) {
+        shape.written().forEach(table -> add(writtenTables, table.simpleName(), MAX_TABLES));
+      }
+    }
+    if (call.isSingleStatement() && locksItsRows(call.shapes().get(0))) {
+      bytes += call.entries().get(0).size() + call.entries().get(0).textSize();
+      if (bytes <= MAX_BYTES) {
+        reads.addAll(BoundStatement.of(call.entries()));
+      }
+    }
+  }
+
+  void clear() {
+    reads.clear();
+    lockedTables.clear();
+    writtenTables.clear();
+    parents.clear();
+    lockedUpTo.clear();
+    bytes = 0;
+    savepoints = 0;
+  }
+
+  private static boolean locksItsRows(Shape shape) {
+    Target target = shape.target();
+    return shape.kind() == Shape.Kind.SELECT
+        && target != null
+        && target.where() != null
+        && !target.limited()
+        && !shape.neverWaits()
+        && shape.mayLock()
+        && EXCLUSIVE.matcher(shape.text()).find();
+  }
+
+  private static void add(Set<String> names, String name, int most) {
+    if (names.size() < most) {
+      names.add(name);
+    }
+  }
+}

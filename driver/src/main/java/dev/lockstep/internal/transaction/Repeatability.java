@@ -1,0 +1,83 @@
+package dev.lockstep.internal.transaction;
+
+import dev.lockstep.internal.schema.Catalog;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TableFacts.Mark;
+import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.Undo;
+import dev.lockstep.internal.sql.Purity;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.statement.Call;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells whether work can be undone and run again with no trace of its first run. */
+public final class Repeatability {
+  private Repeatability() {}
+
+  /** Why the statement's text rules that out; null if it does not. */
+  public static @Nullable Refusal of(Shape shape) {
+    switch (shape.kind()) {
+      case DDL:
+        return Refusal.DDL;
+      case TEMPORARY_DDL:
+        return Refusal.TEMPORARY_TABLE;
+      case TRANSACTION_CONTROL:
+        return Refusal.TEXT_CONTROL;
+      case SESSION:
+      case USE:
+        return Refusal.SESSION_STATE;
+      case CALL:
+        return Refusal.PROCEDURE;
+      case SHOW:
+        return null;
+      default:
+    }
+    if (!shape.understood()) {
+      return Refusal.NOT_UNDERSTOOD;
+    } else if (shape.purity() == Purity.SESSION) {
+      return Refusal.SESSION_STATE;
+    }
+    return shape.purity() == Purity.UNKNOWN ? Refusal.PROCEDURE : null;
+  }
+
+  /**
+   * How completely a rollback undoes a call, if it can be sent again at all. It asks the server no
+   * more than it must, since the call has not failed yet.
+   */
+  public static Undo of(Call call, Catalog catalog) throws SQLException {
+    Undo worst = Undo.PLAIN;
+    for (Shape shape : call.shapes()) {
+      if (!call.repeatable() || !shape.understood() || of(shape) != null) {
+        return Undo.INCOMPLETE;
+      }
+      for (TableName table : shape.written()) {
+        worst = worst.worst(of(table, shape, catalog));
+      }
+    }
+    return worst;
+  }
+
+  private static Undo of(TableName table, Shape write, Catalog catalog) throws SQLException {
+    TableFacts facts = catalog.currentFacts(table, write);
+    TableId id = catalog.id(table);
+    if (id == null || (facts != null && facts.is(Mark.NOT_TRANSACTIONAL))) {
+      return Undo.INCOMPLETE;
+    } else if (facts != null
+        && Stream.of(Mark.TRIGGERS, Mark.VIEW, Mark.UNVERIFIED).noneMatch(facts::is)
+        && !facts.incomingKeysMatterTo(write)) {
+      return Undo.PLAIN;
+    }
+    return Objects.requireNonNullElse(catalog.undo(table, id), Undo.INCOMPLETE);
+  }
+
+  /**
+   * Whether a write that the server kept at a rollback may be one of the call's hidden triggers'.
+   */
+  public static boolean mayHaveLeftTrace(Call call, Catalog catalog) throws SQLException {
+    return of(call, catalog).compareTo(Undo.HIDDEN) >= 0;
+  }
+}
