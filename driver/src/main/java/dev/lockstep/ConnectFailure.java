@@ -2,7 +2,6 @@ package dev.lockstep;
 
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
-import org.jspecify.annotations.Nullable;
 
 /** The exception for a connection that Lockstep itself refuses. */
 final class ConnectFailure {
@@ -11,7 +10,7 @@ final class ConnectFailure {
   private ConnectFailure() {}
 
   /** The reason must not quote the URL, which may hold a password. */
-  static SQLException because(String reason, @Nullable Throwable cause) {
-    return new SQLNonTransientConnectionException("Lockstep: " + reason, UNABLE_TO_CONNECT, cause);
+  static SQLException because(String reason) {
+    return new SQLNonTransientConnectionException("Lockstep: " + reason, UNABLE_TO_CONNECT);
   }
 }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A copy of the caller's properties, divided between Lockstep and the vendor's driver. */
 final class ConnectionProperties {
+  final Properties vendor = new Properties();
   private final Map<String, String> lockstep = new HashMap<>();
-  private final Properties vendor = new Properties();
 
   ConnectionProperties(@Nullable Properties given) {
     if (given != null) {
@@ -21,15 +21,11 @@ final class ConnectionProperties {
     }
   }
 
-  Properties forVendor() {
-    return vendor;
-  }
-
   Settings loadSettings(Map<String, String> urlParameters) throws SQLException {
     try {
       return Settings.load(lockstep, urlParameters);
     } catch (SettingsException e) {
-      throw ConnectFailure.because(String.valueOf(e.getMessage()), e);
+      throw (SQLException) ConnectFailure.because(String.valueOf(e.getMessage())).initCause(e);
     }
   }
 

@@ -56,7 +56,7 @@ public final class LockstepDriver implements Driver {
   @Override
   public boolean acceptsURL(@Nullable String url) throws SQLException {
     if (url == null) {
-      throw ConnectFailure.because("The URL is null.", null);
+      throw ConnectFailure.because("The URL is null.");
     }
     return url.startsWith(URL_PREFIX);
   }
@@ -70,11 +70,10 @@ public final class LockstepDriver implements Driver {
     ConnectionProperties properties = new ConnectionProperties(info);
     Settings settings = properties.loadSettings(parts.settings);
     Driver driver = new VendorDrivers(parts).require();
-    Connection vendor = driver.connect(parts.vendorUrl, properties.forVendor());
+    Connection vendor = driver.connect(parts.vendorUrl, properties.vendor);
     if (vendor == null) {
       throw ConnectFailure.because(
-          driver.getClass().getName() + " does not accept the rest of the URL. Check its syntax.",
-          null);
+          driver.getClass().getName() + " does not accept the rest of the URL. Check its syntax.");
     }
     return Connections.wrap(vendor, settings, /* exclusive= */ true);
   }
@@ -97,7 +96,7 @@ public final class LockstepDriver implements Driver {
     }
     Driver driver = new VendorDrivers(parts).find();
     if (driver != null) {
-      Collections.addAll(all, driver.getPropertyInfo(parts.vendorUrl, properties.forVendor()));
+      Collections.addAll(all, driver.getPropertyInfo(parts.vendorUrl, properties.vendor));
     }
     return all.toArray(new DriverPropertyInfo[0]);
   }

@@ -40,8 +40,7 @@ final class LockstepUrl {
       throw ConnectFailure.because(
           "After jdbc:lockstep: comes the vendor's URL without its jdbc:, as in jdbc:lockstep:"
               + drivers.get(0).scheme
-              + "://db/shop.",
-          null);
+              + "://db/shop.");
     }
     scheme = start.group(1);
     knownDriver =
@@ -51,8 +50,7 @@ final class LockstepUrl {
     if (SETTING.matcher(vendorUrl).find()) {
       throw ConnectFailure.because(
           "A setting in the URL follows the wrong separator. This database's parameters go like "
-              + (usesQuery ? "?a=1&lockstep.retry=false" : ";a=1;lockstep.retry=false"),
-          null);
+              + (usesQuery ? "?a=1&lockstep.retry=false" : ";a=1;lockstep.retry=false"));
     }
   }
 
@@ -98,7 +96,7 @@ final class LockstepUrl {
       return usesQuery ? URLDecoder.decode(text, UTF_8) : text;
     } catch (IllegalArgumentException quotesTheUrl) {
       throw ConnectFailure.because(
-          "A setting in the URL has a bad % escape. Write a percent sign as %25.", null);
+          "A setting in the URL has a bad % escape. Write a percent sign as %25.");
     }
   }
 }

@@ -22,15 +22,13 @@ final class VendorDrivers {
   /** {@link ServiceLoader} does not promise to get past a failure. */
   private static final int MAX_FAILURES = 32;
 
-  private final String url;
-  private final String scheme;
+  private final LockstepUrl url;
   private final @Nullable KnownDriver known;
   private final List<Throwable> failures = new ArrayList<>();
   private boolean knownDriverRefused;
 
   VendorDrivers(LockstepUrl url) {
-    this.url = url.vendorUrl;
-    scheme = url.scheme;
+    this.url = url;
     known = url.knownDriver;
   }
 
@@ -40,7 +38,7 @@ final class VendorDrivers {
     if (driver != null) {
       return driver;
     }
-    SQLException missing = ConnectFailure.because(whyMissing(), null);
+    SQLException missing = ConnectFailure.because(whyMissing());
     failures.forEach(missing::addSuppressed);
     throw missing;
   }
@@ -110,7 +108,7 @@ final class VendorDrivers {
 
   private boolean accepts(Driver driver) {
     try {
-      return driver.acceptsURL(url);
+      return driver.acceptsURL(url.vendorUrl);
     } catch (SQLException | RuntimeException mayQuoteTheUrl) {
       return false;
     }
@@ -123,7 +121,7 @@ final class VendorDrivers {
     return String.format(
         "No driver for jdbc:%s: URLs was found. Lockstep wraps the vendor's driver, so add %s to"
             + " the class path.%s",
-        scheme,
+        url.scheme,
         known == null ? "that driver's jar" : known.artifact,
         failures.isEmpty() ? "" : " Drivers that failed to load are attached as suppressed.");
   }

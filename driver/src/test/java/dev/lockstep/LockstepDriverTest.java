@@ -54,7 +54,7 @@ class LockstepDriverTest {
 
     ConnectionProperties properties = new ConnectionProperties(given);
 
-    assertThat(properties.forVendor()).isEqualTo(Map.of("user", "app", "port", 5));
+    assertThat(properties.vendor).isEqualTo(Map.of("user", "app", "port", 5));
     assertThat(properties.loadSettings(Map.of()).retryAttempts()).isEqualTo(3);
     assertThat(properties.loadSettings(Map.of()).defaults().gate().name()).isEqualTo("stock");
     assertThat(given).containsOnlyKeys("port", "lockstep.retry-attempts");

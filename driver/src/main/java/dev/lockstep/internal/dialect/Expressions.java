@@ -6,24 +6,20 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the expressions that a catalog prints: defaults, generated columns and index terms. */
-public final class Expressions {
+final class Expressions {
   private static final Pattern STRING = Pattern.compile("'[^']*'");
-
-  /** PostgreSQL prints type names in lower case, and keywords in upper case. */
-  private static final Pattern CAST = Pattern.compile("::(?:\"[^\"]*\"|[a-z0-9_.]+| (?=[a-z]))++");
 
   private static final Pattern WORD = Pattern.compile("[^\\s(),+\\-*/\\[\\]&]+");
   private static final Pattern NUMBER = Pattern.compile("[0-9.]+e?[0-9]*|0x[0-9a-f]+");
   private static final Pattern PLAIN_NAME = Pattern.compile("\\w+");
 
-  /** The words that constants and readings of the clock are printed with. */
+  /** The words that several databases print constants and readings of the clock with. */
   private static final Set<String> FIXED_WORDS =
       Set.of(
           ("null true false b n u x array cast as bigint numeric json date time timestamp interval"
-                  + " at with zone timezone _utf8mb4 now curdate curtime current_date current_time"
-                  + " current_timestamp localtime localtimestamp utc_timestamp unix_timestamp"
-                  + " sysdate systimestamp getdate clock_timestamp statement_timestamp"
-                  + " transaction_timestamp")
+                  + " at with zone now curdate curtime current_date current_time current_timestamp"
+                  + " localtime localtimestamp utc_timestamp unix_timestamp sysdate systimestamp"
+                  + " getdate")
               .split(" "));
 
   private static final Pattern LAST_DRAW =
@@ -32,19 +28,26 @@ public final class Expressions {
   private Expressions() {}
 
   /** Whether a column's default reads the last value that the session drew. */
-  public static boolean readsLastDraw(@Nullable String expression) {
+  static boolean readsLastDraw(@Nullable String expression) {
     return expression != null && LAST_DRAW.matcher(expression).find();
   }
 
-  /** Whether a column's default may be anything but a constant or the clock. */
-  public static boolean drawsValue(@Nullable String expression) {
+  /**
+   * Whether a column's default may be anything but a constant or the clock.
+   *
+   * @param fixed what this database alone prints in constants and readings of the clock
+   */
+  static boolean drawsValue(@Nullable String expression, Pattern... fixed) {
     if (expression == null) {
       return false;
     }
     if (expression.contains("\\'")) {
       return true; // Where its strings end depends on the server's mode.
     }
-    String bare = CAST.matcher(STRING.matcher(expression).replaceAll(" ")).replaceAll(" ");
+    String bare = STRING.matcher(expression).replaceAll(" ");
+    for (Pattern own : fixed) {
+      bare = own.matcher(bare).replaceAll(" ");
+    }
     return WORD.matcher(bare.toLowerCase(Locale.ROOT))
         .results()
         .map(word -> word.group())
@@ -52,7 +55,7 @@ public final class Expressions {
   }
 
   /** Whether an expression may read the column. One that the catalog hides, given as null, may. */
-  public static boolean mayRead(@Nullable String expression, String column) {
+  static boolean mayRead(@Nullable String expression, String column) {
     // Servers escape or garble other characters in names, each in its own way.
     if (expression == null || expression.contains(".*") || !PLAIN_NAME.matcher(column).matches()) {
       return true;

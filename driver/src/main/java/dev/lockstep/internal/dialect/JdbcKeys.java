@@ -5,8 +5,10 @@ import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.schema.TableId;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -61,8 +63,25 @@ public final class JdbcKeys {
     return unique;
   }
 
+  /** The tables that foreign keys' actions write to when this one is written. */
+  public static List<TableId> changedWith(DatabaseMetaData metaData, TableId table)
+      throws SQLException {
+    List<TableId> children = new ArrayList<>();
+    Rows.eachOf(
+        table,
+        "PK",
+        metaData.getExportedKeys(null, table.schema(), table.name()),
+        row -> {
+          if (acts(row.getInt("DELETE_RULE")) || acts(row.getInt("UPDATE_RULE"))) {
+            String schema = row.getString("FKTABLE_SCHEM");
+            children.add(new TableId("", schema, row.getString("FKTABLE_NAME"), false));
+          }
+        });
+    return children;
+  }
+
   /** Whether a foreign key's rule changes the rows that refer. */
-  public static boolean acts(int rule) {
+  private static boolean acts(int rule) {
     return rule != DatabaseMetaData.importedKeyRestrict
         && rule != DatabaseMetaData.importedKeyNoAction;
   }

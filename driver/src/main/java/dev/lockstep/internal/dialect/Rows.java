@@ -38,7 +38,7 @@ public final class Rows {
   }
 
   /** Whether the metadata row's schema and table columns, with this prefix, name the table. */
-  public static boolean isOf(TableId table, String prefix, ResultSet row) throws SQLException {
+  static boolean isOf(TableId table, String prefix, ResultSet row) throws SQLException {
     return table.schema().equals(row.getString(prefix + "TABLE_SCHEM"))
         && table.name().equals(row.getString(prefix + "TABLE_NAME"));
   }

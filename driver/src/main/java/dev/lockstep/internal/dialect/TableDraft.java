@@ -2,22 +2,24 @@ package dev.lockstep.internal.dialect;
 
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.ColumnType;
-import dev.lockstep.internal.schema.ColumnType.Family;
 import dev.lockstep.internal.schema.TableFacts;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table's facts while they are being read. Columns go by the catalog's own spelling. */
 public final class TableDraft {
-  private final Map<String, DraftColumn> columns = new LinkedHashMap<>();
+  private final Map<String, Column> columns = new LinkedHashMap<>();
+  private final Map<String, @Nullable String> generated = new HashMap<>();
   private final Set<TableFacts.Mark> marks = EnumSet.noneOf(TableFacts.Mark.class);
   private List<String> key = List.of();
 
@@ -30,25 +32,21 @@ public final class TableDraft {
   }
 
   public void add(String column, String sql, ColumnType type) {
-    columns.put(column, new DraftColumn(sql, type));
+    columns.put(column, new Column(column, sql, type, Set.of()));
   }
 
-  public Set<String> columns() {
-    return columns.keySet();
-  }
-
-  public void mark(TableFacts.Mark mark) {
-    marks.add(mark);
+  public boolean has(String column) {
+    return columns.containsKey(column);
   }
 
   public void markIf(boolean condition, TableFacts.Mark mark) {
     if (condition) {
-      mark(mark);
+      marks.add(mark);
     }
   }
 
   public void mark(String column, Column.Mark mark) {
-    entry(column).marks.add(mark);
+    inconsistent |= columns.computeIfPresent(column, (name, known) -> known.with(mark)) == null;
   }
 
   public void markIf(boolean condition, String column, Column.Mark mark) {
@@ -59,26 +57,34 @@ public final class TableDraft {
 
   /** Marks every column that the expression may read. */
   public void markInputs(@Nullable String expression, Column.Mark mark) {
-    columns().forEach(column -> markIf(Expressions.mayRead(expression, column), column, mark));
+    columns.replaceAll((name, c) -> Expressions.mayRead(expression, name) ? c.with(mark) : c);
+  }
+
+  /** Marks what a default does. See {@link Expressions#drawsValue} for {@code fixed}. */
+  public void defaultsTo(String column, @Nullable String expression, Pattern... fixed) {
+    markIf(Expressions.drawsValue(expression, fixed), column, Column.Mark.DRAWS_VALUE);
+    markIf(Expressions.readsLastDraw(expression), column, Column.Mark.READS_LAST_DRAW);
+  }
+
+  /** Marks a column that draws its value when it is left out, or given zero or null. */
+  public void autoIncrementIf(boolean condition, String column) {
+    markIf(condition, column, Column.Mark.DRAWS_VALUE);
+    markIf(condition, column, Column.Mark.DRAWS_ON_ZERO);
   }
 
   public void generated(String column, @Nullable String expression) {
     mark(column, Column.Mark.GENERATED);
-    entry(column).expression = expression;
+    generated.put(column, expression);
   }
 
   /** Says that the server cannot compare the column as its index does. */
   public void incomparable(String column) {
-    entry(column).type = ColumnType.of(Family.OTHER, 0, null);
+    columns.computeIfPresent(column, (name, known) -> known.as(ColumnType.UNKNOWN));
   }
 
   public void key(Collection<String> columns) {
     key = List.copyOf(columns);
     key.forEach(column -> mark(column, Column.Mark.UNIQUE));
-  }
-
-  public List<String> key() {
-    return key;
   }
 
   /** Returns the facts, or null if what was read does not add up. */
@@ -89,41 +95,20 @@ public final class TableDraft {
     spreadToInputs(Column.Mark.UNIQUE);
     spreadToInputs(Column.Mark.REFERENCED);
     spreadToInputs(Column.Mark.INDEXED);
-    Map<String, Column> built = new LinkedHashMap<>();
-    columns.forEach((name, e) -> built.put(name, new Column(name, e.sql, e.type, e.marks)));
-    List<Column> keyColumns = key.stream().map(built::get).collect(Collectors.toList());
-    return new TableFacts(new ArrayList<>(built.values()), keyColumns, marks);
+    List<Column> keyColumns = key.stream().map(columns::get).collect(Collectors.toList());
+    return new TableFacts(List.copyOf(columns.values()), keyColumns, marks);
   }
 
   /** Passes a mark from generated columns to their inputs, which may be generated in turn. */
   private void spreadToInputs(Column.Mark mark) {
-    Set<DraftColumn> spread = new HashSet<>();
-    for (boolean again = true; again; ) {
-      again = false;
-      for (DraftColumn entry : columns.values()) {
-        if (entry.marks.containsAll(Set.of(mark, Column.Mark.GENERATED)) && spread.add(entry)) {
-          markInputs(entry.expression, mark);
-          again = true;
+    Set<String> spread = new HashSet<>();
+    for (int before = -1; before < spread.size(); ) {
+      before = spread.size();
+      for (String name : generated.keySet()) {
+        if (Objects.requireNonNull(columns.get(name)).is(mark) && spread.add(name)) {
+          markInputs(generated.get(name), mark);
         }
       }
-    }
-  }
-
-  private DraftColumn entry(String column) {
-    DraftColumn entry = columns.get(column);
-    inconsistent |= entry == null;
-    return entry != null ? entry : new DraftColumn(column, NumberTypes.UNLIMITED);
-  }
-
-  private static final class DraftColumn {
-    final String sql;
-    final Set<Column.Mark> marks = EnumSet.noneOf(Column.Mark.class);
-    ColumnType type;
-    @Nullable String expression;
-
-    DraftColumn(String sql, ColumnType type) {
-      this.sql = sql;
-      this.type = type;
     }
   }
 }

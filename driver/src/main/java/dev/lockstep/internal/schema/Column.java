@@ -61,7 +61,13 @@ public final class Column {
     return marks.contains(mark);
   }
 
-  Column with(Mark mark) {
+  /** This column with another type. */
+  public Column as(ColumnType other) {
+    return new Column(name, sql, other, marks);
+  }
+
+  /** This column with one more mark. */
+  public Column with(Mark mark) {
     Set<Mark> more = EnumSet.of(mark);
     more.addAll(marks);
     return new Column(name, sql, type, more);

@@ -2,6 +2,7 @@ package dev.lockstep.internal.schema;
 
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /** What Java needs to know of a column's type to compare keys as the server does. */
@@ -33,6 +34,11 @@ public final class ColumnType {
   /** Stands for the value in {@link #rankSql}. */
   public static final String VALUE = "\u0000";
 
+  public static final ColumnType UNLIMITED = number(null, null, Integer.MAX_VALUE);
+
+  /** A type that not even the server can be asked to compare. */
+  public static final ColumnType UNKNOWN = of(Family.OTHER, 0, null);
+
   private final Family family;
   private final long length;
   private final int scale;
@@ -63,6 +69,20 @@ public final class ColumnType {
     return new ColumnType(Family.NUMBER, 0, scale, false, min, max, null);
   }
 
+  public static ColumnType signed(int bits) {
+    BigDecimal limit = BigDecimal.valueOf(2).pow(bits - 1);
+    return number(limit.negate(), limit.subtract(BigDecimal.ONE), 0);
+  }
+
+  public static ColumnType unsigned(int bits) {
+    return number(BigDecimal.ZERO, BigDecimal.valueOf(2).pow(bits).subtract(BigDecimal.ONE), 0);
+  }
+
+  public static ColumnType decimal(int precision, int scale, boolean signed) {
+    BigDecimal max = new BigDecimal(BigInteger.TEN.pow(precision).subtract(BigInteger.ONE), scale);
+    return number(signed ? max.negate() : BigDecimal.ZERO, max, scale);
+  }
+
   /** Text of at most this many characters, or binary of at most this many bytes. */
   public static ColumnType sized(
       Family family, long length, boolean padded, @Nullable String rankSql) {
@@ -74,9 +94,12 @@ public final class ColumnType {
     return new ColumnType(family, 0, scale, false, null, null, rankSql);
   }
 
-  /**
-   * Whether values are UUIDs. A fixed sixteen bytes is how one is stored where there is no type.
-   */
+  /** The {@link #rankSql} that casts the value to this SQL type. */
+  public static String cast(String type) {
+    return "CAST(" + VALUE + " AS " + type + ")";
+  }
+
+  /** Whether values are UUIDs, which are sixteen fixed bytes where there is no type for them. */
   public boolean holdsUuids() {
     return family == Family.UUID || (family == Family.BINARY && padded && length == 16);
   }

@@ -14,11 +14,7 @@ class ExpressionsTest {
         "-1.5e-3",
         "b'101'",
         "'it''s uuid()'",
-        "'a'::character varying",
-        "'{}'::\"My Type\"[]",
-        "(0)::numeric(10,2)",
         "current_timestamp(6)",
-        "(now() AT TIME ZONE 'utc'::text)",
         "TIMESTAMP '2020-01-01 00:00:00'"
       })
   void constantsAndTheClockDrawNothing(String expression) {
@@ -29,11 +25,8 @@ class ExpressionsTest {
   @ValueSource(
       strings = {
         "uuid()",
-        "nextval('s'::regclass)",
         "NEXT VALUE FOR \"S\"",
         "S.NEXTVAL",
-        "('a'::text || (random())::text)",
-        "('t'::boolean AND mine())",
         "'a\\'' + rand() + '\\''",
         "app.now()",
         "@counter"

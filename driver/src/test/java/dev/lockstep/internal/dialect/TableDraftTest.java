@@ -3,6 +3,7 @@ package dev.lockstep.internal.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.ColumnType;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +32,7 @@ class TableDraftTest {
   private static TableDraft draft(String... columns) {
     TableDraft draft = new TableDraft();
     for (String column : columns) {
-      draft.add(column, column, NumberTypes.UNLIMITED);
+      draft.add(column, column, ColumnType.UNLIMITED);
     }
     return draft;
   }

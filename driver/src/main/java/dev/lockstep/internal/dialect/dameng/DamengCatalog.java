@@ -1,9 +1,7 @@
 package dev.lockstep.internal.dialect.dameng;
 
-import dev.lockstep.internal.dialect.Expressions;
 import dev.lockstep.internal.dialect.Identifiers;
 import dev.lockstep.internal.dialect.JdbcKeys;
-import dev.lockstep.internal.dialect.NumberTypes;
 import dev.lockstep.internal.dialect.Rows;
 import dev.lockstep.internal.dialect.TableDraft;
 import dev.lockstep.internal.query.Query;
@@ -24,6 +22,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog of DM8: the driver's standard metadata, and one query for what that leaves out. */
@@ -63,7 +62,7 @@ final class DamengCatalog implements CatalogSource {
     if (found == null || facts == null) {
       return found;
     }
-    // No documented version of a table is sure to change with its triggers, so the facts are one.
+    // No documented version of a table is sure to change with its triggers, so hash the facts.
     String viewer = sql.connection().getMetaData().getUserName() + " " + facts.fingerprint();
     return new TableId(viewer, found.schema(), found.name(), false);
   }
@@ -82,25 +81,23 @@ final class DamengCatalog implements CatalogSource {
   public @Nullable TableFacts describe(TableId table) throws SQLException {
     Kind kind = kind(table);
     if (kind == null) {
-      return isView(table) ? TableDraft.only(TableFacts.Mark.VIEW) : null;
+      boolean view = find(table.schema(), table.name(), "VIEW") != null;
+      return view ? TableDraft.only(TableFacts.Mark.VIEW) : null;
     }
     DatabaseMetaData metaData = sql.connection().getMetaData();
     TableDraft draft = new TableDraft();
     draft.markIf(!kind.transactional, TableFacts.Mark.NOT_TRANSACTIONAL);
     draft.markIf(mayHaveTriggers(table, kind), TableFacts.Mark.TRIGGERS);
-    Rows.eachOf(
-        table,
-        "",
-        metaData.getColumns(null, table.schema(), table.name(), "%"),
-        row -> addColumn(row, draft));
+    ResultSet columns = metaData.getColumns(null, table.schema(), table.name(), "%");
+    Rows.eachOf(table, "", columns, row -> addColumn(row, draft));
     // The driver lists only the foreign keys that refer to a primary key.
-    for (String column : JdbcKeys.read(metaData, table, draft)) {
-      draft.mark(column, Column.Mark.REFERENCED);
-      draft.mark(TableFacts.Mark.SELF_REFERENCE);
-      draft.mark(TableFacts.Mark.CASCADES);
-    }
+    Set<String> unique = JdbcKeys.read(metaData, table, draft);
+    unique.forEach(column -> draft.mark(column, Column.Mark.REFERENCED));
+    draft.markIf(!unique.isEmpty(), TableFacts.Mark.SELF_REFERENCE);
+    draft.markIf(!unique.isEmpty(), TableFacts.Mark.CASCADES);
+    draft.markIf(kind.uniqueExpressions, TableFacts.Mark.SECOND_UNIQUE);
     if (kind.uniqueExpressions) {
-      draft.mark(TableFacts.Mark.SECOND_UNIQUE);
+
       draft.markInputs(null, Column.Mark.UNIQUE);
     }
     return draft.finish();
@@ -109,20 +106,13 @@ final class DamengCatalog implements CatalogSource {
   private static void addColumn(ResultSet row, TableDraft draft) throws SQLException {
     String name = row.getString("COLUMN_NAME");
     int jdbcType = row.getInt("DATA_TYPE");
-    boolean identity = "YES".equals(row.getString("IS_AUTOINCREMENT"));
+
     draft.add(name, Identifiers.quote(name), type(jdbcType, row));
-    draft.markIf(identity, name, Column.Mark.DRAWS_ON_ZERO);
-    draft.markIf(
-        identity || Expressions.drawsValue(row.getString("COLUMN_DEF")),
-        name,
-        Column.Mark.DRAWS_VALUE);
-    draft.markIf(
-        Expressions.readsLastDraw(row.getString("COLUMN_DEF")), name, Column.Mark.READS_LAST_DRAW);
+    draft.autoIncrementIf("YES".equals(row.getString("IS_AUTOINCREMENT")), name);
+    draft.defaultsTo(name, row.getString("COLUMN_DEF"));
     // The metadata does not show ON UPDATE, which any of these may have.
-    draft.markIf(
-        jdbcType == Types.TIMESTAMP || jdbcType == Types.TIMESTAMP_WITH_TIMEZONE,
-        name,
-        Column.Mark.ON_UPDATE);
+    boolean stamp = jdbcType == Types.TIMESTAMP || jdbcType == Types.TIMESTAMP_WITH_TIMEZONE;
+    draft.markIf(stamp, name, Column.Mark.ON_UPDATE);
     if ("YES".equals(row.getString("IS_GENERATEDCOLUMN"))) {
       draft.generated(name, null);
     }
@@ -133,17 +123,17 @@ final class DamengCatalog implements CatalogSource {
     int scale = row.getInt("DECIMAL_DIGITS");
     switch (jdbcType) {
       case Types.TINYINT:
-        return NumberTypes.signed(8);
+        return ColumnType.signed(8);
       case Types.SMALLINT:
-        return NumberTypes.signed(16);
+        return ColumnType.signed(16);
       case Types.INTEGER:
-        return NumberTypes.signed(32);
+        return ColumnType.signed(32);
       case Types.BIGINT:
-        return NumberTypes.signed(64);
+        return ColumnType.signed(64);
       case Types.NUMERIC:
       case Types.DECIMAL:
         // With no precision it keeps 38 digits, so whole numbers of that many are exact.
-        return size > 0 ? NumberTypes.decimal(size, scale, true) : NumberTypes.decimal(38, 0, true);
+        return size > 0 ? ColumnType.decimal(size, scale, true) : ColumnType.decimal(38, 0, true);
       case Types.CHAR:
       case Types.NCHAR:
         return ColumnType.sized(Family.CASELESS_TEXT, size, true, null);
@@ -158,7 +148,7 @@ final class DamengCatalog implements CatalogSource {
         boolean zoned = row.getString("TYPE_NAME").contains("ZONE");
         return ColumnType.of(zoned ? Family.OTHER : Family.TIMESTAMP, scale, null);
       default:
-        return ColumnType.of(Family.OTHER, 0, null);
+        return ColumnType.UNKNOWN;
     }
   }
 
@@ -175,10 +165,6 @@ final class DamengCatalog implements CatalogSource {
       }
     }
     return null;
-  }
-
-  private boolean isView(TableId table) throws SQLException {
-    return find(table.schema(), table.name(), "VIEW") != null;
   }
 
   private @Nullable Kind kind(TableId table) throws SQLException {

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.dialect.h2;
 
-import dev.lockstep.internal.dialect.Expressions;
 import dev.lockstep.internal.dialect.Identifiers;
 import dev.lockstep.internal.dialect.JdbcKeys;
 import dev.lockstep.internal.dialect.Rows;
@@ -19,9 +18,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,6 +32,19 @@ final class H2Catalog implements CatalogSource {
 
   /** The class of H2's own tables. Linked tables and those of other engines have another. */
   private static final String OWN_STORE = "org.h2.mvstore.db.MVTable";
+
+  /** Where a session's temporary table shares a real one's name, H2 means the real one. */
+  private static final String KIND =
+      "SELECT TABLE_TYPE, TABLE_CLASS, EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.TRIGGERS"
+          + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?)"
+          + " FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
+          + " ORDER BY TABLE_TYPE = 'LOCAL TEMPORARY'";
+
+  private static final String COLUMNS =
+      "SELECT c.*, d.DOMAIN_DEFAULT, d.DOMAIN_ON_UPDATE, d.PARENT_DOMAIN_NAME"
+          + " FROM INFORMATION_SCHEMA.COLUMNS c LEFT JOIN INFORMATION_SCHEMA.DOMAINS d"
+          + " ON d.DOMAIN_SCHEMA = c.DOMAIN_SCHEMA AND d.DOMAIN_NAME = c.DOMAIN_NAME"
+          + " WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? ORDER BY c.ORDINAL_POSITION";
 
   private final QueryRunner sql;
 
@@ -84,107 +94,51 @@ final class H2Catalog implements CatalogSource {
     }
     TableDraft draft = new TableDraft();
     draft.markIf(kind.triggers, TableFacts.Mark.TRIGGERS);
-    readColumns(table, draft);
+    Rows.each(sql, new Query(COLUMNS, table.schema(), table.name()), row -> addColumn(row, draft));
     JdbcKeys.read(sql.connection().getMetaData(), table, draft);
     return draft.finish();
   }
 
-  /**
-   * A trigger is Java code, which may do anything, and H2 cannot write through a view without one.
-   */
+  /** A trigger is Java code that may do anything. H2 cannot write through a view without one. */
   @Override
   public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
-    Deque<TableId> pending = new ArrayDeque<>(List.of(table));
+    List<TableId> reached = new ArrayList<>(List.of(table));
     Set<TableId> seen = new HashSet<>();
-    while (!pending.isEmpty()) {
-      TableId next = pending.pop();
+    for (int i = 0; i < reached.size(); i++) {
+      TableId next = reached.get(i);
       Kind kind = kind(next.schema(), next.name());
       if (kind == null || !kind.transactional || kind.triggers) {
         return Undo.INCOMPLETE;
       }
-      for (TableId child : changedByKeys(next)) {
-        if (seen.add(child)) {
-          pending.add(child);
-        }
-      }
+      JdbcKeys.changedWith(sql.connection().getMetaData(), next).stream()
+          .filter(seen::add)
+          .forEach(reached::add);
     }
     return Undo.PLAIN;
   }
 
-  /** The tables that foreign keys' actions write to when this one is written. */
-  private List<TableId> changedByKeys(TableId table) throws SQLException {
-    List<TableId> children = new ArrayList<>();
-    Rows.eachOf(
-        table,
-        "PK",
-        sql.connection().getMetaData().getExportedKeys(null, table.schema(), table.name()),
-        row -> {
-          if (JdbcKeys.acts(row.getInt("DELETE_RULE"))
-              || JdbcKeys.acts(row.getInt("UPDATE_RULE"))) {
-            children.add(
-                new TableId(
-                    "", row.getString("FKTABLE_SCHEM"), row.getString("FKTABLE_NAME"), false));
-          }
-        });
-    return children;
-  }
-
-  /** Where a session's temporary table shares a real one's name, H2 means the real one. */
   private @Nullable Kind kind(String schema, String table) throws SQLException {
-    return sql.first(
-        new Query(
-            "SELECT TABLE_TYPE, TABLE_CLASS, EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.TRIGGERS"
-                + " WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?)"
-                + " FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
-                + " ORDER BY TABLE_TYPE = 'LOCAL TEMPORARY'",
-            schema,
-            table,
-            schema,
-            table),
-        Kind::new);
+    return sql.first(new Query(KIND, schema, table, schema, table), Kind::new);
   }
 
-  private void readColumns(TableId table, TableDraft draft) throws SQLException {
-    Rows.each(
-        sql,
-        new Query(
-            "SELECT c.*, d.DOMAIN_DEFAULT, d.DOMAIN_ON_UPDATE, d.PARENT_DOMAIN_NAME"
-                + " FROM INFORMATION_SCHEMA.COLUMNS c LEFT JOIN INFORMATION_SCHEMA.DOMAINS d"
-                + " ON d.DOMAIN_SCHEMA = c.DOMAIN_SCHEMA AND d.DOMAIN_NAME = c.DOMAIN_NAME"
-                + " WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? ORDER BY c.ORDINAL_POSITION",
-            table.schema(),
-            table.name()),
-        row -> {
-          String name = row.getString("COLUMN_NAME");
-          boolean identity = row.getString("IS_IDENTITY").equals("YES");
-          // A domain of a domain may inherit either clause.
-          boolean inherits = row.getString("PARENT_DOMAIN_NAME") != null;
-          draft.add(name, Identifiers.quote(name), H2Types.of(row));
-          draft.markIf(
-              identity
-                  || inherits
-                  || Expressions.drawsValue(row.getString("COLUMN_DEFAULT"))
-                  || Expressions.drawsValue(row.getString("DOMAIN_DEFAULT")),
-              name,
-              Column.Mark.DRAWS_VALUE);
-          draft.markIf(
-              Expressions.readsLastDraw(row.getString("COLUMN_DEFAULT"))
-                  || Expressions.readsLastDraw(row.getString("DOMAIN_DEFAULT")),
-              name,
-              Column.Mark.READS_LAST_DRAW);
-          draft.markIf(
-              identity || row.getBoolean("DEFAULT_ON_NULL"), name, Column.Mark.DRAWS_ON_ZERO);
-          draft.markIf(
-              inherits
-                  || row.getString("COLUMN_ON_UPDATE") != null
-                  || row.getString("DOMAIN_ON_UPDATE") != null,
-              name,
-              Column.Mark.ON_UPDATE);
-          draft.markIf(!row.getBoolean("IS_VISIBLE"), name, Column.Mark.INVISIBLE);
-          if (row.getString("IS_GENERATED").equals("ALWAYS")) {
-            draft.generated(name, row.getString("GENERATION_EXPRESSION"));
-          }
-        });
+  private static void addColumn(ResultSet row, TableDraft draft) throws SQLException {
+    String name = row.getString("COLUMN_NAME");
+
+    // A domain of a domain may inherit either clause.
+    boolean inherits = row.getString("PARENT_DOMAIN_NAME") != null;
+    draft.add(name, Identifiers.quote(name), H2Types.of(row));
+    draft.autoIncrementIf(row.getString("IS_IDENTITY").equals("YES"), name);
+    draft.defaultsTo(name, row.getString("COLUMN_DEFAULT"));
+    draft.defaultsTo(name, row.getString("DOMAIN_DEFAULT"));
+    draft.markIf(inherits, name, Column.Mark.DRAWS_VALUE);
+    draft.markIf(row.getBoolean("DEFAULT_ON_NULL"), name, Column.Mark.DRAWS_ON_ZERO);
+    boolean onUpdate =
+        row.getString("COLUMN_ON_UPDATE") != null || row.getString("DOMAIN_ON_UPDATE") != null;
+    draft.markIf(inherits || onUpdate, name, Column.Mark.ON_UPDATE);
+    draft.markIf(!row.getBoolean("IS_VISIBLE"), name, Column.Mark.INVISIBLE);
+    if (row.getString("IS_GENERATED").equals("ALWAYS")) {
+      draft.generated(name, row.getString("GENERATION_EXPRESSION"));
+    }
   }
 
   /** What sort of table it is. */

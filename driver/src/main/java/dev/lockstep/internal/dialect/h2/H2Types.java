@@ -1,6 +1,7 @@
 package dev.lockstep.internal.dialect.h2;
 
-import dev.lockstep.internal.dialect.NumberTypes;
+import static dev.lockstep.internal.schema.ColumnType.cast;
+
 import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.ColumnType.Family;
 import java.sql.ResultSet;
@@ -15,14 +16,16 @@ final class H2Types {
     String type = column.getString("DATA_TYPE").toUpperCase(Locale.ROOT);
     long length = column.getLong("CHARACTER_MAXIMUM_LENGTH");
     int fraction = column.getInt("DATETIME_PRECISION");
+    String sized = cast(type + "(" + length + ")");
+    String timed = cast(type + "(" + fraction + ")");
     switch (type) {
       case "TINYINT":
       case "SMALLINT":
       case "INTEGER":
       case "BIGINT":
-        return NumberTypes.signed(column.getInt("NUMERIC_PRECISION"));
+        return ColumnType.signed(column.getInt("NUMERIC_PRECISION"));
       case "NUMERIC":
-        return NumberTypes.decimal(
+        return ColumnType.decimal(
             column.getInt("NUMERIC_PRECISION"), column.getInt("NUMERIC_SCALE"), true);
       case "CHARACTER":
       case "CHARACTER VARYING":
@@ -30,34 +33,26 @@ final class H2Types {
         boolean padded = type.equals("CHARACTER");
         return type.equals("VARCHAR_IGNORECASE")
                 || !"OFF".equalsIgnoreCase(column.getString("COLLATION_NAME"))
-            ? ColumnType.sized(Family.COLLATED_TEXT, length, padded, cast(type, length))
+            ? ColumnType.sized(Family.COLLATED_TEXT, length, padded, sized)
             : ColumnType.sized(Family.TEXT, length, padded, null);
       case "BINARY":
       case "BINARY VARYING":
-        return ColumnType.sized(Family.BINARY, length, type.equals("BINARY"), cast(type, length));
+        return ColumnType.sized(Family.BINARY, length, type.equals("BINARY"), sized);
       case "UUID":
         return ColumnType.of(Family.UUID, 0, cast(type));
       case "DATE":
         return ColumnType.of(Family.DATE, 0, cast(type));
       case "TIMESTAMP":
-        return ColumnType.of(Family.TIMESTAMP, fraction, cast(type, fraction));
+        return ColumnType.of(Family.TIMESTAMP, fraction, timed);
       case "TIME":
-        return ColumnType.of(Family.OTHER, fraction, cast(type, fraction));
+        return ColumnType.of(Family.OTHER, fraction, timed);
       case "TIMESTAMP WITH TIME ZONE":
         return ColumnType.of(
             Family.OTHER, fraction, cast("TIMESTAMP(" + fraction + ") WITH TIME ZONE"));
       case "BOOLEAN":
         return ColumnType.of(Family.OTHER, 0, cast(type));
       default:
-        return ColumnType.of(Family.OTHER, 0, null);
+        return ColumnType.UNKNOWN;
     }
-  }
-
-  private static String cast(String type, long size) {
-    return cast(type + "(" + size + ")");
-  }
-
-  private static String cast(String type) {
-    return "CAST(" + ColumnType.VALUE + " AS " + type + ")";
   }
 }

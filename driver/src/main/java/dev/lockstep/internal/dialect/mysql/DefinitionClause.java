@@ -3,6 +3,8 @@ package dev.lockstep.internal.dialect.mysql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A stretch of SHOW CREATE TABLE's output, as tokens: words, strings, quoted names, commas, and
@@ -10,7 +12,11 @@ import java.util.List;
  * name keeps its quotes, so neither can pass for a keyword.
  */
 public final class DefinitionClause {
-  private static final String QUOTES = "`\"'";
+  /** The server escapes backslashes in strings whatever the session's mode. */
+  private static final Pattern PIECE =
+      Pattern.compile(
+          "(?s)'(?:[^'\\\\]++|\\\\.?|'')*+'?|`(?:[^`]++|``)*+`?|\"(?:[^\"]++|\"\")*+\"?"
+              + "|[(),]|[^\\x00- (),=`\"']++");
 
   private final List<String> tokens;
 
@@ -20,16 +26,18 @@ public final class DefinitionClause {
 
   public static DefinitionClause of(String text) {
     List<String> tokens = new ArrayList<>();
-    int at = 0;
-    while (at < text.length()) {
-      char first = text.charAt(at);
-      if (first == '=' || first <= ' ') {
-        at++;
-      } else {
-        int end = tokenEnd(text, at);
-        tokens.add(text.substring(at, end));
-        at = end;
+    int start = 0;
+    int depth = 0;
+    for (Matcher piece = PIECE.matcher(text); piece.find(); ) {
+      char first = text.charAt(piece.start());
+      start = depth == 0 ? piece.start() : start;
+      depth = Math.max(0, depth + (first == '(' ? 1 : first == ')' ? -1 : 0));
+      if (depth == 0) {
+        tokens.add(text.substring(start, piece.end()));
       }
+    }
+    if (depth > 0) {
+      tokens.add(text.substring(start));
     }
     return new DefinitionClause(tokens);
   }
@@ -71,52 +79,5 @@ public final class DefinitionClause {
 
   public static boolean isName(String token) {
     return token.startsWith("`") || token.startsWith("\"");
-  }
-
-  private static int tokenEnd(String text, int start) {
-    char first = text.charAt(start);
-    if (QUOTES.indexOf(first) >= 0) {
-      return quoteEnd(text, start);
-    }
-    if (first == '(') {
-      return groupEnd(text, start);
-    }
-    int at = start + 1;
-    while (first != ',' && at < text.length() && !endsWord(text.charAt(at))) {
-      at++;
-    }
-    return at;
-  }
-
-  private static boolean endsWord(char c) {
-    return c <= ' ' || "(),=".indexOf(c) >= 0 || QUOTES.indexOf(c) >= 0;
-  }
-
-  private static int groupEnd(String text, int start) {
-    int depth = 0;
-    int at = start;
-    do {
-      char c = text.charAt(at);
-      if (c == '(' || c == ')') {
-        depth += c == '(' ? 1 : -1;
-      }
-      at = QUOTES.indexOf(c) >= 0 ? quoteEnd(text, at) : at + 1;
-    } while (depth > 0 && at < text.length());
-    return at;
-  }
-
-  /** The server escapes backslashes in strings whatever the session's mode. */
-  private static int quoteEnd(String text, int start) {
-    char quote = text.charAt(start);
-    int at = start + 1;
-    while (at < text.length()) {
-      char c = text.charAt(at);
-      boolean doubled = c == quote && at + 1 < text.length() && text.charAt(at + 1) == quote;
-      if (c == quote && !doubled) {
-        return at + 1;
-      }
-      at += (doubled || (c == '\\' && quote == '\'')) ? 2 : 1;
-    }
-    return text.length();
   }
 }

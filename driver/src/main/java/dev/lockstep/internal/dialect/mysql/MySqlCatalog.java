@@ -17,7 +17,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The catalog of MySQL and MariaDB. What the user or the moment hides counts as being there. */
+/** The catalog of MySQL and MariaDB. What cannot be seen is assumed to be there. */
 final class MySqlCatalog implements CatalogSource {
 
   /** No access to the database; no such database; bad names; no such table; a broken view. */
@@ -63,10 +63,7 @@ final class MySqlCatalog implements CatalogSource {
       return definition == null
           ? new TableId(state.viewer, schema, table, false) // A temporary table is never hidden.
           : new TableId(
-              state.viewer + " " + definition.fingerprint(),
-              schema,
-              table,
-              definition.isTemporary());
+              state.viewer + " " + definition.fingerprint(), schema, table, definition.temporary);
     } catch (SQLException e) {
       if (NOT_FOUND.contains(e.getErrorCode())) {
         return null;
@@ -80,7 +77,7 @@ final class MySqlCatalog implements CatalogSource {
   public @Nullable TableFacts describe(TableId table) throws SQLException {
     MySqlGrants grants = session.freshGrants();
     MySqlDefinition definition = session.definition(table.schema(), table.name());
-    if (definition != null && definition.isView()) {
+    if (definition != null && definition.view) {
       return TableDraft.only(TableFacts.Mark.VIEW);
     }
     TableDraft draft = new TableDraft();
@@ -89,11 +86,9 @@ final class MySqlCatalog implements CatalogSource {
     } else if (table.temporary()) {
       return draft.finish();
     }
-    draft.markIf(
-        !grants.onTable(table.schema(), table.name(), "SELECT")
-            || !(version.isMariaDb()
-                || grants.onTable(table.schema(), table.name(), "UPDATE", "DELETE", "LOCK TABLES")),
-        TableFacts.Mark.CANNOT_LOCK);
+    boolean mayLock =
+        version.isMariaDb() || grants.onTable(table, "UPDATE", "DELETE", "LOCK TABLES");
+    draft.markIf(!mayLock || !grants.onTable(table, "SELECT"), TableFacts.Mark.CANNOT_LOCK);
     draft.markIf(!seesTriggers(table), TableFacts.Mark.TRIGGERS);
     TableFacts facts = draft.finish();
     return facts == null || incomingKeys.areShownTo(grants)
@@ -129,37 +124,30 @@ final class MySqlCatalog implements CatalogSource {
       return Undo.PLAIN;
     }
     MySqlDefinition definition = session.definition(table.schema(), table.name());
-    if (definition != null && !definition.isView() && !definition.isTransactional()) {
+    if (definition != null && !definition.view && !definition.isTransactional()) {
       return Undo.INCOMPLETE;
     } else if (definition == null
-        || definition.isView()
+        || definition.view
         || !seesTriggers(table)
         || seen.size() > MAX_REACH) {
       return Undo.HIDDEN;
     }
     Undo undo = Undo.PLAIN;
-    for (TriggerBody body :
-        dictionary.ask(
-            snapshot, () -> dictionary.triggers(table), List.of(TriggerBody.UNREADABLE))) {
-      undo =
-          undo.worst(
-              body.changesSession()
-                  ? Undo.INCOMPLETE
-                  : body.understood() ? Undo.INDIRECT : Undo.HIDDEN);
+    Snapshot further = snapshot == Snapshot.UNUSED ? snapshot : Snapshot.UNSAFE;
+    List<TriggerBody> bodies =
+        dictionary.ask(snapshot, () -> dictionary.triggers(table), List.of(TriggerBody.UNREADABLE));
+    for (TriggerBody body : bodies) {
+      Undo fired = body.understood() ? Undo.INDIRECT : Undo.HIDDEN;
+      undo = undo.worst(body.changesSession() ? Undo.INCOMPLETE : fired);
       for (TableName written : body.written()) {
         TableId id = resolve(written, table.schema());
-        undo =
-            undo.worst(
-                id == null
-                    ? Undo.HIDDEN
-                    : undo(id, snapshot == Snapshot.UNUSED ? snapshot : Snapshot.UNSAFE, seen));
+        undo = undo.worst(id == null ? Undo.HIDDEN : undo(id, further, seen));
       }
     }
     return undo;
   }
 
   private boolean seesTriggers(TableId table) throws SQLException {
-    return version.showsTriggersToWriters()
-        || session.grants().onTable(table.schema(), table.name(), "TRIGGER");
+    return version.showsTriggersToWriters() || session.grants().onTable(table, "TRIGGER");
   }
 }

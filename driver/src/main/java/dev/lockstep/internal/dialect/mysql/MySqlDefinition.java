@@ -1,6 +1,5 @@
 package dev.lockstep.internal.dialect.mysql;
 
-import dev.lockstep.internal.dialect.Expressions;
 import dev.lockstep.internal.dialect.Identifiers;
 import dev.lockstep.internal.dialect.TableDraft;
 import dev.lockstep.internal.schema.Column;
@@ -13,32 +12,25 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A table as SHOW CREATE TABLE prints it. That is the only account which sees temporary tables, and
- * the only one which MySQL 8 gives without starting the transaction's snapshot.
+ * A table as SHOW CREATE TABLE prints it. That is the only description which sees temporary tables,
+ * and the only one which MySQL 8 gives without starting the transaction's snapshot.
  */
 final class MySqlDefinition {
   private static final Pattern TABLE = Pattern.compile("CREATE ((?:GLOBAL )?TEMPORARY )?TABLE ");
   private static final Pattern NEXT_ID = Pattern.compile(" AUTO_INCREMENT=\\d+");
+  private static final Pattern INTRODUCER = Pattern.compile("\\b_utf8mb4\\b");
   private static final Set<String> INDEXES =
       Set.of("PRIMARY", "UNIQUE", "KEY", "FULLTEXT", "SPATIAL", "VECTOR");
 
+  final boolean view;
+  final boolean temporary;
   private final String text;
-  private final boolean view;
-  private final boolean temporary;
 
   MySqlDefinition(String text) {
     this.text = text;
     Matcher table = TABLE.matcher(text);
     view = !table.lookingAt();
     temporary = !view && table.group(1) != null;
-  }
-
-  boolean isView() {
-    return view;
-  }
-
-  boolean isTemporary() {
-    return temporary;
   }
 
   /** Other engines that claim transactions keep their rows elsewhere, or lock differently. */
@@ -76,18 +68,12 @@ final class MySqlDefinition {
 
   private static void addColumn(DefinitionClause column, DefinitionClause table, TableDraft draft) {
     String name = Identifiers.unquote(column.get(0));
-    boolean counts = column.has("AUTO_INCREMENT");
+
     DefinitionClause value = column.after("DEFAULT");
     draft.add(name, Identifiers.backquote(name), MySqlTypes.of(column, table));
-    draft.markIf(counts, name, Column.Mark.DRAWS_ON_ZERO);
-    draft.markIf(
-        counts
-            || Expressions.drawsValue(
-                value.get(0) + (DefinitionClause.isGroup(value.get(1)) ? value.get(1) : "")),
-        name,
-        Column.Mark.DRAWS_VALUE);
-    draft.markIf(
-        Expressions.readsLastDraw(value.get(0) + value.get(1)), name, Column.Mark.READS_LAST_DRAW);
+    draft.autoIncrementIf(column.has("AUTO_INCREMENT"), name);
+    String arguments = DefinitionClause.isGroup(value.get(1)) ? value.get(1) : "";
+    draft.defaultsTo(name, value.get(0) + arguments, INTRODUCER);
     draft.markIf(column.has("ON", "UPDATE"), name, Column.Mark.ON_UPDATE);
     draft.markIf(column.has("INVISIBLE"), name, Column.Mark.INVISIBLE);
     if (column.has("AS")) {

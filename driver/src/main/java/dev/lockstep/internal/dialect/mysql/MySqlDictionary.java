@@ -36,8 +36,7 @@ final class MySqlDictionary {
   /** Runs questions, unless they would leave a snapshot behind or get stale answers. */
   <T> T ask(Snapshot snapshot, Work<T> questions, T unknown) throws SQLException {
     Connection connection = sql.connection();
-    // Since its first statement the transaction has held the table's metadata lock, which stops
-    // DDL.
+    // WITH_TABLE is safe: the table's metadata lock has stopped DDL since the snapshot began.
     if (!version.keepsDictionaryInInnoDb()
         || connection.getAutoCommit()
         || snapshot == Snapshot.WITH_TABLE
@@ -50,25 +49,17 @@ final class MySqlDictionary {
   /** With {@code lock}, it first takes the table's metadata lock as a write would, and no row's. */
   boolean hasTriggers(TableId table, boolean lock) throws SQLException {
     String name = Identifiers.backquote(table.schema(), table.name());
-
-    String text =
-        new MySqlLockQueries().select()
-            + " (SELECT COUNT(*)"
-            + TRIGGERS
-            + ")"
-            + (lock ? ", (SELECT 1 FROM " + name + " WHERE 0 FOR UPDATE)" : "")
-            + " LIMIT 1";
-    return sql.query(new Query(text, table.schema(), table.name()), row -> row.getInt(1)).get(0)
-        > 0;
+    String locking = lock ? ", (SELECT 1 FROM " + name + " WHERE 0 FOR UPDATE)" : "";
+    String text = new MySqlLockQueries().select() + " (SELECT COUNT(*)" + TRIGGERS + ")" + locking;
+    Query query = new Query(text + " LIMIT 1", table.schema(), table.name());
+    return sql.query(query, row -> row.getInt(1) > 0).get(0);
   }
 
   /** MariaDB lists a trigger without its body to a user who lacks the TRIGGER privilege. */
   List<TriggerBody> triggers(TableId table) throws SQLException {
+    String text = "SELECT ACTION_STATEMENT, SQL_MODE" + TRIGGERS + ALL_ROWS;
     return sql.query(
-        new Query(
-            "SELECT ACTION_STATEMENT, SQL_MODE" + TRIGGERS + ALL_ROWS,
-            table.schema(),
-            table.name()),
+        new Query(text, table.schema(), table.name()),
         row -> {
           String body = row.getString(1);
           return body == null

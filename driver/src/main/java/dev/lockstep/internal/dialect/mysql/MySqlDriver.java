@@ -7,16 +7,24 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 
 /** The settings and the server status that Connector/J or MariaDB Connector/J holds. */
 final class MySqlDriver {
+  /** The drivers, each with the class that tells it from its maker's other one. */
   private enum Kind {
-    CONNECTOR_J,
-    CONNECTOR_J_5,
-    MARIADB_2,
-    MARIADB,
-    UNREADABLE
+    CONNECTOR_J("com.mysql.cj.jdbc.JdbcConnection"),
+    CONNECTOR_J_5("com.mysql.jdbc.MySQLConnection"),
+    MARIADB("org.mariadb.jdbc.Connection"),
+    MARIADB_2("org.mariadb.jdbc.MariaDbConnection"),
+    UNREADABLE("");
+
+    final String className;
+
+    Kind(String className) {
+      this.className = className;
+    }
   }
 
   private static final int IN_TRANSACTION = 1;
@@ -27,32 +35,27 @@ final class MySqlDriver {
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
 
   static MySqlDriver of(Connection connection, String driverName, MySqlVersion server) {
-    if (!driverName.contains("MariaDB")) {
-      VendorObject vendor = VendorObject.unwrap(connection, "com.mysql.cj.jdbc.JdbcConnection");
-      return vendor.isPresent()
-          ? new MySqlDriver(Kind.CONNECTOR_J, vendor, server)
-          : new MySqlDriver(
-              Kind.CONNECTOR_J_5,
-              VendorObject.unwrap(connection, "com.mysql.jdbc.MySQLConnection"),
-              server);
+    boolean mariaDb = driverName.contains("MariaDB");
+    for (Kind kind :
+        mariaDb
+            ? List.of(Kind.MARIADB, Kind.MARIADB_2)
+            : List.of(Kind.CONNECTOR_J, Kind.CONNECTOR_J_5)) {
+      VendorObject vendor = VendorObject.unwrap(connection, kind.className);
+      if (vendor.isPresent()) {
+        return new MySqlDriver(kind, vendor, server);
+      }
     }
-    VendorObject vendor = VendorObject.unwrap(connection, "org.mariadb.jdbc.Connection");
-    return vendor.isPresent()
-        ? new MySqlDriver(Kind.MARIADB, vendor, server)
-        : new MySqlDriver(
-            Kind.MARIADB_2,
-            VendorObject.unwrap(connection, "org.mariadb.jdbc.MariaDbConnection"),
-            server);
+    return new MySqlDriver(Kind.UNREADABLE, new VendorObject(null), server);
   }
 
   private MySqlDriver(Kind kind, VendorObject connection, MySqlVersion server) {
-    this.kind = connection.isPresent() ? kind : Kind.UNREADABLE;
+    this.kind = kind;
     this.connection = connection;
-    boolean rewrites = setting("rewriteBatchedStatements").orElse(false);
+    add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, setting("rewriteBatchedStatements").orElse(false));
     add(Trait.COUNTS_CHANGED_ROWS, setting("useAffectedRows").orElse(true));
     if (isConnectorJ()) {
       add(Trait.STATEMENTS_KEEP_SCHEMA, true);
-      add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, rewrites);
+
       return;
     }
     VendorObject bulk = setting("useBulkStmts");
@@ -63,7 +66,6 @@ final class MySqlDriver {
     // By default INSERT IGNORE goes in bulk, though ON DUPLICATE KEY UPDATE does not.
     boolean bulkInserts = server.isMariaDb() && setting("useBulkStmtsForInserts").orElse(false);
     add(Trait.AUTOCOMMIT_HOLDS_INSERTS, sendsBulk || bulkInserts);
-    add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, rewrites);
   }
 
   boolean has(Trait trait) {

@@ -3,6 +3,7 @@ package dev.lockstep.internal.dialect.mysql;
 import dev.lockstep.internal.dialect.Identifiers;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.TableId;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -94,10 +95,11 @@ final class MySqlGrants {
   }
 
   /** Whether the user has one of these privileges on the whole table. */
-  boolean onTable(String schema, String table, String... wanted) {
-    return onSchema(schema, wanted)
+  boolean onTable(TableId table, String... wanted) {
+    return onSchema(table.schema(), wanted)
         || scoped.stream()
-            .filter(grant -> schema.equals(grant.schema) && table.equals(grant.table))
+            .filter(
+                grant -> table.schema().equals(grant.schema) && table.name().equals(grant.table))
             .anyMatch(grant -> includes(grant.privileges, wanted));
   }
 

@@ -18,13 +18,13 @@ import java.util.regex.Pattern;
  * the server for that, and wait for any DDL, so there InnoDB's own list is read.
  */
 final class MySqlIncomingKeys {
-  /**
-   * InnoDB's list is read whole, for each write that depends on it. Past this it costs too much.
-   */
+  /** Each write that depends on InnoDB's list reads all of it, so a longer one is not used. */
   private static final int MAX_SERVER_KEYS = 500;
 
-  /** The bits of a key's TYPE for ON DELETE CASCADE and ON DELETE SET NULL. */
-  private static final int ACTS_ON_DELETE = 3;
+  /** All keys, those to a table, and those of them that cascade or set null on delete. */
+  private static final String COUNT_KEYS =
+      "SELECT COUNT(*), SUM(REF_NAME = ?), SUM(REF_NAME = ? AND TYPE & 3 <> 0)"
+          + " FROM information_schema.INNODB_SYS_FOREIGN LIMIT 1";
 
   /** InnoDB's list encodes any other character. */
   private static final Pattern PLAIN_NAME = Pattern.compile("\\w+/\\w+");
@@ -95,16 +95,9 @@ final class MySqlIncomingKeys {
     if (!PLAIN_NAME.matcher(name).matches()) {
       return assumeAny(facts);
     }
+    Query count = new Query(COUNT_KEYS, name, name);
     int[] counts =
-        sql.query(
-                new Query(
-                    "SELECT COUNT(*), SUM(REF_NAME = ?), SUM(REF_NAME = ? AND TYPE & "
-                        + ACTS_ON_DELETE
-                        + " <> 0) FROM information_schema.INNODB_SYS_FOREIGN LIMIT 1",
-                    name,
-                    name),
-                row -> new int[] {row.getInt(1), row.getInt(2), row.getInt(3)})
-            .get(0);
+        sql.query(count, row -> new int[] {row.getInt(1), row.getInt(2), row.getInt(3)}).get(0);
     if (counts[0] > MAX_SERVER_KEYS) {
       return assumeAny(facts);
     } else if (counts[1] == 0) {

@@ -76,11 +76,8 @@ final class MySqlSession {
 
   /** MySQL cannot set a mode for one SHOW, so the session's is changed and put back. */
   private <T> T inPlainModes(Work<T> work) throws SQLException {
-    String restore =
-        sql.query(
-                new Query("SELECT @@sql_mode, @@sql_quote_show_create LIMIT 1"),
-                row -> setModes(row.getString(1), row.getInt(2)))
-            .get(0);
+    Query modes = new Query("SELECT @@sql_mode, @@sql_quote_show_create LIMIT 1");
+    String restore = sql.query(modes, row -> setModes(row.getString(1), row.getInt(2))).get(0);
     sql.execute(setModes("", 1));
     return Cleanup.after(work, () -> sql.execute(restore));
   }
@@ -96,9 +93,8 @@ final class MySqlSession {
   }
 
   MySqlGrants freshGrants() throws SQLException {
-    MySqlGrants read = MySqlGrants.read(sql);
-    grants = read;
-    return read;
+    grants = MySqlGrants.read(sql);
+    return grants;
   }
 
   /** One reading of the session. */

@@ -1,8 +1,8 @@
 package dev.lockstep.internal.dialect.mysql;
 
 import static dev.lockstep.internal.schema.ColumnType.VALUE;
+import static dev.lockstep.internal.schema.ColumnType.cast;
 
-import dev.lockstep.internal.dialect.NumberTypes;
 import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.ColumnType.Family;
 import java.util.Map;
@@ -27,11 +27,11 @@ final class MySqlTypes {
     boolean signed = !column.has("unsigned");
     int length = size(column, 0);
     if (bits != null) {
-      return signed ? NumberTypes.signed(bits) : NumberTypes.unsigned(bits);
+      return signed ? ColumnType.signed(bits) : ColumnType.unsigned(bits);
     }
     switch (type) {
       case "decimal":
-        return NumberTypes.decimal(length, size(column, 1), signed);
+        return ColumnType.decimal(length, size(column, 1), signed);
       case "char":
       case "varchar":
         return text(column, table, length, type.equals("char"));
@@ -64,7 +64,7 @@ final class MySqlTypes {
       case "inet6":
         return ColumnType.of(Family.OTHER, 0, cast(type));
       default:
-        return ColumnType.of(Family.OTHER, 0, null);
+        return ColumnType.UNKNOWN;
     }
   }
 
@@ -88,10 +88,6 @@ final class MySqlTypes {
         (fixed ? "RTRIM(" + stored + ")" : stored)
             + (collation.isEmpty() ? "" : " COLLATE " + collation);
     return ColumnType.sized(Family.COLLATED_TEXT, length, fixed, rankSql);
-  }
-
-  private static String cast(String type) {
-    return "CAST(" + VALUE + " AS " + type + ")";
   }
 
   private static String chars(String expression, long length, String characterSet) {

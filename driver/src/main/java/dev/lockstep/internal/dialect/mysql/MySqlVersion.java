@@ -4,14 +4,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Which server of the MySQL family this is, and what its version can do. */
-public final class MySqlVersion {
+final class MySqlVersion {
   /** MariaDB 10 puts 5.5.5 before its version, for old clients. */
   private static final Pattern NUMBERS = Pattern.compile("(?:5\\.5\\.5-)?(\\d+)\\.(\\d+)\\.(\\d+)");
 
   private final boolean mariaDb;
   private final int number;
 
-  public MySqlVersion(String product, String version) {
+  MySqlVersion(String product, String version) {
     mariaDb = product.equals("MariaDB") || version.contains("MariaDB");
     Matcher numbers = NUMBERS.matcher(version);
     number =
@@ -22,30 +22,30 @@ public final class MySqlVersion {
             : 0;
   }
 
-  public boolean isMariaDb() {
+  boolean isMariaDb() {
     return mariaDb;
   }
 
   /** Earlier MySQL drops a named lock when asked for another; MariaDB lacks SET STATEMENT. */
-  public boolean isSupported() {
+  boolean isSupported() {
     return number >= (mariaDb ? 10_01_02 : 5_07_05);
   }
 
-  public boolean hasRoles() {
+  boolean hasRoles() {
     return mariaDb || number >= 8_00_00;
   }
 
-  public boolean keepsDictionaryInInnoDb() {
+  boolean keepsDictionaryInInnoDb() {
     return !mariaDb && (number >= 8_00_00 || number == 0);
   }
 
   /** Whether it has window functions and VALUES as a table. */
-  public boolean ranks() {
+  boolean ranks() {
     return number >= (mariaDb ? 10_03_03 : 8_00_19);
   }
 
   /** Whether a user who may write to a table sees its triggers without the TRIGGER privilege. */
-  public boolean showsTriggersToWriters() {
+  boolean showsTriggersToWriters() {
     return mariaDb && (number >= 11_03_00 || (number >= 10_11_06 && number < 11_00_00));
   }
 }

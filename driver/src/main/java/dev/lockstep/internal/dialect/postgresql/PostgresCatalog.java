@@ -1,6 +1,5 @@
 package dev.lockstep.internal.dialect.postgresql;
 
-import dev.lockstep.internal.dialect.Expressions;
 import dev.lockstep.internal.dialect.Identifiers;
 import dev.lockstep.internal.dialect.Rows;
 import dev.lockstep.internal.dialect.TableDraft;
@@ -21,13 +20,19 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog of PostgreSQL 11 and later, which shows every user everything. */
 final class PostgresCatalog implements CatalogSource {
+  /** Casts, whose type names are printed in lower case unlike keywords, and clock functions. */
+  static final Pattern FIXED =
+      Pattern.compile(
+          "::(?:\"[^\"]*\"|[a-z0-9_.]+| (?=[a-z]))++"
+              + "|\\b(timezone|(clock|statement|transaction)_timestamp)\\b");
 
   /** Whether trigger {@code g} is the user's. Older servers flag a partition's copy as internal. */
   static final String USERS_TRIGGER =
@@ -43,7 +48,7 @@ final class PostgresCatalog implements CatalogSource {
 
   static final String AMONG = " = ANY (CAST(? AS pg_catalog.oid[]))";
 
-  /** The oids of table {@code c} and of its partitions and heirs. */
+  /** The oids of table {@code c} and of its partitions and inheriting tables. */
   private static final String TREE =
       "CASE WHEN c.relhassubclass THEN ARRAY(WITH RECURSIVE tree (oid) AS (SELECT c.oid UNION"
           + " SELECT pg_catalog.unnest(ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits"
@@ -124,9 +129,7 @@ final class PostgresCatalog implements CatalogSource {
     return new TableId(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4));
   }
 
-  /**
-   * Above READ COMMITTED the catalog too is read in the transaction's snapshot, which may be old.
-   */
+  /** Above READ COMMITTED the catalog is read in the transaction's snapshot, which may be old. */
   @Override
   public @Nullable TableFacts verify(
       TableName name, TableId id, TableFacts facts, boolean incomingKeys, Snapshot snapshot)
@@ -134,17 +137,14 @@ final class PostgresCatalog implements CatalogSource {
     boolean autoCommit = sql.connection().getAutoCommit();
     String lock = autoCommit ? "" : "LOCK TABLE ONLY " + name.sql() + " IN ROW EXCLUSIVE MODE; ";
     boolean fresh = autoCommit || snapshot == Snapshot.UNUSED;
-    List<Optional<TableFacts>> found =
+    List<Map.Entry<TableId, Boolean>> found =
         sql.queryAfterCommands(
-            new Query(lock + RESOLVE, name.sql()),
-            row ->
-                !id(row).equals(id)
-                    ? Optional.empty()
-                    : Optional.of(
-                        fresh || row.getBoolean(5)
-                            ? facts
-                            : facts.with(TableFacts.Mark.UNVERIFIED)));
-    return found.isEmpty() ? null : found.get(0).orElse(null);
+            new Query(lock + RESOLVE, name.sql()), row -> Map.entry(id(row), row.getBoolean(5)));
+    if (found.isEmpty() || !found.get(0).getKey().equals(id)) {
+      return null;
+    }
+    boolean readCommitted = found.get(0).getValue();
+    return fresh || readCommitted ? facts : facts.with(TableFacts.Mark.UNVERIFIED);
   }
 
   @Override
@@ -172,13 +172,14 @@ final class PostgresCatalog implements CatalogSource {
     String oid = oids[0];
     String tree = oids[1];
     Set<String> unreadable = readColumns(oid, draft);
-    readIndexes(new Query(INDEXES, oid, tree), draft);
-    draft.markIf(!Collections.disjoint(unreadable, draft.key()), TableFacts.Mark.CANNOT_LOCK);
+    List<String> key = readIndexes(new Query(INDEXES, oid, tree), draft);
+    draft.key(key);
+    draft.markIf(!Collections.disjoint(unreadable, key), TableFacts.Mark.CANNOT_LOCK);
     Rows.each(
         sql,
         new Query(INCOMING_KEYS, tree, oid, tree),
         row -> {
-          markOwn(draft, row.getString(1), Column.Mark.REFERENCED);
+          markIfPresent(draft, row.getString(1), Column.Mark.REFERENCED);
           draft.markIf(row.getBoolean(2), TableFacts.Mark.SELF_REFERENCE);
           draft.markIf(row.getBoolean(3), TableFacts.Mark.CASCADES);
         });
@@ -187,13 +188,10 @@ final class PostgresCatalog implements CatalogSource {
 
   @Override
   public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
+    Query query =
+        new Query("SELECT CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)", quoted(table));
     String oid =
-        table.temporary()
-            ? null
-            : sql.first(
-                new Query(
-                    "SELECT CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)", quoted(table)),
-                row -> Objects.requireNonNullElse(row.getString(1), ""));
+        table.temporary() ? null : sql.first(query, row -> Objects.toString(row.getString(1), ""));
     return oid == null || oid.isEmpty() ? Undo.INCOMPLETE : new PostgresTriggerReach(sql).from(oid);
   }
 
@@ -209,10 +207,10 @@ final class PostgresCatalog implements CatalogSource {
           draft.add(name, Identifiers.quote(name), PostgresTypes.of(row));
           if (row.getBoolean("is_generated")) {
             draft.generated(name, expression);
-          } else if (row.getBoolean("is_identity") || Expressions.drawsValue(expression)) {
-            draft.mark(name, Column.Mark.DRAWS_VALUE);
+          } else {
+            draft.markIf(row.getBoolean("is_identity"), name, Column.Mark.DRAWS_VALUE);
+            draft.defaultsTo(name, expression, FIXED);
           }
-          draft.markIf(Expressions.readsLastDraw(expression), name, Column.Mark.READS_LAST_DRAW);
           if (!row.getBoolean("readable")) {
             unreadable.add(name);
           }
@@ -247,7 +245,8 @@ final class PostgresCatalog implements CatalogSource {
         + " ORDER BY a.attnum";
   }
 
-  private void readIndexes(Query indexes, TableDraft draft) throws SQLException {
+  /** Returns the primary key. */
+  private List<String> readIndexes(Query indexes, TableDraft draft) throws SQLException {
     List<String> key = new ArrayList<>();
     Rows.each(
         sql,
@@ -259,19 +258,17 @@ final class PostgresCatalog implements CatalogSource {
           if (row.getBoolean(2)) {
             key.add(column);
           }
-          if (column != null) {
-            markOwn(draft, column, Column.Mark.UNIQUE);
-          }
+          markIfPresent(draft, column, Column.Mark.UNIQUE);
           if (!expressions.isEmpty()) {
             draft.markInputs(expressions, Column.Mark.UNIQUE);
           }
         });
-    draft.key(key);
+    return key;
   }
 
-  /** An heir may have columns that the table has not. */
-  private static void markOwn(TableDraft draft, String column, Column.Mark mark) {
-    draft.markIf(draft.columns().contains(column), column, mark);
+  /** An inheriting table may have more columns, and an index on an expression names none. */
+  private static void markIfPresent(TableDraft draft, String column, Column.Mark mark) {
+    draft.markIf(draft.has(column), column, mark);
   }
 
   private boolean isThisDatabase(Name database) throws SQLException {
@@ -279,9 +276,7 @@ final class PostgresCatalog implements CatalogSource {
     return spelt.equals(sql.connection().getCatalog());
   }
 
-  /**
-   * A term that sums up which transactions wrote a catalog's rows for the tables {@code t.oids}.
-   */
+  /** A term that sums up which transactions wrote the catalog's rows for {@code t.oids}. */
   private static String version(String catalog, String column) {
     return ", (SELECT pg_catalog.count(*) || ':' || COALESCE(pg_catalog.sum(CAST(CAST(xmin AS pg_catalog.text)"
         + " AS pg_catalog.int8)), 0) FROM pg_catalog."

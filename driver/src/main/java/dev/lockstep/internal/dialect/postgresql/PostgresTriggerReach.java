@@ -35,10 +35,7 @@ final class PostgresTriggerReach {
 
   private static final Pattern BUILDS_SQL = Pattern.compile("(?i)\\bexecute\\b");
 
-  /**
-   * Whether function {@code p} in language {@code l} may act outside the transaction, as dblink
-   * does.
-   */
+  /** Whether function {@code p} in language {@code l} may act outside the transaction. */
   private static final String ESCAPES =
       "(NOT l.lanpltrusted AND l.lanname <> 'internal' AND (p.provolatile = 'v'"
           + " OR p.prorettype = CAST('pg_catalog.trigger' AS pg_catalog.regtype)) AND COALESCE(p.probin, '')"

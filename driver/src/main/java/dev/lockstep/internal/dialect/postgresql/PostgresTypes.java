@@ -1,7 +1,6 @@
 package dev.lockstep.internal.dialect.postgresql;
 
 import dev.lockstep.internal.dialect.Identifiers;
-import dev.lockstep.internal.dialect.NumberTypes;
 import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.ColumnType.Family;
 import java.sql.ResultSet;
@@ -27,13 +26,13 @@ final class PostgresTypes {
     }
     switch (name) {
       case "int2":
-        return NumberTypes.signed(16);
+        return ColumnType.signed(16);
       case "int4":
-        return NumberTypes.signed(32);
+        return ColumnType.signed(32);
       case "int8":
-        return NumberTypes.signed(64);
+        return ColumnType.signed(64);
       case "numeric":
-        return modifier < 0 ? NumberTypes.UNLIMITED : numeric(modifier - HEADER);
+        return modifier < 0 ? ColumnType.UNLIMITED : numeric(modifier - HEADER);
       case "text":
       case "varchar":
       case "bpchar":
@@ -57,7 +56,7 @@ final class PostgresTypes {
 
   /** The precision is in the high half, and the scale is a signed number of eleven bits. */
   private static ColumnType numeric(int packed) {
-    return NumberTypes.decimal(packed >>> 16, (packed << 21) >> 21, true);
+    return ColumnType.decimal(packed >>> 16, (packed << 21) >> 21, true);
   }
 
   /** Names the type so that it means the same under every search path. */
@@ -72,10 +71,6 @@ final class PostgresTypes {
       return null;
     }
     String collation = column.getString("collation_sql");
-    return "CAST("
-        + ColumnType.VALUE
-        + " AS "
-        + type
-        + (collation == null ? ")" : ") COLLATE " + collation);
+    return ColumnType.cast(type) + (collation == null ? "" : " COLLATE " + collation);
   }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.internal.dialect.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.internal.schema.TableId;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -11,7 +12,7 @@ class MySqlGrantsTest {
     MySqlGrants grants = of("GRANT SELECT, UPDATE, TRIGGER ON *.* TO `app`@`%` WITH GRANT OPTION");
 
     assertThat(grants.seesEveryForeignKey()).isTrue();
-    assertThat(grants.onTable("shop", "item", "TRIGGER")).isTrue();
+    assertThat(grants.onTable(new TableId("", "shop", "item", false), "TRIGGER")).isTrue();
     assertThat(of("GRANT SELECT, PROCESS ON *.* TO `app`@`%`").seesEveryForeignKey()).isFalse();
   }
 
@@ -48,9 +49,10 @@ class MySqlGrantsTest {
             "GRANT `writer`@`%` TO `app`@`%`",
             "GRANT PROXY ON ``@`` TO `app`@`%`");
 
-    assertThat(grants.onTable("shop", "it`em", "DELETE")).isTrue();
-    assertThat(grants.onTable("shop", "it`em", "SELECT", "UPDATE")).isFalse();
-    assertThat(grants.onTable("shop", "line", "TRIGGER")).isFalse();
+    assertThat(grants.onTable(new TableId("", "shop", "it`em", false), "DELETE")).isTrue();
+    assertThat(grants.onTable(new TableId("", "shop", "it`em", false), "SELECT", "UPDATE"))
+        .isFalse();
+    assertThat(grants.onTable(new TableId("", "shop", "line", false), "TRIGGER")).isFalse();
     assertThat(grants.onSchema("shop", "DELETE")).isFalse();
   }
 
