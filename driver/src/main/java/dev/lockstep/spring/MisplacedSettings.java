@@ -8,9 +8,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 
-/**
- * Boot's own files are the first place that a user puts a setting, and Lockstep never sees them.
- */
+/** Warns of settings in Boot's files, where users try them first and Lockstep never looks. */
 final class MisplacedSettings {
   private static final Log log = Log.of("spring");
 

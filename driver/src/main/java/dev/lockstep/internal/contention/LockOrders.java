@@ -65,7 +65,7 @@ public final class LockOrders {
     }
   }
 
-  private @Nullable Pair find(String earlier, String later) {
-    return pairs.getOrDefault(earlier, Map.of()).get(later);
+  private @Nullable Pair find(String first, String second) {
+    return pairs.getOrDefault(first, Map.of()).get(second);
   }
 }

@@ -26,9 +26,7 @@ final class Remedies {
     this.settings = settings;
   }
 
-  /**
-   * A recipe where one is sure to fit, since it leaves the table's other rows free; else a gate.
-   */
+  /** Prefers a recipe to a gate, since it leaves the table's other rows free. */
   Remedy of(Diagnosis diagnosis) {
     Remedy recipe = diagnosis.recipe == null ? null : recipe(diagnosis.recipe);
     if (recipe != null) {
