@@ -1,5 +1,6 @@
 package dev.lockstep.internal.sql;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The value that a statement gives to one column. */
@@ -15,8 +16,9 @@ public final class Assignment {
     EXPRESSION
   }
 
-  static final Assignment CONSTANT = new Assignment(Source.CONSTANT, null);
-  static final Assignment DEFAULT = new Assignment(Source.DEFAULT, null);
+  private static final Set<String> CONSTANTS = Token.keys("NULL TRUE FALSE");
+  private static final Assignment CONSTANT = new Assignment(Source.CONSTANT, null);
+  private static final Assignment DEFAULT = new Assignment(Source.DEFAULT, null);
   static final Assignment INSERTED_VALUE = new Assignment(Source.INSERTED_VALUE, null);
   static final Assignment UNCHANGED = new Assignment(Source.INSERTED_VALUE, null);
   static final Assignment EXPRESSION = new Assignment(Source.EXPRESSION, null);
@@ -29,8 +31,16 @@ public final class Assignment {
     this.operand = operand;
   }
 
-  static Assignment of(Operand operand) {
-    return new Assignment(Source.OPERAND, operand);
+  /** Classes a value without regard to the columns that it names. */
+  static Assignment of(Span value) {
+    Operand operand = Operand.of(value);
+    Span s = value.unwrapped();
+    if (operand != null) {
+      return new Assignment(Source.OPERAND, operand);
+    } else if (s.size() != 1) {
+      return EXPRESSION;
+    }
+    return s.get(0).in(CONSTANTS) ? CONSTANT : s.has(0, "DEFAULT") ? DEFAULT : EXPRESSION;
   }
 
   public Source source() {

@@ -1,21 +1,20 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.regex.Pattern;
 
-/** A position in SQL text, and each flavor's rules for blanks, comments, words and quotes. */
+/** A position in SQL text, and the rules for blanks, comments, words and quotes. */
 final class Chars {
   /** Hints that change what a statement does, not only how it is run. */
   private static final Pattern MEANINGFUL_HINT =
       Pattern.compile("SET_VAR|DUPKEY|'", Pattern.CASE_INSENSITIVE);
 
   private final String sql;
-  private final Flavor flavor;
+  private final Syntax syntax;
   int at;
 
-  Chars(String sql, Flavor flavor) {
+  Chars(String sql, Syntax syntax) {
     this.sql = sql;
-    this.flavor = flavor;
+    this.syntax = syntax;
   }
 
   boolean atEnd() {
@@ -39,24 +38,32 @@ final class Chars {
     return c >= '0' && c <= '9';
   }
 
+  static boolean isAscii(String text) {
+    return text.chars().allMatch(c -> c < 0x80);
+  }
+
   boolean isSpace(char c) {
     return c == ' '
         || (c >= '\t' && c <= '\r')
-        || (flavor == Flavor.H2 && (Character.isSpaceChar(c) || (c > 0 && c < ' ')));
+        || (syntax.has(Rule.UNICODE_SPACES) && (Character.isSpaceChar(c) || (c > 0 && c < ' ')));
   }
 
   boolean isWordPart(char c) {
     if (c >= 0x80) {
-      // MySQL and PostgreSQL take anything beyond ASCII for a letter, even a wide space.
-      return flavor == Flavor.MYSQL
-          || flavor == Flavor.POSTGRESQL
+      return syntax.has(Rule.NON_ASCII_IS_LETTER)
           || Character.isLetterOrDigit(c)
           || Character.isSurrogate(c);
     }
     return Character.isLetterOrDigit(c)
         || c == '_'
         || c == '$'
-        || (c == '#' && flavor == Flavor.DAMENG);
+        || (c == '#' && syntax.has(Rule.HASH_IN_NAMES));
+  }
+
+  void skipWord() {
+    while (isWordPart(peek(0))) {
+      at++;
+    }
   }
 
   /** Skips white space and comments, and returns whether there were any. */
@@ -78,52 +85,47 @@ final class Chars {
   }
 
   private boolean startsLineComment(char c) {
-    boolean dashes = c == '-' && peek(1) == '-';
-    if (flavor == Flavor.MYSQL) {
-      return c == '#' || (dashes && (peek(2) <= ' ' || peek(2) == 0x7f));
+    if (c == '-' && peek(1) == '-') {
+      return !syntax.has(Rule.SPACE_AFTER_DASHES) || peek(2) <= ' ' || peek(2) == 0x7f;
     }
     boolean slashes = c == '/' && peek(1) == '/';
-    if (slashes && flavor == Flavor.DAMENG) {
-      throw new Unreadable("what may or may not be a comment");
-    }
-    return dashes || (slashes && flavor == Flavor.H2);
+    Unreadable.when(slashes && syntax.has(Rule.UNCERTAIN_COMMENTS), "what may be a comment");
+    return slashes ? syntax.has(Rule.SLASH_COMMENTS) : c == '#' && syntax.has(Rule.HASH_COMMENTS);
   }
 
   private void skipLine() {
     for (; !atEnd() && peek(0) != '\n'; at++) {
-      if (peek(0) == '\r' && (flavor == Flavor.POSTGRESQL || flavor == Flavor.H2)) {
+      if (peek(0) == '\r' && syntax.has(Rule.CARRIAGE_RETURN_ENDS_COMMENT)) {
         return;
       }
       // MySQL's drivers end a comment at a lone carriage return, but the server does not.
-      if (peek(0) == '\0' || (peek(0) == '\r' && peek(1) != '\n')) {
-        throw new Unreadable("a comment with no certain end");
-      }
+      Unreadable.when(
+          peek(0) == '\0' || (peek(0) == '\r' && peek(1) != '\n'), "a comment with no certain end");
     }
   }
 
   private void skipBlockComment() {
-    if (flavor == Flavor.MYSQL && (startsWith("/*!") || startsWith("/*M!"))) {
-      throw new Unreadable("an executable comment");
-    }
+    Unreadable.when(
+        syntax.has(Rule.EXECUTABLE_COMMENTS) && (startsWith("/*!") || startsWith("/*M!")),
+        "an executable comment");
     int start = at;
-    boolean hint = peek(2) == '+' && (flavor == Flavor.MYSQL || flavor == Flavor.DAMENG);
+    boolean hint = peek(2) == '+' && syntax.has(Rule.HINT_COMMENTS);
     at += 2;
     for (int depth = 1; depth > 0; ) {
-      if (atEnd() || (flavor == Flavor.DAMENG && startsWith("/*"))) {
+      if (atEnd() || (syntax.has(Rule.UNCERTAIN_COMMENTS) && startsWith("/*"))) {
         throw new Unreadable("a comment with no certain end");
       } else if (startsWith("*/")) {
         depth--;
         at += 2;
-      } else if (flavor != Flavor.MYSQL && startsWith("/*")) {
+      } else if (!syntax.has(Rule.UNNESTED_COMMENTS) && startsWith("/*")) {
         depth++;
         at += 2;
       } else {
         at++;
       }
     }
-    if (hint && MEANINGFUL_HINT.matcher(since(start)).find()) {
-      throw new Unreadable("a hint that changes the statement");
-    }
+    Unreadable.when(
+        hint && MEANINGFUL_HINT.matcher(since(start)).find(), "a hint that changes the statement");
   }
 
   /** Skips from an opening quote to just past the closing one. */
@@ -131,9 +133,7 @@ final class Chars {
     char quote = peek(0);
     at++;
     while (peek(0) != quote || peek(1) == quote) {
-      if (atEnd()) {
-        throw new Unreadable("an unclosed quote");
-      }
+      Unreadable.when(atEnd(), "an unclosed quote");
       at += peek(0) == quote || (backslashEscapes && peek(0) == '\\') ? 2 : 1;
     }
     at++;
@@ -141,9 +141,7 @@ final class Chars {
 
   void skipPast(String end) {
     int found = sql.indexOf(end, at);
-    if (found < 0) {
-      throw new Unreadable("an unclosed quote");
-    }
+    Unreadable.when(found < 0, "an unclosed quote");
     at = found + end.length();
   }
 }

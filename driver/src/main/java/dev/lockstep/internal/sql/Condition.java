@@ -11,40 +11,34 @@ import java.util.Set;
 /** A WHERE clause. Column names are unquoted, in lower case. */
 public final class Condition {
   private final Fragment sql;
-  private final List<List<Map<String, Operand>>> confinements;
   private final Map<String, Operand> equalities = new LinkedHashMap<>();
   private final boolean onlyEqualities;
   private final Set<String> columns;
   private final Purity purity;
   private final boolean hasSubquery;
 
-  /**
-   * Each confinement is a top-level AND term that holds only for the listed rows of values; an
-   * equality lists one row.
-   */
-  Condition(
-      Fragment sql,
-      List<List<Map<String, Operand>>> confinements,
-      boolean hasOtherTerms,
-      Set<String> columns,
-      Purity purity,
-      boolean hasSubquery) {
-    this.sql = sql;
-    this.confinements = confinements;
-    this.columns = Collections.unmodifiableSet(columns);
-    this.purity = purity;
-    this.hasSubquery = hasSubquery;
-    boolean only = !hasOtherTerms;
-    for (List<Map<String, Operand>> rows : confinements) {
+  /** For each term that holds only for listed rows of values, those rows. An equality has one. */
+  private final List<List<Map<String, Operand>>> confinements = new ArrayList<>();
+
+  Condition(Span where, Target target, Purities purities) {
+    sql = where.fragment();
+    columns = Collections.unmodifiableSet(Conditions.columns(where, target));
+    purity = purities.of(where);
+    hasSubquery = where.containsQuery();
+    boolean only = true;
+    for (Span term : Conditions.terms(where)) {
+      List<Map<String, Operand>> rows = Conditions.allowedRows(term, target);
+      if (!rows.isEmpty()) {
+        confinements.add(rows);
+      }
+      only &= rows.size() == 1;
       if (rows.size() == 1) {
         for (Map.Entry<String, Operand> equality : rows.get(0).entrySet()) {
           only &= equalities.putIfAbsent(equality.getKey(), equality.getValue()) == null;
         }
-      } else {
-        only = false;
       }
     }
-    this.onlyEqualities = only;
+    onlyEqualities = only;
   }
 
   /** Returns the whole clause, without the keyword. */

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -11,6 +10,7 @@ import java.util.Set;
 
 /** Reads a WHERE clause. A term counts only if it matches a known form to its last token. */
 final class Conditions {
+  private static final Set<String> LOOSER_THAN_AND = Token.keys("OR XOR := ,");
   private static final Set<String> NEVER_COLUMNS =
       Token.keys("AND OR NOT IN IS NULL LIKE CASE WHEN ELSE SELECT FROM WHERE AS");
 
@@ -19,26 +19,6 @@ final class Conditions {
       Token.keys("xmin xmax cmin cmax ctid ora_rowscn trxid");
 
   private Conditions() {}
-
-  static Condition of(Span where, TableReference table, Purities purities) {
-    List<List<Map<String, Operand>>> confinements = new ArrayList<>();
-    boolean hasOtherTerms = false;
-    for (Span term : terms(where)) {
-      List<Map<String, Operand>> rows = allowedRows(term, table);
-      if (rows.isEmpty()) {
-        hasOtherTerms = true;
-      } else {
-        confinements.add(rows);
-      }
-    }
-    return new Condition(
-        where.fragment(),
-        confinements,
-        hasOtherTerms,
-        columns(where, table),
-        purities.of(where),
-        where.containsQuery());
-  }
 
   /** Splits a condition into terms that must all hold. When in doubt, it is one term. */
   static List<Span> terms(Span condition) {
@@ -54,7 +34,7 @@ final class Conditions {
 
   /** Returns no parts if anything binds more loosely than AND. */
   private static List<Span> splitAtAnd(Span s) {
-    boolean mysql = s.flavor() == Flavor.MYSQL;
+    boolean symbols = s.follows(Rule.LOGICAL_SYMBOLS);
     boolean hasCase = s.contains("CASE");
     List<Span> parts = new ArrayList<>();
     int start = 0;
@@ -72,22 +52,18 @@ final class Conditions {
       if (openCases > 0) {
         continue;
       }
-      if (token.is("OR")
-          || token.is("XOR")
-          || token.is(":=")
-          || token.is(",")
-          || (mysql && token.is("||"))) {
+      if (token.in(LOOSER_THAN_AND) || (symbols && token.is("||"))) {
         return List.of();
       } else if (token.is("BETWEEN")) {
         openBetweens++;
-      } else if (mysql && token.is("INTERVAL")) {
-        openIntervals++; // Everything up to its unit is its operand, even an AND.
+      } else if (token.is("INTERVAL") && s.follows(Rule.INTERVAL_EXPRESSIONS)) {
+        openIntervals++;
       } else if (openIntervals > 0) {
         openIntervals -=
             token.in(Keywords.INTERVAL_UNITS) && Keywords.endsOperand(s.get(i - 1)) ? 1 : 0;
       } else if (token.is("AND") && openBetweens > 0) {
         openBetweens--;
-      } else if (token.is("AND") || (mysql && token.is("&&"))) {
+      } else if (token.is("AND") || (symbols && token.is("&&"))) {
         parts.add(s.slice(start, i));
         start = i + 1;
       }
@@ -97,25 +73,24 @@ final class Conditions {
   }
 
   /** Returns the rows of values for which alone a term holds, or none if it is of another form. */
-  private static List<Map<String, Operand>> allowedRows(Span term, TableReference table) {
+  static List<Map<String, Operand>> allowedRows(Span term, Target target) {
     int equals = term.find("=");
     if (equals < term.size()) {
       Span left = term.slice(0, equals);
       Span right = term.from(equals + 1);
-      List<Map<String, Operand>> rows = match(left, List.of(right), table);
-      return rows.isEmpty() ? match(right, List.of(left), table) : rows;
+      List<Map<String, Operand>> rows = match(left, List.of(right), target);
+      return rows.isEmpty() ? match(right, List.of(left), target) : rows;
     }
     int in = term.find("IN");
     return term.from(in + 1).isParenthesised()
-        ? match(term.slice(0, in), term.inside(in + 1).items(), table)
+        ? match(term.slice(0, in), term.inside(in + 1).items(), target)
         : List.of();
   }
 
-  private static List<Map<String, Operand>> match(
-      Span left, List<Span> rights, TableReference table) {
+  private static List<Map<String, Operand>> match(Span left, List<Span> rights, Target target) {
     List<String> columns = new ArrayList<>();
-    for (Span item : tuple(left)) {
-      String column = table.column(item);
+    for (Span item : left.tuple()) {
+      String column = target.column(item);
       if (column == null) {
         return List.of();
       }
@@ -126,13 +101,13 @@ final class Conditions {
     }
     List<Map<String, Operand>> rows = new ArrayList<>();
     for (Span right : rights) {
-      List<Span> values = tuple(right);
+      List<Span> values = right.tuple();
       if (values.size() != columns.size()) {
         return List.of();
       }
       Map<String, Operand> row = new LinkedHashMap<>(2 * values.size());
       for (int i = 0; i < values.size(); i++) {
-        Operand operand = Operands.of(values.get(i));
+        Operand operand = Operand.of(values.get(i));
         if (operand == null) {
           return List.of();
         }
@@ -143,13 +118,7 @@ final class Conditions {
     return rows;
   }
 
-  /** Returns the items of {@code (a, b)} or {@code ROW(a, b)}; anything else is its one item. */
-  static List<Span> tuple(Span span) {
-    Span s = span.has(0, "ROW") && span.from(1).isParenthesised() ? span.from(1) : span;
-    return s.isParenthesised() ? s.unwrapped().items() : List.of(span);
-  }
-
-  private static Set<String> columns(Span where, TableReference table) {
+  static Set<String> columns(Span where, Target target) {
     Set<String> columns = new LinkedHashSet<>();
     for (int i = 0; i < where.size(); i++) {
       Token token = where.get(i);
@@ -158,10 +127,10 @@ final class Conditions {
       }
       Name name = token.name();
       boolean qualifies = where.has(i + 1, ".") && where.get(i + 2).isName();
-      if (!qualifies || !table.isCalled(name)) {
+      if (!qualifies || !target.isCalled(name)) {
         columns.add(name.folded());
       }
-      if ((!qualifies && table.isCalled(name)) || ROW_VERSIONS.contains(name.folded())) {
+      if ((!qualifies && target.isCalled(name)) || ROW_VERSIONS.contains(name.folded())) {
         columns.add("*");
       }
     }

@@ -7,10 +7,11 @@ import java.util.Set;
 /** Reads a span from left to right. What it expects and does not find makes the span unreadable. */
 final class Cursor {
   private final Span span;
-  private int at;
+  int at;
 
-  Cursor(Span span) {
+  Cursor(Span span, int at) {
     this.span = span;
+    this.at = at;
   }
 
   boolean atEnd() {
@@ -50,15 +51,15 @@ final class Cursor {
     }
   }
 
+  /** Moves past RETURNING, and refuses any other clause. */
+  void expectEndOrReturning() {
+    Unreadable.when(!atEnd() && !accept("RETURNING") && !accept("RETURN"), "another clause");
+  }
+
   Span take(int count) {
     Span taken = span.slice(at, at + count);
     at += taken.size();
     return taken;
-  }
-
-  /** Takes everything before the first of these keys outside brackets. */
-  Span takeUntil(Set<String> keys) {
-    return take(rest().findAny(keys));
   }
 
   /** Takes an expression or a list, up to the start of the next clause. */
@@ -68,34 +69,25 @@ final class Cursor {
 
   /** Takes a group in parentheses, and returns its inside. */
   Span group() {
-    if (!peek().is("(")) {
-      throw new Unreadable("expected a parenthesis");
-    }
+    Unreadable.when(!peek().is("("), "expected a parenthesis");
     Span inside = span.inside(at);
     skip();
     return inside;
   }
 
   Name name() {
-    if (!peek().isName()) {
-      throw new Unreadable("expected a name");
-    }
+    Unreadable.when(!peek().isName(), "expected a name");
     return span.get(at++).name();
   }
 
-  List<Name> dottedName() {
+  TableName tableName() {
     List<Name> parts = new ArrayList<>();
     do {
       parts.add(name());
     } while (accept("."));
-    return parts;
-  }
-
-  TableName tableName() {
-    List<Name> parts = dottedName();
-    if (parts.size() > 3 || parts.stream().anyMatch(part -> part.text().isEmpty())) {
-      throw new Unreadable("not a table name");
-    }
+    Unreadable.when(
+        parts.size() > 3 || parts.stream().anyMatch(part -> part.text().isEmpty()),
+        "not a table name");
     return new TableName(parts);
   }
 }

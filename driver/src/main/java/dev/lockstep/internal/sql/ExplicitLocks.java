@@ -3,19 +3,18 @@ package dev.lockstep.internal.sql;
 import dev.lockstep.internal.sql.Assignment.Source;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises a lock that is taken for its own sake, and not on the way to changing a row. */
 final class ExplicitLocks {
+  private static final Set<String> BEFORE_SOURCE = Token.keys(", JOIN USING SELECT");
+
   private ExplicitLocks() {}
 
   static boolean in(Span statement, @Nullable Target target) {
-    for (int i = 0; i < statement.size(); i++) {
-      if (Keywords.startsLock(statement, i)) {
-        return true;
-      }
-    }
-    return target == null ? hasIdleSetList(statement) : changesNothing(target);
+    return statement.anywhere(i -> Keywords.startsLock(statement, i))
+        || (target == null ? hasIdleSetList(statement) : changesNothing(target));
   }
 
   /**
@@ -39,8 +38,7 @@ final class ExplicitLocks {
       if (s.get(i).opens() && hasIdleSetList(s.inside(i))) {
         return true;
       } else if (s.has(i, "SET") || s.has(i - 1, "KEY", "UPDATE")) {
-        Span rest = s.from(i + 1);
-        List<Span> items = rest.slice(0, Keywords.nextClause(rest)).items();
+        List<Span> items = new Cursor(s, i + 1).takeClause().items();
         Span head = s.slice(0, i);
         if (!items.isEmpty() && items.stream().allMatch(item -> assignsItself(item, head))) {
           return true;
@@ -52,8 +50,8 @@ final class ExplicitLocks {
 
   private static boolean assignsItself(Span item, Span head) {
     int equals = item.find("=");
-    List<Name> column = TableReference.dottedName(item.slice(0, equals));
-    List<Name> value = TableReference.dottedName(item.from(equals + 1));
+    List<Name> column = item.slice(0, equals).dottedName();
+    List<Name> value = item.from(equals + 1).dottedName();
     if (column.isEmpty() || value.isEmpty() || !fromEnd(column, 1).equals(fromEnd(value, 1))) {
       return false;
     } else if (value.size() == 1) {
@@ -65,16 +63,8 @@ final class ExplicitLocks {
 
   /** Whether this is the name or the alias of the table that comes straight after the verb. */
   private static boolean namesFirst(Span head, String table) {
-    for (int i = 0; i < head.size() && !startsSource(head.get(i)); i = head.after(i)) {
-      if (head.get(i).isName() && head.get(i).name().folded().equals(table)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static boolean startsSource(Token token) {
-    return token.is(",") || token.is("JOIN") || token.is("USING") || token.is("SELECT");
+    Span first = head.slice(0, head.findAny(BEFORE_SOURCE));
+    return first.contains(i -> first.get(i).isName() && first.get(i).name().folded().equals(table));
   }
 
   private static String fromEnd(List<Name> parts, int place) {

@@ -39,9 +39,7 @@ final class Grammar {
     }
 
     private void step() {
-      if (++steps > Limits.PARSER_STEPS) {
-        throw new Unreadable("too much backtracking");
-      }
+      Unreadable.when(++steps > Limits.PARSER_STEPS, "too much backtracking");
     }
 
     @Override

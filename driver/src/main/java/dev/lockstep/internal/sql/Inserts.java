@@ -1,49 +1,41 @@
 package dev.lockstep.internal.sql;
 
 import dev.lockstep.internal.sql.Assignment.Source;
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the target of INSERT with its upsert clauses, of REPLACE, and of H2's MERGE with KEY. */
+/** Reads the target of INSERT with its upsert clauses, of REPLACE, and of MERGE with KEY. */
 final class Inserts {
   private final Cursor cursor;
-  private final TableReference table;
-  private final Target.Facts target;
+  private final Target target;
+  private final boolean merges;
 
   /** The name by which the update half knows the row that was to be inserted. */
   private String rowAlias = "";
 
   private List<String> columnAliases = List.of();
 
-  private Inserts(Span statement) {
-    cursor = new Cursor(statement.from(1));
+  Inserts(Span statement) {
+    cursor = new Cursor(statement, 1);
     boolean ignores = Targets.skipModifiers(cursor);
     cursor.accept("INTO");
-    table = TableReference.read(cursor, true);
-    target = table.newTarget();
+    target = new Target(cursor, true);
     target.ignoresErrors = ignores;
     target.replaces = statement.has(0, "REPLACE");
+    merges = statement.has(0, "MERGE");
   }
 
-  static Target.Facts read(Span statement) {
-    return new Inserts(statement).read(statement.has(0, "MERGE"));
-  }
-
-  private Target.Facts read(boolean merges) {
+  Target read() {
     if (cursor.peek().is("(")) {
-      target.insertColumns = SetLists.columns(cursor.group(), table);
+      target.insertColumns = SetLists.columns(cursor.group(), target);
     }
     if (merges && cursor.accept("KEY")) {
-      target.conflictColumns = SetLists.columns(cursor.group(), table);
+      target.conflictColumns = SetLists.columns(cursor.group(), target);
     }
-    if (merges && target.insertColumns.isEmpty()) {
-      throw new Unreadable("an update of unnamed columns");
-    }
+    Unreadable.when(merges && target.insertColumns.isEmpty(), "an update of unnamed columns");
     cursor.accept("OVERRIDING", "SYSTEM", "VALUE");
     rows();
     if (!merges) {
@@ -55,16 +47,14 @@ final class Inserts {
     }
     if (cursor.accept("AS")) {
       rowAlias = cursor.name().folded();
-      columnAliases = cursor.peek().is("(") ? SetLists.columns(cursor.group(), table) : List.of();
+      columnAliases = cursor.peek().is("(") ? SetLists.columns(cursor.group(), target) : List.of();
     }
     if (cursor.accept("ON", "DUPLICATE", "KEY", "UPDATE")) {
-      SetLists.read(cursor.takeClause(), table, this::classify, target.assignments);
+      SetLists.read(cursor.takeClause(), target, this::classify, target.assignments);
     } else if (cursor.accept("ON", "CONFLICT")) {
       onConflict();
     }
-    if (!cursor.atEnd() && !cursor.accept("RETURNING") && !cursor.accept("RETURN")) {
-      throw new Unreadable("another clause");
-    }
+    cursor.expectEndOrReturning();
     return target;
   }
 
@@ -75,7 +65,7 @@ final class Inserts {
       Span rest = cursor.rest();
       Span list = cursor.take(Math.min(Keywords.nextClause(rest), rest.find("AS")));
       Map<String, Assignment> row = new LinkedHashMap<>();
-      SetLists.read(list, table, (column, value) -> Assignment.EXPRESSION, row);
+      SetLists.read(list, target, (column, value) -> Assignment.EXPRESSION, row);
       row.replaceAll(
           (column, value) ->
               value.source() == Source.INSERTED_VALUE ? Assignment.EXPRESSION : value);
@@ -93,12 +83,12 @@ final class Inserts {
 
   private List<Assignment> row(Span values) {
     List<Assignment> row = new ArrayList<>();
-    values.items().forEach(value -> row.add(Operands.assignment(value)));
+    values.items().forEach(value -> row.add(Assignment.of(value)));
     int width =
         target.insertRows.isEmpty() ? target.insertColumns.size() : target.insertRows.get(0).size();
-    if (values.startsQuery() || (width > 0 && row.size() != width)) {
-      throw new Unreadable("not one value for each column");
-    }
+    Unreadable.when(
+        values.startsQuery() || (width > 0 && row.size() != width),
+        "not one value for each column");
     return List.copyOf(row);
   }
 
@@ -107,13 +97,13 @@ final class Inserts {
     if (cursor.peek().is("(")) {
       Span arbiter = cursor.group();
       if (arbiter.items().stream().allMatch(item -> item.size() == 1)) {
-        target.conflictColumns = SetLists.columns(arbiter, table);
+        target.conflictColumns = SetLists.columns(arbiter, target);
       }
     }
-    cursor.takeUntil(Set.of("DO"));
+    cursor.take(cursor.rest().find("DO"));
     if (!cursor.accept("DO", "NOTHING")) {
       cursor.expect("DO", "UPDATE", "SET");
-      SetLists.read(cursor.takeClause(), table, this::classify, target.assignments);
+      SetLists.read(cursor.takeClause(), target, this::classify, target.assignments);
       if (cursor.accept("WHERE")) {
         cursor.takeClause();
       }
@@ -129,11 +119,12 @@ final class Inserts {
   /** Returns the column whose would-be inserted value an expression is, if it is one. */
   private @Nullable String insertedColumn(Span value) {
     boolean valuesFunction =
-        (value.has(0, "VALUES") || value.has(0, "VALUE")) && value.flavor() != Flavor.POSTGRESQL;
+        (value.has(0, "VALUES") || value.has(0, "VALUE"))
+            && !value.follows(Rule.NO_VALUES_FUNCTION);
     if (valuesFunction && value.from(1).isParenthesised()) {
-      return table.column(value.inside(1));
+      return target.column(value.inside(1));
     }
-    List<Name> name = TableReference.dottedName(value);
+    List<Name> name = value.dottedName();
     if (name.size() != 2 || !name.get(0).folded().equals(rowAlias)) {
       return null;
     }

@@ -4,7 +4,6 @@ import java.util.Set;
 
 /** Keywords that more than one reader needs, and the points at which clauses begin. */
 final class Keywords {
-  static final Set<String> WRITE_MODIFIERS = Token.keys("LOW_PRIORITY HIGH_PRIORITY DELAYED");
 
   static final Set<String> INTERVAL_UNITS =
       Token.keys(
@@ -23,31 +22,35 @@ final class Keywords {
   private static final Set<String> OTHER_CLAUSES =
       Token.keys("RETURNING RETURN OFFSET EXCEPT INTERSECT MINUS WINDOW QUALIFY PROCEDURE");
 
-  /** PostgreSQL reserves these of them, and has no use for the rest. */
-  private static final Set<String> POSTGRESQL_CLAUSES =
+  /** Those of them that {@link Rule#RESERVED_CLAUSE_WORDS} is about. */
+  private static final Set<String> SOMETIMES_RESERVED =
       Token.keys("RETURNING OFFSET EXCEPT INTERSECT WINDOW");
+
+  private static final Set<String> NOT_ALIASES =
+      Token.keys(
+          "SET WHERE USING FROM ON JOIN INNER LEFT RIGHT FULL CROSS NATURAL STRAIGHT_JOIN ORDER GROUP HAVING LIMIT OFFSET FETCH FOR LOCK UNION RETURNING RETURN INTO PARTITION USE FORCE IGNORE");
 
   private Keywords() {}
 
+  static boolean isAlias(Token token) {
+    return token.isName() && !token.in(NOT_ALIASES);
+  }
+
   /** Returns the position of the next clause after an expression or a list, or else the size. */
   static int nextClause(Span s) {
-    int i = 0;
-    while (i < s.size() && !startsClause(s, i)) {
-      i = s.after(i);
-    }
-    return i;
+    return s.find(i -> startsClause(s, i));
   }
 
   static boolean startsClause(Span s, int i) {
     Token token = s.get(i);
     Token before = s.get(i - 1);
     if (token.in(OTHER_CLAUSES)) {
-      return s.flavor() == Syntax.Flavor.POSTGRESQL
-          ? token.in(POSTGRESQL_CLAUSES)
+      return s.follows(Rule.RESERVED_CLAUSE_WORDS)
+          ? token.in(SOMETIMES_RESERVED)
           : endsOperand(before);
     }
     if (s.has(i + 1, "BY")) {
-      // MySQL's index hints say FOR ORDER BY.
+      // An index hint may say FOR ORDER BY.
       return (token.is("ORDER") || token.is("GROUP") || token.is("CONNECT")) && !before.is("FOR");
     }
     return token.in(RESERVED_CLAUSES)

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.sql;
 
 import dev.lockstep.internal.sql.Shape.Kind;
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.List;
 import java.util.Set;
 
@@ -22,9 +21,9 @@ final class Kinds {
   private Kinds() {}
 
   static Kind of(Span statement) {
-    boolean isBlock = statement.mentions(";");
+
     Kind kind = byVerb(withoutCtes(statement));
-    if (!isBlock) {
+    if (!statement.mentions(";")) {
       return kind;
     }
     // A block takes the rest of the text with it, and anything may follow its END.
@@ -35,22 +34,20 @@ final class Kinds {
   }
 
   /** Returns whether a semicolon after these tokens may be inside a routine or a block. */
-  static boolean opensBlock(List<Token> tokens, Flavor flavor) {
+  static boolean opensBlock(List<Token> tokens, Syntax syntax) {
     Token first = tokens.get(0);
     Token second = tokens.size() > 1 ? tokens.get(1) : Token.NONE;
-    if (flavor == Flavor.H2) {
+    if (syntax.has(Rule.NO_BLOCKS)) {
       return false;
     }
-    if (first.is("CREATE") || first.is("ALTER") || (first.is("WITH") && flavor == Flavor.DAMENG)) {
-      boolean routine =
-          tokens.stream().anyMatch(token -> token.in(ROUTINES)) && !second.is("TABLE");
-      return flavor == Flavor.POSTGRESQL
-          ? routine && tokens.stream().anyMatch(token -> token.is("ATOMIC"))
-          : routine
-              && (flavor == Flavor.DAMENG
-                  || tokens.stream().anyMatch(token -> token.in(BODY_WORDS)));
-    }
-    if (flavor == Flavor.POSTGRESQL) {
+    boolean declares = syntax.has(Rule.DECLARATIONS_BEFORE_BEGIN);
+    boolean onlyAtomic = syntax.has(Rule.ONLY_ATOMIC_BLOCKS);
+    if (first.is("CREATE") || first.is("ALTER") || (first.is("WITH") && declares)) {
+      Set<String> bodyWords = onlyAtomic ? Set.of("ATOMIC") : BODY_WORDS;
+      return !second.is("TABLE")
+          && tokens.stream().anyMatch(token -> token.in(ROUTINES))
+          && (declares || tokens.stream().anyMatch(token -> token.in(bodyWords)));
+    } else if (onlyAtomic) {
       return false;
     }
     return first.is("BEGIN")
@@ -59,16 +56,12 @@ final class Kinds {
   }
 
   /** Returns the statement from its main verb on. */
-  private static Span withoutCtes(Span statement) {
-    if (!statement.has(0, "WITH")) {
-      return statement;
+  private static Span withoutCtes(Span s) {
+    if (!s.has(0, "WITH")) {
+      return s;
     }
-    for (int i = 0; i < statement.size(); i = statement.after(i)) {
-      if (statement.get(i).in(VERBS) && statement.has(i - 1, ")")) {
-        return statement.from(i);
-      }
-    }
-    return statement.from(statement.findAny(Set.of("SELECT")));
+    int verb = s.find(i -> s.get(i).in(VERBS) && s.has(i - 1, ")"));
+    return s.from(verb < s.size() ? verb : s.find("SELECT"));
   }
 
   private static Kind byVerb(Span s) {
@@ -82,7 +75,9 @@ final class Kinds {
       case "TABLE":
         return query(s);
       case "INSERT":
-        return insert(s);
+        boolean ignores = Targets.skipModifiers(new Cursor(s, 1));
+        return ignores || s.contains(i -> Keywords.startsUpsert(s, i)) ? Kind.UPSERT : Kind.INSERT;
+
       case "REPLACE":
       case "MERGE":
         return Kind.UPSERT;
@@ -95,6 +90,7 @@ final class Kinds {
         return isTemporary(s) ? Kind.TEMPORARY_DDL : Kind.DDL;
       case "ALTER":
         return s.has(1, "SESSION") ? Kind.SESSION : Kind.DDL;
+
       case "TRUNCATE":
       case "RENAME":
       case "COMMENT":
@@ -105,6 +101,7 @@ final class Kinds {
         return s.has(2, "TEMPORARY") ? Kind.TEMPORARY_DDL : Kind.UNKNOWN;
       case "BEGIN":
         return s.has(1, "NOT") ? Kind.UNKNOWN : Kind.TRANSACTION_CONTROL;
+
       case "COMMIT":
       case "ROLLBACK":
       case "SAVEPOINT":
@@ -120,9 +117,10 @@ final class Kinds {
             : Kind.UNKNOWN;
       case "LOCK":
       case "UNLOCK":
-        return s.flavor() == Flavor.MYSQL ? Kind.TRANSACTION_CONTROL : Kind.UNKNOWN;
+        return s.follows(Rule.LOCK_TABLES_COMMITS) ? Kind.TRANSACTION_CONTROL : Kind.UNKNOWN;
       case "SET":
         return set(s);
+
       case "RESET":
       case "DISCARD":
         return Kind.SESSION;
@@ -136,6 +134,7 @@ final class Kinds {
         return s.mentions("ANALYZE") || s.mentions("ANALYSE") || s.mentions("INTO", "@")
             ? Kind.UNKNOWN
             : Kind.SHOW;
+
       case "CALL":
         return Kind.CALL;
       case "{":
@@ -147,43 +146,31 @@ final class Kinds {
 
   private static Kind query(Span s) {
     Span into = s.from(s.find("INTO"));
-    if (into.isEmpty() || (into.has(1, "@") && s.flavor() == Flavor.MYSQL)) {
+    if (into.isEmpty() || (into.has(1, "@") && s.follows(Rule.SELECT_INTO_VARIABLES))) {
       return Kind.SELECT;
     }
-    if (s.flavor() != Flavor.POSTGRESQL) {
+    if (!s.follows(Rule.SELECT_INTO_TABLE)) {
       return Kind.UNKNOWN;
     }
     return isTemporary(into) ? Kind.TEMPORARY_DDL : Kind.DDL;
   }
 
-  private static Kind insert(Span s) {
-    boolean upsert = Targets.skipModifiers(new Cursor(s.from(1)));
-    for (int i = 0; i < s.size(); i = s.after(i)) {
-      upsert |= Keywords.startsUpsert(s, i);
-    }
-    return upsert ? Kind.UPSERT : Kind.INSERT;
-  }
-
   private static boolean isTemporary(Span s) {
-    Cursor cursor = new Cursor(s.from(1));
+    Cursor cursor = new Cursor(s, 1);
     cursor.skipAll(CREATE_MODIFIERS);
     if (cursor.peek().in(TEMPORARY)) {
       return true;
     }
     cursor.skipAll(Set.of("TABLE", "VIEW", "IF", "NOT", "EXISTS"));
     String name = cursor.peek().name().folded();
-    return name.equals("pg_temp") || name.startsWith("#");
+    return name.equals(s.syntax().temporarySchema) || name.startsWith("#");
   }
 
   private static Kind set(Span s) {
     if (s.has(1, "STATEMENT") || s.has(1, "PASSWORD")) {
-      return Kind.UNKNOWN; // The one runs another statement, and the other commits.
+      return Kind.UNKNOWN; // SET STATEMENT runs another statement; SET PASSWORD commits.
     }
-    for (int i = 1; i < s.size(); i++) {
-      if (s.get(i).name().folded().equals("autocommit")) {
-        return Kind.TRANSACTION_CONTROL;
-      }
-    }
-    return Kind.SESSION;
+    boolean autoCommit = s.anywhere(i -> s.get(i).name().folded().equals("autocommit"));
+    return autoCommit ? Kind.TRANSACTION_CONTROL : Kind.SESSION;
   }
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +9,7 @@ final class Lexer {
   private static final Token SLOT = new Token(Token.Type.SLOT, "?", "", false);
   private static final Token SPACED_SLOT = new Token(Token.Type.SLOT, "?", "", true);
   private static final String PUNCTUATION = "(),;.[]{}";
-  private static final String POSTGRESQL_OPERATOR = "+-*/<>=~!@#%^&|";
+  private static final String OPERATOR_CHARS = "+-*/<>=~!@#%^&|";
   private static final List<String> LONG_SYMBOLS =
       List.of(
           "<=>", "->>", "!~*", "->", "<=", ">=", "<>", "!=", "^=", "<<", ">>", "||", "&&", "::",
@@ -28,15 +27,17 @@ final class Lexer {
 
   private final Chars chars;
   private final Literals literals;
-  private final Flavor flavor;
+  private final Syntax syntax;
   private Token previous = Token.NONE;
-  private Slot slot = Slot.ofParameter(0);
   private int parameters;
 
+  /** The value of the last slot token. */
+  Slot slot = Slot.ofParameter(0);
+
   Lexer(String sql, Syntax syntax) {
-    this.chars = new Chars(sql, syntax.flavor);
+    this.chars = new Chars(sql, syntax);
     this.literals = new Literals(chars, syntax);
-    this.flavor = syntax.flavor;
+    this.syntax = syntax;
   }
 
   /** Returns the next token, or null at the end. */
@@ -49,70 +50,61 @@ final class Lexer {
     return previous;
   }
 
-  /** Returns the value of the last slot token. */
-  Slot slot() {
-    return slot;
-  }
-
   private Token read(boolean spaced) {
     char c = chars.peek(0);
-    if (c == '?' && !(flavor == Flavor.POSTGRESQL && chars.peek(1) == '?')) {
-      if (Chars.isDigit(chars.peek(1))) {
-        throw new Unreadable("a numbered parameter");
-      }
+    if (c == '?' && !(chars.peek(1) == '?' && syntax.has(Rule.CUSTOM_OPERATORS))) {
+      Unreadable.when(Chars.isDigit(chars.peek(1)), "a numbered parameter");
       chars.at++;
       return slotToken(Slot.ofParameter(++parameters), spaced);
     }
-    boolean afterDot = previous.is(".");
+
     boolean qualifies = c == '.' && previous.isName() && !spaced;
-    Slot literal = qualifies ? null : literals.read(expectsOperand());
+    // After an operator, a sign surely belongs to the number that follows it.
+    boolean signed = previous.type == Token.Type.SYMBOL && !previous.closes();
+    Slot literal = qualifies ? null : literals.read(signed);
     if (literal != null) {
       return slotToken(literal, spaced);
     }
-    if (c == '"' || (c == '`' && (flavor == Flavor.MYSQL || flavor == Flavor.H2))) {
+    if (c == '"' || (c == '`' && syntax.has(Rule.BACKQUOTED_NAMES))) {
       int start = chars.at;
       chars.skipQuoted(false);
       return new Token(Token.Type.QUOTED, chars.since(start), "", spaced);
     }
     if (chars.isWordPart(c)) {
-      return word(afterDot, spaced);
+      return word(spaced);
     }
     int punctuation = PUNCTUATION.indexOf(c);
     if (punctuation >= 0) {
       chars.at++;
       return PUNCTUATION_TOKENS[2 * punctuation + (spaced ? 1 : 0)];
     }
-    String symbol = flavor == Flavor.POSTGRESQL && c != ':' ? postgresqlOperator() : symbol();
+    String symbol = syntax.has(Rule.CUSTOM_OPERATORS) && c != ':' ? customOperator() : symbol();
     return new Token(Token.Type.SYMBOL, symbol, symbol, spaced || (c == '?' && previous.isSlot()));
   }
 
   private Token slotToken(Slot value, boolean spaced) {
     slot = value;
-    // Two question marks side by side would read as PostgreSQL's escaped operator.
+    // Two question marks side by side would read as the escaped operator ??.
     return spaced || previous.sql.endsWith("?") ? SPACED_SLOT : SLOT;
   }
 
-  /** Returns whether a sign here surely belongs to the number after it. */
-  private boolean expectsOperand() {
-    return previous.type == Token.Type.SYMBOL && !previous.closes();
-  }
-
-  private Token word(boolean afterDot, boolean spaced) {
+  private Token word(boolean spaced) {
     int start = chars.at;
-    if (chars.peek(0) == '$' && flavor == Flavor.POSTGRESQL) {
-      throw new Unreadable("a numbered parameter");
-    }
+    Unreadable.when(
+        chars.peek(0) == '$' && syntax.has(Rule.DOLLAR_PARAMETERS), "a numbered parameter");
     boolean ascii = true;
     while (chars.isWordPart(chars.peek(0))) {
       ascii &= chars.peek(0) < 0x80;
       chars.at++;
     }
     String word = chars.since(start);
-    if (flavor != Flavor.MYSQL && word.equalsIgnoreCase("U") && chars.startsWith("&\"")) {
+    if (!syntax.has(Rule.NO_UNICODE_ESCAPES)
+        && word.equalsIgnoreCase("U")
+        && chars.startsWith("&\"")) {
       throw new Unreadable("a name with Unicode escapes");
     }
     // A part of a dotted name is never a keyword, nor is a word that merely upper-cases to one.
-    boolean plain = ascii && !afterDot && chars.peek(0) != '.';
+    boolean plain = ascii && !previous.is(".") && chars.peek(0) != '.';
     return new Token(Token.Type.WORD, word, plain ? word.toUpperCase(Locale.ROOT) : "", spaced);
   }
 
@@ -124,34 +116,30 @@ final class Lexer {
       }
     }
     char c = chars.peek(0);
-    if ("+-*/<>=~!@%^&|:".indexOf(c) < 0) {
-      throw new Unreadable("a stray character");
-    }
-    if (c == ':' && flavor == Flavor.DAMENG && chars.isWordPart(chars.peek(1))) {
-      throw new Unreadable("a named parameter");
-    }
+    Unreadable.when("+-*/<>=~!@%^&|:".indexOf(c) < 0, "a stray character");
+    Unreadable.when(
+        c == ':' && syntax.has(Rule.NAMED_PARAMETERS) && chars.isWordPart(chars.peek(1)),
+        "a named parameter");
     chars.at++;
     return String.valueOf(c);
   }
 
   /** Any run of operator characters is one operator, though only unusual ones end in a sign. */
-  private String postgresqlOperator() {
+  private String customOperator() {
     int start = chars.at;
     boolean unusual = false;
     while (!chars.startsWith("--") && !chars.startsWith("/*")) {
       if (chars.startsWith("??")) {
         unusual = true;
         chars.at += 2;
-      } else if (POSTGRESQL_OPERATOR.indexOf(chars.peek(0)) >= 0) {
+      } else if (OPERATOR_CHARS.indexOf(chars.peek(0)) >= 0) {
         unusual |= "~!@#%^&|".indexOf(chars.peek(0)) >= 0;
         chars.at++;
       } else {
         break;
       }
     }
-    if (chars.at == start || chars.at - start > 63) {
-      throw new Unreadable("no operator");
-    }
+    Unreadable.when(chars.at == start || chars.at - start > 63, "no operator");
     while (!unusual && chars.at > start + 1 && "+-".indexOf(chars.peek(-1)) >= 0) {
       chars.at--;
     }

@@ -2,7 +2,7 @@ package dev.lockstep.internal.sql;
 
 /** Every bound on the time and memory that analysis may take. */
 final class Limits {
-  // Past any of these five, the whole text is one piece of unknown kind.
+  // Past any of these five, the whole text is one statement of unknown kind.
   static final int TEXT_CHARS = 16 << 20;
   static final int TEXT_STATEMENTS = 50_000;
   static final int TEXT_SLOTS = 300_000;

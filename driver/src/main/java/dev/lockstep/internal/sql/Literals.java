@@ -1,6 +1,5 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.Set;
@@ -17,12 +16,10 @@ final class Literals {
 
   private final Chars chars;
   private final Syntax syntax;
-  private final Flavor flavor;
 
   Literals(Chars chars, Syntax syntax) {
     this.chars = chars;
     this.syntax = syntax;
-    this.flavor = syntax.flavor;
   }
 
   /** Reads the literal that starts here. If none does, returns null and stays in place. */
@@ -35,7 +32,7 @@ final class Literals {
       chars.at += sign;
       literal = number(start);
     } else if (opensString(c)) {
-      literal = string(start, syntax.backslashEscapes, true);
+      literal = string(start, syntax.has(Rule.BACKSLASH_ESCAPES), true);
     } else if (c == '$') {
       literal = dollarQuoted(start);
     } else {
@@ -48,7 +45,7 @@ final class Literals {
   }
 
   private boolean opensString(char c) {
-    return c == '\'' || (c == '"' && !syntax.ansiQuotes);
+    return c == '\'' || (c == '"' && syntax.has(Rule.DOUBLE_QUOTED_STRINGS));
   }
 
   private @Nullable Slot number(int start) {
@@ -70,14 +67,13 @@ final class Literals {
       return Slot.ofLiteral(
           sql, exact && sql.length() <= Limits.NUMBER_CHARS ? new BigDecimal(sql) : null);
     }
-    skipWord();
+    chars.skipWord();
     if (RADIX_NUMBER.matcher(chars.since(unsigned)).matches()) {
       return Slot.ofLiteral(chars.since(start), null);
     }
-    if (flavor == Flavor.MYSQL && whole && exact) {
-      return null; // A name may begin with digits there.
-    }
-    throw new Unreadable("a number that runs into a word");
+    Unreadable.when(
+        !whole || !exact || !syntax.has(Rule.NAMES_START_WITH_DIGITS), "a malformed number");
+    return null;
   }
 
   private void skipDigits() {
@@ -86,21 +82,15 @@ final class Literals {
     }
   }
 
-  private void skipWord() {
-    while (chars.isWordPart(chars.peek(0))) {
-      chars.at++;
-    }
-  }
-
   private @Nullable Slot prefixed(int start) {
     char first = chars.peek(0);
-    if (first == '_' && flavor == Flavor.MYSQL) {
+    if (first == '_' && syntax.has(Rule.CHARSET_INTRODUCERS)) {
       return introduced(start);
     }
     if ("uU".indexOf(first) >= 0
         && chars.peek(1) == '&'
         && chars.peek(2) == '\''
-        && flavor != Flavor.MYSQL) {
+        && !syntax.has(Rule.NO_UNICODE_ESCAPES)) {
       chars.at += 2;
       return string(start, false, false);
     }
@@ -108,32 +98,31 @@ final class Literals {
       return null;
     }
     chars.at++;
-    switch (first) {
-      case 'n':
+    switch (Character.toUpperCase(first)) {
       case 'N':
-        return string(start, syntax.backslashEscapes, true);
-      case 'e':
+        return string(start, syntax.has(Rule.BACKSLASH_ESCAPES), true);
+
       case 'E':
-        return flavor == Flavor.POSTGRESQL || flavor == Flavor.H2
-            ? string(start, flavor == Flavor.POSTGRESQL, false)
+        return syntax.has(Rule.E_STRINGS)
+            ? string(start, syntax.has(Rule.BACKSLASH_ESCAPES_IN_E_STRINGS), false)
             : null;
-      case 'x':
+
       case 'X':
         return hex(start);
-      case 'b':
+
       case 'B':
         chars.skipQuoted(false);
         return Slot.ofLiteral(chars.since(start), null);
-      case 'q':
+
       case 'Q':
-        return flavor == Flavor.DAMENG ? alternativelyQuoted(start) : null;
+        return syntax.has(Rule.Q_STRINGS) ? alternativelyQuoted(start) : null;
       default:
         return null;
     }
   }
 
   private @Nullable Slot introduced(int start) {
-    skipWord();
+    chars.skipWord();
     if (!INTRODUCERS.contains(chars.since(start).toUpperCase(Locale.ROOT))) {
       return null;
     }
@@ -172,7 +161,7 @@ final class Literals {
       if (c == quoted.charAt(0)) {
         i++;
       } else if (c == '\\' && backslashEscapes) {
-        if (flavor != Flavor.MYSQL) {
+        if (!syntax.has(Rule.ONE_CHARACTER_ESCAPES)) {
           return false;
         }
         c = quoted.charAt(++i);
@@ -192,7 +181,7 @@ final class Literals {
     chars.skipQuoted(false);
     String sql = chars.since(start);
     String digits = sql.substring(2, sql.length() - 1);
-    if ((flavor != Flavor.MYSQL && flavor != Flavor.H2)
+    if (!syntax.has(Rule.HEX_IS_BYTES)
         || digits.length() % 2 != 0
         || !HEX_DIGITS.matcher(digits).matches()) {
       return Slot.ofLiteral(sql, null);
@@ -206,13 +195,11 @@ final class Literals {
 
   private @Nullable Slot dollarQuoted(int start) {
     chars.at++;
-    while (flavor == Flavor.POSTGRESQL && chars.peek(0) != '$' && chars.isWordPart(chars.peek(0))) {
-      if (chars.at == start + 1 && Chars.isDigit(chars.peek(0))) {
-        return null;
-      }
+    boolean tagged = syntax.has(Rule.TAGGED_DOLLAR_STRINGS) && !Chars.isDigit(chars.peek(0));
+    while (tagged && chars.peek(0) != '$' && chars.isWordPart(chars.peek(0))) {
       chars.at++;
     }
-    if (chars.peek(0) != '$' || flavor == Flavor.MYSQL || flavor == Flavor.DAMENG) {
+    if (chars.peek(0) != '$' || !syntax.has(Rule.DOLLAR_STRINGS)) {
       return null;
     }
     chars.at++;

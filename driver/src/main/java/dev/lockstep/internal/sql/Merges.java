@@ -11,26 +11,21 @@ import java.util.Map;
 final class Merges {
   private final Span statement;
   private final Cursor cursor;
-  private final TableReference table;
-  private final Target.Facts target;
+
+  private final Target target;
   private final Map<String, Assignment> source = new HashMap<>();
   private final Map<String, Assignment> matchedBy = new LinkedHashMap<>();
   private final Map<String, Assignment> inserted = new LinkedHashMap<>();
   private String sourceAlias = "";
 
-  private Merges(Span statement) {
+  Merges(Span statement) {
     this.statement = statement;
-    cursor = new Cursor(statement);
+    cursor = new Cursor(statement, 0);
     cursor.expect("MERGE", "INTO");
-    table = TableReference.read(cursor, false);
-    target = table.newTarget();
+    target = new Target(cursor, false);
   }
 
-  static Target.Facts read(Span statement) {
-    return new Merges(statement).read();
-  }
-
-  private Target.Facts read() {
+  Target read() {
     require(!statement.contains("DELETE"));
     cursor.expect("USING");
     source();
@@ -45,7 +40,7 @@ final class Merges {
       inserted.putAll(matchedBy);
     }
     matchedBy.forEach((column, value) -> require(isInserted(column, value)));
-    setLists.forEach(list -> SetLists.read(list, table, this::classify, target.assignments));
+    setLists.forEach(list -> SetLists.read(list, target, this::classify, target.assignments));
     target.conflictColumns = List.copyOf(matchedBy.keySet());
     target.insertColumns = List.copyOf(inserted.keySet());
     target.insertRows.add(List.copyOf(inserted.values()));
@@ -53,19 +48,15 @@ final class Merges {
   }
 
   private Span takeToNextAction() {
-    int start = cursor.rest().offset() - statement.offset();
-    int end = start;
-    while (end < statement.size() && !Keywords.startsMergeAction(statement, end)) {
-      end = statement.after(end);
-    }
-    return cursor.take(end - start);
+    Span rest = cursor.rest();
+    return cursor.take(rest.find(i -> Keywords.startsMergeAction(statement, cursor.at + i)));
   }
 
   private void source() {
     List<Span> values = new ArrayList<>();
     List<String> names = new ArrayList<>();
     if (!cursor.accept("DUAL")) {
-      Cursor query = new Cursor(cursor.group().unwrapped());
+      Cursor query = new Cursor(cursor.group().unwrapped(), 0);
       if (query.accept("VALUES")) {
         values.addAll(query.group().items());
       } else {
@@ -75,13 +66,13 @@ final class Merges {
       }
       require(query.atEnd());
     }
-    if (cursor.accept("AS") || TableReference.isAlias(cursor.peek())) {
+    if (cursor.accept("AS") || Keywords.isAlias(cursor.peek())) {
       sourceAlias = cursor.name().folded();
     }
-    List<String> columns = cursor.peek().is("(") ? SetLists.columns(cursor.group(), table) : names;
+    List<String> columns = cursor.peek().is("(") ? SetLists.columns(cursor.group(), target) : names;
     require(columns.size() == values.size());
     for (int i = 0; i < values.size(); i++) {
-      Assignment value = Operands.assignment(values.get(i));
+      Assignment value = Assignment.of(values.get(i));
       require(value.source() == Source.OPERAND || value.source() == Source.CONSTANT);
       require(source.put(columns.get(i), value) == null);
     }
@@ -89,7 +80,7 @@ final class Merges {
 
   private static void selectItem(Span item, List<Span> values, List<String> names) {
     int last = item.size() - 1;
-    if (last > 0 && item.get(last).isName() && Operands.of(item) == null) {
+    if (last > 0 && item.get(last).isName() && Operand.of(item) == null) {
       require(!item.has(last, "ISNULL") && !item.has(last, "NOTNULL"));
       names.add(item.get(last).name().folded());
       values.add(item.slice(0, item.has(last - 1, "AS") ? last - 1 : last));
@@ -103,7 +94,7 @@ final class Merges {
     Span left = term.slice(0, equals);
     Span right = term.from(equals + 1);
     boolean reversed = value(left).operand() != null;
-    String column = table.column(reversed ? right : left);
+    String column = target.column(reversed ? right : left);
     Assignment value = value(reversed ? left : right);
     require(
         value.operand() != null && value(reversed ? right : left).source() == Source.EXPRESSION);
@@ -114,13 +105,13 @@ final class Merges {
 
   private void action(Span action, List<Span> setLists) {
     require(!action.has(action.find("MATCHED") + 1, "BY", "SOURCE"));
-    Cursor update = new Cursor(action.from(action.find("THEN", "UPDATE", "SET")));
-    Cursor insert = new Cursor(action.from(action.find("THEN", "INSERT")));
+    Cursor update = new Cursor(action.from(action.find("THEN", "UPDATE", "SET")), 0);
+    Cursor insert = new Cursor(action.from(action.find("THEN", "INSERT")), 0);
     if (update.accept("THEN", "UPDATE", "SET")) {
       setLists.add(update.takeClause());
       target.limited |= action.has(0, "MATCHED", "AND") || !update.atEnd();
     } else if (insert.accept("THEN", "INSERT")) {
-      List<String> columns = SetLists.columns(insert.group(), table);
+      List<String> columns = SetLists.columns(insert.group(), target);
       insert.expect("VALUES");
       List<Span> values = insert.group().items();
       require(inserted.isEmpty() && !columns.isEmpty() && columns.size() == values.size());
@@ -134,11 +125,11 @@ final class Merges {
 
   /** Classes an expression, looking through a source column to its value. */
   private Assignment value(Span span) {
-    List<Name> name = TableReference.dottedName(span);
+    List<Name> name = span.dottedName();
     if (name.size() == 1 || (name.size() == 2 && name.get(0).folded().equals(sourceAlias))) {
       return source.getOrDefault(name.get(name.size() - 1).folded(), Assignment.EXPRESSION);
     }
-    return Operands.assignment(span);
+    return Assignment.of(span);
   }
 
   private Assignment classify(String column, Span span) {
@@ -151,8 +142,6 @@ final class Merges {
   }
 
   private static void require(boolean condition) {
-    if (!condition) {
-      throw new Unreadable("not an upsert of one row");
-    }
+    Unreadable.when(!condition, "not an upsert of one row");
   }
 }

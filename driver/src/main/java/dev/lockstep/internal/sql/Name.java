@@ -32,11 +32,11 @@ public final class Name {
   }
 
   /** Returns a form that two names share only if the server surely holds them equal. */
-  String canonical(Syntax.Flavor flavor) {
-    if (quoted() || flavor == Syntax.Flavor.MYSQL || !text.chars().allMatch(c -> c < 0x80)) {
+  String canonical(Syntax syntax) {
+    if (quoted() || syntax.has(Rule.NAMES_KEEP_CASE) || !Chars.isAscii(text)) {
       return text;
     }
-    return flavor == Syntax.Flavor.POSTGRESQL ? folded() : text.toUpperCase(Locale.ROOT);
+    return syntax.has(Rule.LOWER_CASE_NAMES) ? folded() : text.toUpperCase(Locale.ROOT);
   }
 
   @Override

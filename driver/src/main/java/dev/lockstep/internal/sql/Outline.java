@@ -1,6 +1,5 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -20,7 +19,7 @@ final class Outline {
   private static final Set<String> CONSTANTS = Token.keys("NULL TRUE FALSE DEFAULT");
   private static final Set<String> INDEX_HINTS = Token.keys("USE FORCE IGNORE");
   private static final Set<String> BEFORE_TABLE = Token.keys("UPDATE FROM INTO JOIN USING");
-  private static final Set<String> MYSQL_MODIFIERS =
+  private static final Set<String> SELECT_MODIFIERS =
       Token.keys(
           "SQL_CALC_FOUND_ROWS SQL_NO_CACHE SQL_CACHE SQL_SMALL_RESULT SQL_BIG_RESULT SQL_BUFFER_RESULT HIGH_PRIORITY DISTINCTROW");
 
@@ -42,25 +41,22 @@ final class Outline {
           ", ) = < > <= >= <> != + - FROM IS IN LIKE BETWEEN AND OR AS ASC DESC WHERE SET ORDER LIMIT VALUES");
 
   private final List<String> statements = new ArrayList<>();
-  private final Flavor flavor;
 
-  private Outline(Flavor flavor) {
-    this.flavor = flavor;
-  }
+  private Outline() {}
 
   /** Returns the outline of the statement, and that of each write nested in a FROM. */
   static List<String> of(Span statement) {
-    Outline outline = new Outline(statement.flavor());
+    Outline outline = new Outline();
     outline.statement(statement, 0);
-    if (outline.statements.stream().mapToInt(String::length).sum() > Limits.PARSER_CHARS) {
-      throw new Unreadable("too long");
-    }
+    Unreadable.when(
+        outline.statements.stream().mapToInt(String::length).sum() > Limits.PARSER_CHARS,
+        "too long");
     return outline.statements;
   }
 
   private void statement(Span s, int depth) {
     int key = s.find("KEY", "(");
-    if (flavor == Flavor.H2 && s.has(0, "MERGE") && !s.contains("WHEN")) {
+    if (s.follows(Rule.MERGE_WITH_KEY) && s.has(0, "MERGE") && !s.contains("WHEN")) {
       Span rows = s.from(s.after(key + 1));
       statements.add("INSERT " + level(s.slice(1, key), depth) + level(rows, depth));
     } else {
@@ -69,9 +65,7 @@ final class Outline {
   }
 
   private String level(Span s, int depth) {
-    if (depth > Limits.PARSER_DEPTH) {
-      throw new Unreadable("too deep");
-    }
+    Unreadable.when(depth > Limits.PARSER_DEPTH, "too deep");
     StringBuilder out = new StringBuilder();
     String last = "";
     for (Span rest = s; !rest.isEmpty(); ) {
@@ -97,9 +91,7 @@ final class Outline {
         if (!text.equals(last) && (!text.startsWith(", (") || rows.add(text) || i >= s.size())) {
           out.append(text);
         }
-        if (out.length() > Limits.PARSER_CHARS) {
-          throw new Unreadable("too long");
-        }
+        Unreadable.when(out.length() > Limits.PARSER_CHARS, "too long");
         last = text;
         item.setLength(0);
       }
@@ -132,10 +124,7 @@ final class Outline {
     } else if (s.has(i, "(", ")") && (s.has(i + 2, "VALUES") || s.has(i - 1, "VALUES"))) {
       out.append("( ").append(NAME).append(" )");
     } else if (token.opens()) {
-      out.append(token.key)
-          .append(' ')
-          .append(level(s.inside(i), depth + 1))
-          .append(token.is("(") ? ')' : ']');
+      out.append(token.key + " " + level(s.inside(i), depth + 1) + (token.is("(") ? ")" : "]"));
     } else {
       out.append(single(s, i));
     }
@@ -143,8 +132,8 @@ final class Outline {
     return s.after(i);
   }
 
-  /** Returns how many tokens from here are an ornament that JSqlParser would stumble on. */
-  private int lengthOfWhatParserLacks(Span s, int i) {
+  /** Returns how many tokens from here are optional words that JSqlParser does not know. */
+  private static int lengthOfWhatParserLacks(Span s, int i) {
     Token token = s.get(i);
     Token before = s.get(i - 1);
     if (s.has(i + 1, "TIME", "ZONE") && (token.is("WITH") || token.is("WITHOUT"))) {
@@ -162,7 +151,7 @@ final class Outline {
     if (token.in(INDEX_HINTS) && (s.has(i + 1, "INDEX") || s.has(i + 1, "KEY"))) {
       return s.after(i + s.from(i).find("(")) - i;
     }
-    if (flavor == Flavor.MYSQL && s.has(i, "INTO", "@")) {
+    if (s.follows(Rule.SELECT_INTO_VARIABLES) && s.has(i, "INTO", "@")) {
       int end = i;
       while (s.has(end + 1, "@") && (end == i || s.has(end, ","))) {
         end += 3;
@@ -173,13 +162,13 @@ final class Outline {
         s.has(i, "ROW", "(")
             || (token.is("-") && before.is("-"))
             || (token.is("BINARY")
-                && flavor == Flavor.MYSQL
+                && s.follows(Rule.BINARY_OPERATOR)
                 && !before.is("AS")
                 && (s.get(i + 1).isName() || s.get(i + 1).isSlot()))
             || (token.is("LIKE") && before.is("SOUNDS"))
-            || (token.is("@") && flavor != Flavor.POSTGRESQL)
-            || (token.is("ONLY") && flavor == Flavor.POSTGRESQL && before.in(BEFORE_TABLE))
-            || (token.in(MYSQL_MODIFIERS) && flavor == Flavor.MYSQL);
+            || (token.is("@") && !s.follows(Rule.CUSTOM_OPERATORS))
+            || (token.is("ONLY") && s.follows(Rule.ONLY_BEFORE_TABLE) && before.in(BEFORE_TABLE))
+            || (token.in(SELECT_MODIFIERS) && s.follows(Rule.VERB_MODIFIERS));
     return lacks ? 1 : 0;
   }
 
@@ -190,9 +179,7 @@ final class Outline {
     if (inside.has(0, "ESCAPE") || inside.has(0, "LIMIT")) {
       return level(inside, depth + 1);
     }
-    if (Operands.escapedType(inside) == null) {
-      throw new Unreadable("an unknown JDBC escape");
-    }
+    Unreadable.when(Operand.escapedType(inside) == null, "an unknown JDBC escape");
     return VALUE;
   }
 
@@ -201,9 +188,7 @@ final class Outline {
     Token before = s.get(i - 1);
     Token after = s.get(i + 1);
     if (token.isSlot()) {
-      if (before.isSlot()) {
-        throw new Unreadable("values side by side");
-      }
+      Unreadable.when(before.isSlot(), "values side by side");
       return before.in(BEFORE_COUNT) ? "1" : VALUE;
     }
     if (token.type == Token.Type.LENGTH) {
@@ -212,7 +197,7 @@ final class Outline {
     if (s.has(i, "SOUNDS", "LIKE")) {
       return "LIKE";
     }
-    if (s.flavor() == Flavor.MYSQL && (token.is("&&") || token.is("||"))) {
+    if (s.follows(Rule.LOGICAL_SYMBOLS) && (token.is("&&") || token.is("||"))) {
       return "AND";
     }
     if (token.type == Token.Type.SYMBOL) {

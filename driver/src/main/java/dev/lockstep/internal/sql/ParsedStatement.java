@@ -16,7 +16,7 @@ public final class ParsedStatement {
     return shape;
   }
 
-  /** Returns a literal or parameter by its position in this piece, from 0. */
+  /** Returns a literal or parameter by its position in this statement, from 0. */
   public Slot slot(int index) {
     return slots.get(index);
   }

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.BitSet;
 import java.util.Set;
 
@@ -58,9 +57,8 @@ final class Purities {
         purity = purity.worst(Purity.VARYING);
       } else if (token.isName()) {
         purity = purity.worst(s.has(i + 1, "(") ? ofCall(s, i) : ofWord(s, i));
-      } else if (token.is("@") && s.flavor() != Flavor.POSTGRESQL) {
-        // On DM8 it names a link to another database.
-        purity = purity.worst(s.flavor() == Flavor.DAMENG ? Purity.UNKNOWN : Purity.SESSION);
+      } else if (token.is("@") && !s.follows(Rule.CUSTOM_OPERATORS)) {
+        purity = purity.worst(s.follows(Rule.DATABASE_LINKS) ? Purity.UNKNOWN : Purity.SESSION);
       }
     }
     return purity;
@@ -71,7 +69,7 @@ final class Purities {
     if (token.in(SEQUENCE_POSITIONS) && s.has(i + 1, "VALUE", "FOR")) {
       return token.is("NEXT") ? Purity.VARYING : Purity.SESSION;
     }
-    if (s.has(i - 1, ".") && s.flavor() != Flavor.POSTGRESQL) {
+    if (s.has(i - 1, ".") && !s.follows(Rule.NO_SEQUENCE_COLUMNS)) {
       String name = token.name().folded();
       return name.equals("nextval")
           ? Purity.VARYING
@@ -89,28 +87,23 @@ final class Purities {
         || before.is("AS")
         || before.is("::")
         || SYNTAX_PAIRS.contains(before.key + " " + token.key)
-        || (token.is("KEY") && s.flavor() == Flavor.H2)) {
+        || (token.is("KEY") && s.follows(Rule.MERGE_WITH_KEY))) {
       return Purity.PURE;
     }
-    Flavor flavor = s.flavor();
+    Syntax syntax = s.syntax();
     Name name = token.name();
-    boolean postgresql = flavor == Flavor.POSTGRESQL;
     boolean inCatalog =
-        postgresql
-            && !s.has(i - 3, ".")
-            && s.get(i - 2).name().canonical(flavor).equals("pg_catalog");
-    if (before.is(".") && !inCatalog) {
+        !s.has(i - 3, ".") && s.get(i - 2).name().canonical(syntax).equals(syntax.builtInSchema);
+    boolean spelledAsBuiltIn =
+        name.quoted()
+            ? syntax.has(Rule.LOWER_CASE_NAMES) && name.text().equals(name.folded())
+            : !token.key.isEmpty() || inCatalog;
+    if (!spelledAsBuiltIn || (before.is(".") && !inCatalog)) {
       return Purity.UNKNOWN;
     }
-    if (name.quoted()
-        ? !(postgresql && name.text().equals(name.folded()))
-        : token.key.isEmpty() && !inCatalog) {
-      return Purity.UNKNOWN;
-    }
-    if (flavor == Flavor.MYSQL && token.is("NEXTVAL")) {
-      // MariaDB's takes a name. MySQL has none, and the one that people write updates a table.
+    if (token.is("NEXTVAL") && syntax.has(Rule.NEXTVAL_TAKES_NAME)) {
       return s.get(i + 2).isName() && !s.has(i + 3, "(") ? Purity.VARYING : Purity.UNKNOWN;
     }
-    return Functions.purityOf(name.folded(), flavor);
+    return syntax.functions.getOrDefault(name.folded(), Purity.UNKNOWN);
   }
 }

@@ -50,17 +50,17 @@ public final class Script {
       while (splitter.next()) {
         String text = splitter.text();
         Shape shape = shapes.get(text);
-        tokens += shape == null ? splitter.tokens().size() : 0;
-        if (tokens > Limits.TEXT_TOKENS || statements.size() == Limits.TEXT_STATEMENTS) {
-          throw new Unreadable("too large");
-        }
+        tokens += shape == null ? splitter.tokens.size() : 0;
+        Unreadable.when(
+            tokens > Limits.TEXT_TOKENS || statements.size() == Limits.TEXT_STATEMENTS,
+            "too large");
         if (shape == null) {
-          shape = shapeOf(text, splitter.tokens(), syntax);
+          shape = shapeOf(text, splitter.tokens, syntax);
           shapes.put(text, shape);
           // A script keeps its shapes alive even after their own cache has dropped them.
           bytes += shape.bytes();
         }
-        ParsedStatement parsed = new ParsedStatement(shape, splitter.slots());
+        ParsedStatement parsed = new ParsedStatement(shape, splitter.slots);
         statements.add(parsed);
         bytes += 64 + 80 * parsed.slotCount();
       }
@@ -73,14 +73,14 @@ public final class Script {
   private static Shape shapeOf(String text, List<Token> tokens, Syntax syntax) {
     Shape shape = SHAPES.get(text, syntax);
     if (shape == null) {
-      shape = Analyser.shapeOf(text, Span.of(tokens, syntax));
+      shape = Shape.of(text, Span.of(tokens, syntax));
       SHAPES.put(text, syntax, shape);
     }
     return shape;
   }
 
   private static Script unknown(String sql, Syntax syntax) {
-    Shape shape = new Shape(new Shape.Facts("(text not analysed)", syntax, 0, Kind.UNKNOWN));
+    Shape shape = new Shape("(text not analysed)", syntax, 0, Kind.UNKNOWN);
     return new Script(List.of(new ParsedStatement(shape, List.of())), bytesOf(sql) + shape.bytes());
   }
 
@@ -90,7 +90,7 @@ public final class Script {
 
   /**
    * Returns the statements in order, without the empty ones. A text that has none, that cannot be
-   * split with certainty or that is past the limits is one piece of unknown kind.
+   * split with certainty or that is past the limits is one statement of unknown kind.
    */
   public List<ParsedStatement> statements() {
     return statements;

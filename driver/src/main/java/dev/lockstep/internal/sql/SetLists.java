@@ -1,7 +1,6 @@
 package dev.lockstep.internal.sql;
 
 import dev.lockstep.internal.sql.Assignment.Source;
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,44 +20,42 @@ final class SetLists {
    */
   static void read(
       Span list,
-      TableReference table,
+      Target target,
       BiFunction<String, Span, Assignment> others,
       Map<String, Assignment> assignments) {
-    if (list.isEmpty()) {
-      throw new Unreadable("expected an assignment");
-    }
+    Unreadable.when(list.isEmpty(), "expected an assignment");
     for (Span item : list.items()) {
       int equals = item.findAny(ASSIGNS);
       Span left = item.slice(0, equals);
       Span value = item.from(equals + 1);
-      if (value.isEmpty()) {
-        throw new Unreadable("expected a value");
-      }
-      for (Span place : Conditions.tuple(left)) {
+      Unreadable.when(value.isEmpty(), "expected a value");
+      for (Span place : left.tuple()) {
         Span whole = wholeColumn(place);
-        String column = column(whole, table);
-        Assignment assignment =
-            whole.size() < left.size() ? Assignment.EXPRESSION : Operands.assignment(value);
-        if (assignment.source() == Source.EXPRESSION && whole.size() == left.size()) {
-          assignment =
-              column.equals(table.column(value))
-                  ? Assignment.UNCHANGED
-                  : others.apply(column, value);
+        String column = column(whole, target);
+        Assignment assignment = Assignment.EXPRESSION;
+        if (whole.size() == left.size()) {
+          assignment = Assignment.of(value);
+          if (assignment.source() == Source.EXPRESSION) {
+            boolean same = column.equals(target.column(value));
+            assignment = same ? Assignment.UNCHANGED : others.apply(column, value);
+          }
         }
         assignments.merge(column, assignment, (first, second) -> Assignment.EXPRESSION);
       }
     }
   }
 
-  /** Drops a subscript, or a field: here PostgreSQL reads {@code a.b} as field b of column a. */
+  /** Drops a subscript, or a field. */
   private static Span wholeColumn(Span place) {
-    return place.slice(0, place.flavor() == Flavor.POSTGRESQL ? 1 : place.find("["));
+    return place.slice(0, place.follows(Rule.FIELD_ASSIGNMENTS) ? 1 : place.find("["));
   }
 
-  static String column(Span span, TableReference table) {
+  private static String column(Span span, Target target) {
     // Where only a column can stand, even a word such as USER is one.
     String column =
-        span.size() == 1 && span.get(0).isName() ? span.get(0).name().folded() : table.column(span);
+        span.size() == 1 && span.get(0).isName()
+            ? span.get(0).name().folded()
+            : target.column(span);
     if (column == null) {
       throw new Unreadable("expected a column");
     }
@@ -66,12 +63,12 @@ final class SetLists {
   }
 
   /** Reads a list of whole columns, each named once. */
-  static List<String> columns(Span list, TableReference table) {
+  static List<String> columns(Span list, Target target) {
     Set<String> columns = new LinkedHashSet<>();
     for (Span item : list.items()) {
-      if (wholeColumn(item).size() < item.size() || !columns.add(column(item, table))) {
-        throw new Unreadable("expected distinct columns");
-      }
+      Unreadable.when(
+          wholeColumn(item).size() < item.size() || !columns.add(column(item, target)),
+          "expected distinct columns");
     }
     return List.copyOf(columns);
   }

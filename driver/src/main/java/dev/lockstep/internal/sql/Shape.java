@@ -1,7 +1,7 @@
 package dev.lockstep.internal.sql;
 
-import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement does, whatever its values. Immutable. */
@@ -16,7 +16,7 @@ public final class Shape {
     DELETE,
     DDL,
     TEMPORARY_DDL,
-    /** Also XA, MySQL's LOCK TABLES and setting autocommit. */
+    /** Also XA, LOCK TABLES and setting autocommit. */
     TRANSACTION_CONTROL,
     /** SET, RESET and DISCARD. */
     SESSION,
@@ -28,63 +28,96 @@ public final class Shape {
     UNKNOWN
   }
 
-  /** A shape in the making. It starts as a statement of which only the kind is known. */
-  static final class Facts {
-    final String text;
-    final Syntax syntax;
-    final int tokenCount;
-    final Kind kind;
-    boolean understood;
-    Purity purity = Purity.UNKNOWN;
-    Collection<TableName> tables = List.of();
-    Collection<TableName> written = List.of();
-    Collection<TableName> locked = List.of();
-    boolean readsOtherRows = true;
-    boolean returnsRows;
-    boolean neverWaits;
-    boolean locksExplicitly;
-    boolean sequenceDraw;
-    @Nullable Target target;
+  private static final Set<Kind> DML =
+      Set.of(Kind.SELECT, Kind.INSERT, Kind.UPSERT, Kind.UPDATE, Kind.DELETE);
 
-    Facts(String text, Syntax syntax, int tokenCount, Kind kind) {
-      this.text = text;
-      this.syntax = syntax;
-      this.tokenCount = tokenCount;
-      this.kind = kind;
+  private final String text;
+  private final Syntax syntax;
+  private final int tokenCount;
+  private final Kind kind;
+
+  // Set while the statement is read, and never after. Each starts as what is safe to assume.
+  private boolean understood;
+  private Purity purity = Purity.UNKNOWN;
+  private List<TableName> tables = List.of();
+  private List<TableName> written = List.of();
+  private List<TableName> locked = List.of();
+  private boolean readsOtherRows = true;
+  private boolean returnsRows;
+  private boolean neverWaits;
+  private boolean locksExplicitly;
+  private boolean sequenceDraw;
+  private @Nullable Target target;
+
+  Shape(String text, Syntax syntax, int tokenCount, Kind kind) {
+    this.text = text;
+    this.syntax = syntax;
+    this.tokenCount = tokenCount;
+    this.kind = kind;
+  }
+
+  static Shape of(String text, Span statement) {
+    boolean draw = statement.syntax().sequenceDraws.matches(statement);
+    Kind kind = draw ? Kind.SELECT : Kinds.of(statement);
+    Shape shape = new Shape(text, statement.syntax(), statement.size(), kind);
+    if (draw) {
+      shape.understood = true;
+      shape.sequenceDraw = true;
+      shape.returnsRows = true;
+      shape.readsOtherRows = false;
+      shape.purity = Purity.VARYING;
+    } else if (DML.contains(kind)) {
+      shape.readDml(statement);
+    } else if (kind != Kind.DDL && kind != Kind.CALL && kind != Kind.UNKNOWN) {
+      shape.purity = kind == Kind.SHOW ? Purity.PURE : Purity.SESSION;
+    }
+    return shape;
+  }
+
+  private void readDml(Span s) {
+    TableScanner scanner = new TableScanner();
+    boolean scanned = scanner.scan(s);
+    tables = scanner.tables(mention -> true);
+    written = scanner.tables(mention -> mention.written);
+    locked = scanner.tables(mention -> mention.written || mention.locked);
+    neverWaits = scanner.neverWaits;
+    boolean returning =
+        s.contains("RETURNING") || (s.follows(Rule.RETURN_CLAUSE) && s.contains("RETURN"));
+    returnsRows = kind == Kind.SELECT ? !s.contains("INTO") : returning;
+    understood = scanned && (kind == Kind.SELECT || !written.isEmpty()) && Grammar.accepts(s);
+    if (understood) {
+      Purities purities = new Purities(scanner.declaredNames);
+      readsOtherRows = scanner.readsOtherRows();
+      purity = purities.of(s);
+      if (kind != Kind.SELECT || (written.isEmpty() && !locked.isEmpty())) {
+        target = Targets.of(s, purities);
+      }
+      locksExplicitly = ExplicitLocks.in(s, target);
     }
   }
 
-  private final Facts facts;
-  private final List<TableName> tables;
-  private final List<TableName> written;
-  private final List<TableName> locked;
-
-  Shape(Facts facts) {
-    this.facts = facts;
-    this.tables = List.copyOf(facts.tables);
-    this.written = List.copyOf(facts.written);
-    this.locked = List.copyOf(facts.locked);
-  }
-
   public Kind kind() {
-    return facts.kind;
+    return kind;
   }
 
   /** Returns whether this is DML that was wholly parsed. If not, its tables may be incomplete. */
   public boolean understood() {
-    return facts.understood;
+    return understood;
   }
 
   /** Returns the statement without comments and with {@code ?} for each value: safe to log. */
   public String text() {
-    return facts.text;
+    return text;
   }
 
   public Purity purity() {
-    return facts.purity;
+    return purity;
   }
 
-  /** Returns each real table that the statement names, once. On H2 a CTE's name may be one. */
+  /**
+   * Returns each real table that the statement names, once. A CTE that a table could hide counts
+   * too.
+   */
   public List<TableName> tables() {
     return tables;
   }
@@ -99,62 +132,62 @@ public final class Shape {
     return locked;
   }
 
-  /** Returns whether it names a table besides its own: in a join, a subquery or a source. */
+  /** Returns whether it names a table besides its target: in a join, a subquery or a source. */
   public boolean readsOtherRows() {
-    return facts.readsOtherRows;
+    return readsOtherRows;
   }
 
   public boolean returnsRows() {
-    return facts.returnsRows;
+    return returnsRows;
   }
 
   /** Whether it may take a lock that lasts to the end of the transaction. */
   public boolean mayLock() {
-    Kind kind = kind();
+
     return kind == Kind.SELECT
-        ? !locked().isEmpty()
+        ? !locked.isEmpty()
         : (kind != Kind.SHOW && kind != Kind.SESSION && kind != Kind.USE);
   }
 
   /** Returns whether it has a locking clause, or does nothing but assign columns to themselves. */
   public boolean locksExplicitly() {
-    return facts.locksExplicitly;
+    return locksExplicitly;
   }
 
   /** Returns whether it has NOWAIT or SKIP LOCKED. */
   public boolean neverWaits() {
-    return facts.neverWaits;
+    return neverWaits;
   }
 
   /** Returns whether it is a SELECT that does nothing but draw from a sequence. */
   public boolean isSequenceDraw() {
-    return facts.sequenceDraw;
+    return sequenceDraw;
   }
 
   /** Returns the rows that an understood single-table write or locking read aims at. */
   public @Nullable Target target() {
-    return facts.target;
+    return target;
   }
 
   int bytes() {
-    return 600 + 4 * facts.text.length() + 64 * facts.tokenCount;
+    return 600 + 4 * text.length() + 64 * tokenCount;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other == this
         || (other instanceof Shape
-            && facts.syntax == ((Shape) other).facts.syntax
-            && text().equals(((Shape) other).text()));
+            && syntax == ((Shape) other).syntax
+            && text.equals(((Shape) other).text));
   }
 
   @Override
   public int hashCode() {
-    return text().hashCode();
+    return text.hashCode();
   }
 
   @Override
   public String toString() {
-    return text();
+    return text;
   }
 }

@@ -1,11 +1,12 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /** A run of a statement's tokens. Positions count from the start of the run. */
 final class Span {
@@ -31,15 +32,13 @@ final class Span {
           open.push(i);
         } else if (tokens[i].closes()) {
           Integer start = open.poll();
-          if (start == null || "([{".indexOf(tokens[start].key) != ")]}".indexOf(tokens[i].key)) {
-            throw new Unreadable("unbalanced brackets");
-          }
+          Unreadable.when(
+              start == null || "([{".indexOf(tokens[start].key) != ")]}".indexOf(tokens[i].key),
+              "unbalanced brackets");
           reach[start] = i - start;
         }
       }
-      if (!open.isEmpty()) {
-        throw new Unreadable("unbalanced brackets");
-      }
+      Unreadable.when(!open.isEmpty(), "unbalanced brackets");
     }
   }
 
@@ -64,8 +63,8 @@ final class Span {
     return statement.syntax;
   }
 
-  Flavor flavor() {
-    return statement.syntax.flavor;
+  boolean follows(Rule rule) {
+    return statement.syntax.has(rule);
   }
 
   int size() {
@@ -98,12 +97,12 @@ final class Span {
 
   /** Returns whether these keywords and symbols come in a row anywhere, at any depth. */
   boolean mentions(String... keys) {
-    for (int i = 0; i < size(); i++) {
-      if (has(i, keys)) {
-        return true;
-      }
-    }
-    return false;
+    return anywhere(i -> has(i, keys));
+  }
+
+  /** Returns whether some position, at any depth, passes a test. */
+  boolean anywhere(IntPredicate test) {
+    return IntStream.range(0, size()).anyMatch(test);
   }
 
   /** Returns the position after a token, or after the whole group if it opens one. */
@@ -111,22 +110,25 @@ final class Span {
     return i >= size() ? size() : i + statement.reach[from + i] + 1;
   }
 
-  /** Returns the first position outside brackets that has these keys, or else the size. */
-  int find(String... keys) {
+  /** Returns the first position outside brackets that passes a test, or else the size. */
+  int find(IntPredicate test) {
     int i = 0;
-    while (i < size() && !has(i, keys)) {
+    while (i < size() && !test.test(i)) {
       i = after(i);
     }
     return i;
   }
 
-  /** Returns the first position outside brackets that has one of these keys, or else the size. */
+  int find(String... keys) {
+    return find(i -> has(i, keys));
+  }
+
   int findAny(Set<String> keys) {
-    int i = 0;
-    while (i < size() && !get(i).in(keys)) {
-      i = after(i);
-    }
-    return i;
+    return find(i -> get(i).in(keys));
+  }
+
+  boolean contains(IntPredicate test) {
+    return find(test) < size();
   }
 
   /** Returns whether these keys come in a row outside brackets. */
@@ -177,13 +179,30 @@ final class Span {
     return items;
   }
 
-  boolean containsQuery() {
-    for (int i = 0; i < size(); i++) {
-      if (get(i).is("SELECT") || get(i).is("TABLE")) {
-        return true;
-      }
+  /** Returns the items of {@code (a, b)} or {@code ROW(a, b)}; anything else is its one item. */
+  List<Span> tuple() {
+    Span s = has(0, "ROW") && from(1).isParenthesised() ? from(1) : this;
+    return s.isParenthesised() ? s.unwrapped().items() : List.of(this);
+  }
+
+  /** Returns the parts of the name that the whole span is, or none if it is anything else. */
+  List<Name> dottedName() {
+    Span s = unwrapped();
+    if (s.size() % 2 == 0 || s.get(0).in(syntax().valueWords)) {
+      return List.of();
     }
-    return false;
+    List<Name> parts = new ArrayList<>();
+    for (int i = 0; i < s.size(); i += 2) {
+      if (!s.get(i).isName() || (i > 0 && !s.has(i - 1, "."))) {
+        return List.of();
+      }
+      parts.add(s.get(i).name());
+    }
+    return parts;
+  }
+
+  boolean containsQuery() {
+    return mentions("SELECT") || mentions("TABLE");
   }
 
   boolean startsQuery() {

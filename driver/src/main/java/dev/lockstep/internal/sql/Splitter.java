@@ -1,6 +1,5 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,14 +12,14 @@ final class Splitter {
           "CHAR CHARACTER VARCHAR VARCHAR2 NCHAR NVARCHAR BPCHAR VARYING BINARY VARBINARY BIT VARBIT DEC DECIMAL NUMERIC NUMBER FLOAT TIME TIMETZ TIMESTAMP TIMESTAMPTZ DATETIME");
 
   private final Lexer lexer;
-  private final Flavor flavor;
-  private final List<Token> tokens = new ArrayList<>();
-  private final List<Slot> slots = new ArrayList<>();
+  private final Syntax syntax;
+  final List<Token> tokens = new ArrayList<>();
+  final List<Slot> slots = new ArrayList<>();
   private int slotsRead;
 
   Splitter(String sql, Syntax syntax) {
     this.lexer = new Lexer(sql, syntax);
-    this.flavor = syntax.flavor;
+    this.syntax = syntax;
   }
 
   /** Moves to the next statement, and returns whether there is one. */
@@ -42,7 +41,7 @@ final class Splitter {
           continue;
         }
         // The semicolons of a routine's body end no statement, and its own end is hard to find.
-        block = depth != 0 || Kinds.opensBlock(tokens, flavor);
+        block = depth != 0 || Kinds.opensBlock(tokens, syntax);
         if (!block) {
           break;
         }
@@ -55,11 +54,11 @@ final class Splitter {
   private void add(Token token) {
     if (!token.isSlot()) {
       tokens.add(token);
-    } else if (lexer.slot().literalValue() instanceof BigDecimal && expectsLength()) {
-      tokens.add(new Token(Token.Type.LENGTH, lexer.slot().literalSql(), "", token.spaced));
+    } else if (lexer.slot.literalValue() instanceof BigDecimal && expectsLength()) {
+      tokens.add(new Token(Token.Type.LENGTH, lexer.slot.literalSql(), "", token.spaced));
     } else {
       tokens.add(token);
-      slots.add(lexer.slot());
+      slots.add(lexer.slot);
     }
   }
 
@@ -83,13 +82,5 @@ final class Splitter {
       text.append(token.spaced && text.length() > 0 ? " " : "").append(token.sql);
     }
     return text.toString();
-  }
-
-  List<Token> tokens() {
-    return tokens;
-  }
-
-  List<Slot> slots() {
-    return slots;
   }
 }

@@ -26,7 +26,7 @@ public final class TableName {
       for (Token token = lexer.next(); token != null; token = lexer.next()) {
         tokens.add(token);
       }
-      Cursor cursor = new Cursor(Span.of(tokens, syntax));
+      Cursor cursor = new Cursor(Span.of(tokens, syntax), 0);
       TableName name = cursor.tableName();
       if (!cursor.atEnd()) {
         throw new IllegalArgumentException(problem);

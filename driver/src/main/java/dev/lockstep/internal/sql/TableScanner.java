@@ -1,14 +1,12 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds each place where a statement names a table, and what it does to the table there. */
@@ -21,7 +19,8 @@ final class TableScanner {
   private static final Set<String> POSSIBLE_ALIASES =
       Token.keys("RETURNING RETURN OFFSET EXCEPT INTERSECT MINUS WINDOW QUALIFY");
 
-  private static final class Mention {
+  /** One place where a table is named. */
+  static final class Mention {
     final TableName table;
     boolean written;
     boolean locked;
@@ -46,9 +45,11 @@ final class TableScanner {
   }
 
   private final List<Mention> mentions = new ArrayList<>();
-  private final BitSet declaredNames = new BitSet();
   private boolean joined;
-  private boolean neverWaits;
+  boolean neverWaits;
+
+  /** The positions of names that a list of columns may follow: they call no function. */
+  final BitSet declaredNames = new BitSet();
 
   /** Returns whether all of the statement was read. If not, what was found so far is kept. */
   boolean scan(Span statement) {
@@ -60,38 +61,20 @@ final class TableScanner {
     }
   }
 
-  Set<TableName> tables() {
-    return distinct(mentions.stream());
-  }
-
-  Set<TableName> written() {
-    return distinct(mentions.stream().filter(mention -> mention.written));
-  }
-
-  Set<TableName> locked() {
-    return distinct(mentions.stream().filter(mention -> mention.written || mention.locked));
-  }
-
-  private static Set<TableName> distinct(Stream<Mention> mentions) {
-    return mentions
+  /** Returns each table that has such a mention, once. */
+  List<TableName> tables(Predicate<Mention> test) {
+    return mentions.stream()
+        .filter(test)
         .map(mention -> mention.table)
-        .collect(Collectors.toCollection(LinkedHashSet::new));
+        .distinct()
+        .collect(Collectors.toUnmodifiableList());
   }
 
   boolean readsOtherRows() {
     return joined || mentions.size() > 1;
   }
 
-  boolean neverWaits() {
-    return neverWaits;
-  }
-
-  /** Returns the positions of names that a list of columns may follow: they call no function. */
-  BitSet declaredNames() {
-    return declaredNames;
-  }
-
-  /** Returns whether H2's {@code FINAL TABLE (write)} starts here. */
+  /** Returns whether {@code FINAL TABLE (write)} starts here. */
   static boolean startsDeltaTable(Span s, int i) {
     return s.get(i).in(DELTAS) && s.has(i + 1, "TABLE", "(");
   }
@@ -108,7 +91,7 @@ final class TableScanner {
 
   /** Reads a WITH list into a scope, and returns what follows it. */
   private Span commonTables(Span s, Scope scope) {
-    Cursor cursor = new Cursor(s.from(1));
+    Cursor cursor = new Cursor(s, 1);
     boolean recursive = cursor.accept("RECURSIVE");
     List<Span> recursiveBodies = new ArrayList<>();
     do {
@@ -124,7 +107,7 @@ final class TableScanner {
       } else {
         level(cursor.group(), scope, false);
       }
-      scope.names.add(name.canonical(s.flavor()));
+      scope.names.add(name.canonical(s.syntax()));
     } while (cursor.accept(","));
     recursiveBodies.forEach(body -> level(body, scope, false));
     return cursor.rest();
@@ -155,9 +138,7 @@ final class TableScanner {
       for (int i = verb(); i < s.size(); ) {
         i = expectsTable ? table(i) : step(i);
       }
-      if (expectsTable) {
-        throw new Unreadable("expected a table");
-      }
+      Unreadable.when(expectsTable, "expected a table");
       sources.forEach(mention -> mention.locked |= locking);
       return sources;
     }
@@ -169,37 +150,37 @@ final class TableScanner {
         return 0;
       }
       isStatement = true;
-      Cursor cursor = new Cursor(s.from(1));
+      Cursor cursor = new Cursor(s, 1);
       Targets.skipModifiers(cursor);
-      int at = cursor.rest().offset() - s.offset();
       if (inserts) {
-        at += cursor.accept("INTO") ? 1 : 0;
-        return insertedTable(at);
+        return insertedTable(cursor);
       }
+      int at = cursor.at;
       writing = true;
       inTableList = true;
       expectsTable = true;
       if (s.has(0, "DELETE") && s.contains("FROM")) {
-        // On MySQL, what comes before the last table list are mere aliases into it.
+
         int using = s.find("USING");
-        boolean aliased = s.flavor() == Flavor.MYSQL && s.has(at, "FROM") && using < s.size();
+        boolean aliased =
+            s.follows(Rule.DELETE_USING_TARGETS) && s.has(at, "FROM") && using < s.size();
         int from = s.find("FROM");
         return aliased ? using + 1 : Keywords.isFrom(s, from) ? from + 1 : at;
       }
       return at;
     }
 
-    private int insertedTable(int at) {
-      Cursor cursor = new Cursor(s.from(at));
-      if (s.flavor() == Flavor.POSTGRESQL) {
+    private int insertedTable(Cursor cursor) {
+      cursor.accept("INTO");
+      if (s.follows(Rule.ONLY_BEFORE_TABLE)) {
         cursor.accept("ONLY");
       }
-      if (s.flavor() == Flavor.DAMENG && (cursor.accept("ALL") || cursor.accept("FIRST"))) {
-        throw new Unreadable("an insert into several tables");
-      }
+      Unreadable.when(
+          s.follows(Rule.MULTI_TABLE_INSERT) && (cursor.accept("ALL") || cursor.accept("FIRST")),
+          "an insert into several tables");
       mention(cursor.tableName()).written = true;
       declaredNames.set(cursor.rest().offset() - 1);
-      return cursor.rest().offset() - s.offset();
+      return cursor.at;
     }
 
     private Mention mention(TableName table) {
@@ -223,9 +204,7 @@ final class TableScanner {
       } else if (token.is("WITH") && !inTableList && startsCommonTables(i)) {
         sources.addAll(level(s.from(i), scope, false));
         return s.size();
-      } else if (isStatement && Keywords.isFrom(s, i)) {
-        startSources();
-      } else if (token.is("USING") && isUsingClause()) {
+      } else if ((isStatement && Keywords.isFrom(s, i)) || (token.is("USING") && isUsingClause())) {
         startSources();
       } else if (inTableList && token.in(JOINS) && !s.has(i - 1, "FOR")) {
         joined = true;
@@ -251,13 +230,14 @@ final class TableScanner {
     private boolean isUsingClause() {
       return s.has(0, "MERGE")
           ? !inTableList
-          : s.has(0, "DELETE") && writing && s.flavor() == Flavor.POSTGRESQL;
+          : s.has(0, "DELETE") && writing && s.follows(Rule.DELETE_USING_SOURCES);
     }
 
     private boolean endsTableList(int i) {
       if (s.get(i).in(POSSIBLE_ALIASES)) {
         boolean canReturn =
-            s.flavor() == Flavor.POSTGRESQL || (s.has(0, "DELETE", "FROM") && !s.contains("USING"));
+            s.follows(Rule.RESERVED_CLAUSE_WORDS)
+                || (s.has(0, "DELETE", "FROM") && !s.contains("USING"));
         return (s.has(i, "WINDOW") && s.has(i + 2, "AS")) || (s.has(i, "RETURNING") && canReturn);
       }
       return Keywords.startsClause(s, i);
@@ -266,8 +246,7 @@ final class TableScanner {
     private void startSources() {
       boolean joinsToWrite = s.has(0, "UPDATE") || s.has(0, "DELETE");
       joined |= joinsToWrite;
-      // DM8 lets the table that is written be an alias declared in this list.
-      writing = joinsToWrite && s.flavor() == Flavor.DAMENG;
+      writing = joinsToWrite && s.follows(Rule.WRITES_ALIAS_OF_SOURCE);
       inTableList = true;
       expectsTable = true;
     }
@@ -280,13 +259,11 @@ final class TableScanner {
     /** Reads one item of a table list, and returns the position after it. */
     private int table(int i) {
       Token token = s.get(i);
-      if ((token.is("LATERAL") && (s.has(i + 1, "(") || s.flavor() == Flavor.POSTGRESQL))
-          || (token.is("ONLY") && s.flavor() == Flavor.POSTGRESQL)) {
+      if ((token.is("LATERAL") && (s.has(i + 1, "(") || s.follows(Rule.LATERAL_FUNCTIONS)))
+          || (token.is("ONLY") && s.follows(Rule.ONLY_BEFORE_TABLE))) {
         return i + 1;
       }
-      if (token.is("FROM") || token.is("SELECT")) {
-        throw new Unreadable("a keyword used as a label");
-      }
+      Unreadable.when(token.is("FROM") || token.is("SELECT"), "a keyword used as a label");
       expectsTable = false;
       if (token.is("VALUES")) {
         return i + 1;
@@ -308,7 +285,7 @@ final class TableScanner {
     }
 
     private int namedTable(int i) {
-      Cursor cursor = new Cursor(s.from(i));
+      Cursor cursor = new Cursor(s, i);
       TableName table = cursor.tableName();
       boolean bare = table.parts().size() == 1;
       if (cursor.peek().is("(")) {
@@ -316,14 +293,13 @@ final class TableScanner {
       } else if (writing || !(bare && isNoTable(table.parts().get(0)))) {
         addSource(mention(table));
       }
-      return cursor.rest().offset() - s.offset();
+      return cursor.at;
     }
 
     private boolean isNoTable(Name name) {
-      boolean dual =
-          s.flavor() != Flavor.POSTGRESQL && !name.quoted() && name.folded().equals("dual");
-      // On H2 a real table wins over a common table expression of the same name.
-      return dual || (s.flavor() != Flavor.H2 && scope.has(name.canonical(s.flavor())));
+      boolean dual = !s.follows(Rule.NO_DUAL) && !name.quoted() && name.folded().equals("dual");
+
+      return dual || (!s.follows(Rule.TABLES_HIDE_CTES) && scope.has(name.canonical(s.syntax())));
     }
 
     private void addSource(Mention mention) {

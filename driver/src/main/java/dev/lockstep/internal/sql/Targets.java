@@ -1,6 +1,5 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -11,25 +10,25 @@ final class Targets {
       Token.keys("UNION EXCEPT INTERSECT MINUS GROUP HAVING CONNECT QUALIFY");
   private static final Set<String> CONNECTIVES =
       Token.keys("AND OR XOR NOT = < > <= >= <> != + - * /");
+  private static final Set<String> MODIFIERS =
+      Token.keys("LOW_PRIORITY HIGH_PRIORITY DELAYED IGNORE");
+
+  /** Under these names a statement can test or change the key without naming it. */
   private static final Set<String> KEY_ALIASES = Token.keys("_rowid _rowid_");
 
   private Targets() {}
 
-  static @Nullable Target of(Span statement, Purities purities) {
-    for (int i = 0; i < statement.size(); i++) {
-      // Under these names a statement can test or change the key without naming it.
-      if (statement.get(i).isName() && KEY_ALIASES.contains(statement.get(i).name().folded())) {
-        return null;
-      }
-    }
+  static @Nullable Target of(Span s, Purities purities) {
     try {
-      return new Target(read(statement, purities));
+      boolean aliasesKey =
+          s.anywhere(i -> s.get(i).isName() && KEY_ALIASES.contains(s.get(i).name().folded()));
+      return aliasesKey ? null : read(s, purities);
     } catch (Unreadable e) {
       return null;
     }
   }
 
-  private static Target.Facts read(Span statement, Purities purities) {
+  private static Target read(Span statement, Purities purities) {
     switch (statement.get(0).key) {
       case "UPDATE":
       case "DELETE":
@@ -38,9 +37,11 @@ final class Targets {
         return lockingRead(statement, purities);
       case "INSERT":
       case "REPLACE":
-        return Inserts.read(statement);
+        return new Inserts(statement).read();
       case "MERGE":
-        return statement.contains("USING") ? Merges.read(statement) : Inserts.read(statement);
+        return statement.contains("USING")
+            ? new Merges(statement).read()
+            : new Inserts(statement).read();
       default:
         throw new Unreadable("no single table");
     }
@@ -48,10 +49,9 @@ final class Targets {
 
   /** Moves past what may stand between a verb and its table; returns whether IGNORE was there. */
   static boolean skipModifiers(Cursor cursor) {
-    if (cursor.rest().flavor() == Flavor.MYSQL) {
+    if (cursor.rest().follows(Rule.VERB_MODIFIERS)) {
       boolean ignores = false;
-      while (cursor.peek().in(Keywords.WRITE_MODIFIERS)
-          || cursor.peek().is("IGNORE")
+      while (cursor.peek().in(MODIFIERS)
           || (cursor.peek().is("QUICK")
               && !cursor.rest().has(1, "SET")
               && !cursor.rest().has(1, "("))) {
@@ -63,15 +63,15 @@ final class Targets {
     if (startsTop(cursor.rest())) {
       cursor.take(2);
     }
-    return cursor.rest().flavor() == Flavor.H2 && cursor.accept("IGNORE");
+    return cursor.rest().follows(Rule.IGNORE_MODIFIER) && cursor.accept("IGNORE");
   }
 
   private static boolean startsTop(Span s) {
     return s.has(0, "TOP") && s.get(1).isSlot();
   }
 
-  private static Target.Facts write(Span statement, Purities purities) {
-    Cursor cursor = new Cursor(statement.from(1));
+  private static Target write(Span statement, Purities purities) {
+    Cursor cursor = new Cursor(statement, 1);
     boolean ignores = skipModifiers(cursor);
     boolean updates = statement.has(0, "UPDATE");
     // Hibernate writes DELETE x FROM t x even for one table.
@@ -79,51 +79,39 @@ final class Targets {
     if (!updates) {
       cursor.accept("FROM");
     }
-    TableReference table = TableReference.read(cursor, false);
-    if (deleted != null && !table.isCalled(deleted)) {
-      throw new Unreadable("not the rows of that table");
-    }
-    Target.Facts target = table.newTarget();
+    Target target = new Target(cursor, false);
+    Unreadable.when(deleted != null && !target.isCalled(deleted), "not the rows of that table");
+
     target.ignoresErrors = ignores;
     if (updates) {
       cursor.expect("SET");
       SetLists.read(
-          cursor.takeClause(), table, (column, value) -> Assignment.EXPRESSION, target.assignments);
+          cursor.takeClause(),
+          target,
+          (column, value) -> Assignment.EXPRESSION,
+          target.assignments);
     }
-    target.where = where(cursor, table, purities);
+    target.where = where(cursor, target, purities);
     target.limited = startsTop(statement.from(1)) || statement.mentions("ROWNUM");
     if (cursor.peek().in(LIMITS) || cursor.peek().is("ORDER")) {
       target.limited = true;
-    } else if (!cursor.atEnd() && !cursor.accept("RETURNING") && !cursor.accept("RETURN")) {
-      throw new Unreadable("another clause");
+    } else {
+      cursor.expectEndOrReturning();
     }
     return target;
   }
 
-  private static Target.Facts lockingRead(Span statement, Purities purities) {
-    int from = statement.size();
-    boolean locks = false;
-    for (int i = 0; i < statement.size(); i = statement.after(i)) {
-      from = Keywords.isFrom(statement, i) ? Math.min(from, i) : from;
-      locks |= Keywords.startsLock(statement, i);
-      if (statement.get(i).in(ROW_COMBINERS)) {
-        throw new Unreadable("not the rows of one table");
-      }
-    }
-    if (!locks) {
-      throw new Unreadable("a plain read");
-    }
-    Cursor cursor = new Cursor(statement.from(from + 1));
-    TableReference table = TableReference.read(cursor, false);
-    Target.Facts target = table.newTarget();
-    target.where = where(cursor, table, purities);
+  private static Target lockingRead(Span statement, Purities purities) {
+    Unreadable.when(statement.findAny(ROW_COMBINERS) < statement.size(), "rows of several tables");
+    Unreadable.when(!statement.contains(i -> Keywords.startsLock(statement, i)), "a plain read");
+    int from = statement.find(i -> Keywords.isFrom(statement, i));
+    Cursor cursor = new Cursor(statement.from(from + 1), 0);
+    Target target = new Target(cursor, false);
+
+    target.where = where(cursor, target, purities);
     Span tail = cursor.rest();
-    if (!Keywords.startsLock(tail, 0)
-        && !tail.get(0).in(LIMITS)
-        && !tail.has(0, "ORDER")
-        && !tail.has(0, "INTO")) {
-      throw new Unreadable("another clause");
-    }
+    boolean known = tail.get(0).in(LIMITS) || tail.has(0, "ORDER") || tail.has(0, "INTO");
+    Unreadable.when(!known && !Keywords.startsLock(tail, 0), "another clause");
     target.limited =
         tail.findAny(LIMITS) < tail.size()
             || statement.slice(0, from).contains("TOP")
@@ -131,7 +119,7 @@ final class Targets {
     return target;
   }
 
-  private static @Nullable Condition where(Cursor cursor, TableReference table, Purities purities) {
+  private static @Nullable Condition where(Cursor cursor, Target target, Purities purities) {
     if (!cursor.accept("WHERE")) {
       return null;
     }
@@ -142,6 +130,6 @@ final class Targets {
         || cursor.rest().contains("OR")) {
       throw new Unreadable("a condition with no certain end");
     }
-    return Conditions.of(where, table, purities);
+    return new Condition(where, target, purities);
   }
 }

@@ -80,7 +80,7 @@ public final class TriggerBody {
     understood &=
         new Purities(notCalls).of(Span.of(tokens.subList(0, verb), syntax)) != Purity.UNKNOWN;
     if (verb < s.size()) {
-      Shape write = Analyser.shapeOf("", Span.of(tokens.subList(verb, s.size()), syntax));
+      Shape write = Shape.of("", Span.of(tokens.subList(verb, s.size()), syntax));
       understood &= write.understood() && write.purity() != Purity.UNKNOWN;
       written.addAll(write.written());
     }

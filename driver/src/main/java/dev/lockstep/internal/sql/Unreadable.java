@@ -7,4 +7,10 @@ final class Unreadable extends RuntimeException {
   Unreadable(String reason) {
     super(reason, null, false, false);
   }
+
+  static void when(boolean condition, String reason) {
+    if (condition) {
+      throw new Unreadable(reason);
+    }
+  }
 }

@@ -2,8 +2,8 @@ package dev.lockstep.internal.contention;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.internal.dialect.mysql.MySqlSyntax;
 import dev.lockstep.internal.sql.Script;
-import dev.lockstep.internal.sql.Syntax;
 import org.junit.jupiter.api.Test;
 
 class HistoryTest {
@@ -44,7 +44,6 @@ class HistoryTest {
 
   private static StatementSummary statement(String sql) {
     return new StatementSummary(
-        Script.of(sql, Syntax.of(Syntax.Flavor.MYSQL, true, false)).statements().get(0).shape(),
-        "");
+        Script.of(sql, MySqlSyntax.of(true, false)).statements().get(0).shape(), "");
   }
 }

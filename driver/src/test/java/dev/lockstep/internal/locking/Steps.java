@@ -1,11 +1,11 @@
 package dev.lockstep.internal.locking;
 
+import dev.lockstep.internal.dialect.postgresql.PostgresSyntax;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.sql.Script;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.Syntax;
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Value;
@@ -21,8 +21,8 @@ import java.util.Set;
 public final class Steps {
   private Steps() {}
 
-  public static Shape shape(String sql, Flavor flavor) {
-    return script(sql, flavor).statements().get(0).shape();
+  public static Shape shape(String sql, Syntax syntax) {
+    return script(sql, syntax).statements().get(0).shape();
   }
 
   /** One step for each list of parameters. */
@@ -31,7 +31,7 @@ public final class Steps {
   }
 
   public static List<Entry> entries(String sql, List<? extends List<?>> entries) {
-    Script script = script(sql, Flavor.POSTGRESQL);
+    Script script = script(sql, PostgresSyntax.of(false));
     List<Entry> batch = new ArrayList<>();
     for (List<?> entry : entries) {
       Value[] values =
@@ -67,7 +67,7 @@ public final class Steps {
     return KeyOrder.forSorting(keys, List.of(column("id", integer())), values -> null);
   }
 
-  private static Script script(String sql, Flavor flavor) {
-    return Script.of(sql, Syntax.of(flavor, false, false));
+  private static Script script(String sql, Syntax syntax) {
+    return Script.of(sql, syntax);
   }
 }

@@ -2,10 +2,9 @@ package dev.lockstep.internal.order;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.internal.dialect.postgresql.PostgresSyntax;
 import dev.lockstep.internal.locking.Steps;
 import dev.lockstep.internal.sql.Script;
-import dev.lockstep.internal.sql.Syntax;
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Value;
@@ -115,7 +114,7 @@ class CollapseTest {
 
   @Test
   void aValueThatIsBoundAnotherWayIsNoRepeat() throws SQLException {
-    Script script = Script.of(SET, Syntax.of(Flavor.POSTGRESQL, false, false));
+    Script script = Script.of(SET, PostgresSyntax.of(false));
     Value id = Value.of(7, PreparedStatement::setObject);
     List<Entry> entries = new ArrayList<>();
     for (int type : new int[] {Types.INTEGER, Types.INTEGER, Types.VARCHAR}) {

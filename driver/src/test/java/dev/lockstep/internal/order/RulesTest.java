@@ -3,12 +3,13 @@ package dev.lockstep.internal.order;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.dialect.mysql.MySqlSyntax;
+import dev.lockstep.internal.dialect.postgresql.PostgresSyntax;
 import dev.lockstep.internal.locking.Steps;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.schema.TableFacts.Mark;
 import dev.lockstep.internal.sql.Shape;
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -158,7 +159,11 @@ class RulesTest {
 
   private Verdict verdict(String sql, Mark... marks) {
     Shape shape =
-        Steps.shape(sql, traits.contains(Trait.GAP_LOCKS) ? Flavor.MYSQL : Flavor.POSTGRESQL);
+        Steps.shape(
+            sql,
+            traits.contains(Trait.GAP_LOCKS)
+                ? MySqlSyntax.of(false, false)
+                : PostgresSyntax.of(false));
     String never = Rules.neverKeyed(shape);
     TableFacts facts = new TableFacts(columns, columns.subList(0, 1), Set.of(marks));
     return never != null

@@ -1,6 +1,9 @@
 package dev.lockstep.internal.sql;
 
-import dev.lockstep.internal.sql.Syntax.Flavor;
+import dev.lockstep.internal.dialect.dameng.DamengSyntax;
+import dev.lockstep.internal.dialect.h2.H2Syntax;
+import dev.lockstep.internal.dialect.mysql.MySqlSyntax;
+import dev.lockstep.internal.dialect.postgresql.PostgresSyntax;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -23,15 +26,15 @@ final class Examples {
     }
   }
 
-  static final Syntax MYSQL = Syntax.of(Flavor.MYSQL, true, false);
-  static final Syntax POSTGRESQL = Syntax.of(Flavor.POSTGRESQL, false, true);
-  static final Syntax H2 = Syntax.of(Flavor.H2, false, true);
-  static final Syntax DAMENG = Syntax.of(Flavor.DAMENG, false, true);
+  static final Syntax MYSQL = MySqlSyntax.of(true, false);
+  static final Syntax POSTGRESQL = PostgresSyntax.of(false);
+  static final Syntax H2 = H2Syntax.of();
+  static final Syntax DAMENG = DamengSyntax.of(false);
   static final Map<Character, Syntax> SYNTAXES =
       new TreeMap<>(
           Map.of(
               'M', MYSQL,
-              'A', Syntax.of(Flavor.MYSQL, false, true),
+              'A', MySqlSyntax.of(false, true),
               'P', POSTGRESQL,
               'H', H2,
               'D', DAMENG));

@@ -6,8 +6,8 @@ import static dev.lockstep.internal.sql.Examples.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.lockstep.internal.dialect.mysql.MySqlSyntax;
 import dev.lockstep.internal.sql.Shape.Kind;
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -40,8 +40,7 @@ class ScriptTest {
   void cachesByTextAndSyntax() {
     String sql = "delete from t where \"id\" = ?";
 
-    assertThat(Script.of(sql, MYSQL))
-        .isSameAs(Script.of(sql, Syntax.of(Flavor.MYSQL, true, false)));
+    assertThat(Script.of(sql, MYSQL)).isSameAs(Script.of(sql, MySqlSyntax.of(true, false)));
     assertThat(shape(sql, H2)).isNotEqualTo(shape(sql, POSTGRESQL));
     assertThat(shape(sql, H2)).isEqualTo(shape("delete  from t -- c\nwhere \"id\" = 7", H2));
   }

@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Trait;
-import dev.lockstep.internal.sql.Syntax;
-import dev.lockstep.internal.sql.Syntax.Flavor;
+import dev.lockstep.internal.dialect.mysql.MySqlSyntax;
+import dev.lockstep.internal.dialect.postgresql.PostgresSyntax;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
@@ -117,14 +117,12 @@ class SessionStateTest {
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void readsMySqlsModes(Database db) throws SQLException {
     Session session = Session.on(db.vendor());
-    assertThat(session.dialect().syntax("SELECT \"a\""))
-        .isSameAs(Syntax.of(Flavor.MYSQL, true, false));
+    assertThat(session.dialect().syntax("SELECT \"a\"")).isSameAs(MySqlSyntax.of(true, false));
 
     session.run("SET sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES'");
     session.dialect().sessionChanged();
 
-    assertThat(session.dialect().syntax("SELECT '\\'"))
-        .isSameAs(Syntax.of(Flavor.MYSQL, false, true));
+    assertThat(session.dialect().syntax("SELECT '\\'")).isSameAs(MySqlSyntax.of(false, true));
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
@@ -141,13 +139,11 @@ class SessionStateTest {
   @DatabaseTest(POSTGRESQL)
   void readsStandardConformingStrings(Database db) throws SQLException {
     Session session = Session.on(db.vendor());
-    assertThat(session.dialect().syntax("SELECT '\\'"))
-        .isSameAs(Syntax.of(Flavor.POSTGRESQL, false, true));
+    assertThat(session.dialect().syntax("SELECT '\\'")).isSameAs(PostgresSyntax.of(false));
 
     session.run("SET standard_conforming_strings = off");
 
-    assertThat(session.dialect().syntax("SELECT '\\''"))
-        .isSameAs(Syntax.of(Flavor.POSTGRESQL, true, true));
+    assertThat(session.dialect().syntax("SELECT '\\''")).isSameAs(PostgresSyntax.of(true));
   }
 
   @DatabaseTest(except = DM8)

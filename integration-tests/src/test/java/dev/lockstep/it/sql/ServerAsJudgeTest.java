@@ -2,6 +2,10 @@ package dev.lockstep.it.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.internal.dialect.dameng.DamengSyntax;
+import dev.lockstep.internal.dialect.h2.H2Syntax;
+import dev.lockstep.internal.dialect.mysql.MySqlSyntax;
+import dev.lockstep.internal.dialect.postgresql.PostgresSyntax;
 import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Fragment;
 import dev.lockstep.internal.sql.Operand;
@@ -9,7 +13,6 @@ import dev.lockstep.internal.sql.ParsedStatement;
 import dev.lockstep.internal.sql.Script;
 import dev.lockstep.internal.sql.Slot;
 import dev.lockstep.internal.sql.Syntax;
-import dev.lockstep.internal.sql.Syntax.Flavor;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
@@ -32,10 +35,10 @@ class ServerAsJudgeTest {
   void aWhereMeansWhatTheAnalyserSays(Database db) throws SQLException {
     Syntax syntax =
         switch (db.target().engine()) {
-          case MARIADB, MYSQL -> Syntax.of(Flavor.MYSQL, true, false);
-          case POSTGRESQL -> Syntax.of(Flavor.POSTGRESQL, false, true);
-          case H2 -> Syntax.of(Flavor.H2, false, true);
-          case DM8 -> Syntax.of(Flavor.DAMENG, false, true);
+          case MARIADB, MYSQL -> MySqlSyntax.of(true, false);
+          case POSTGRESQL -> PostgresSyntax.of(false);
+          case H2 -> H2Syntax.of();
+          case DM8 -> DamengSyntax.of(false);
         };
     judge(db, db.vendorTransaction(), syntax);
   }
@@ -44,7 +47,7 @@ class ServerAsJudgeTest {
   void alsoUnderAnsiQuotesWithoutBackslashEscapes(Database db) throws SQLException {
     Connection connection = db.vendorTransaction();
     Sql.run(connection, "SET sql_mode = 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,PIPES_AS_CONCAT'");
-    judge(db, connection, Syntax.of(Flavor.MYSQL, false, true));
+    judge(db, connection, MySqlSyntax.of(false, true));
   }
 
   private static void judge(Database db, Connection connection, Syntax syntax) throws SQLException {
