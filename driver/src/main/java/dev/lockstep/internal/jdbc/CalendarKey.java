@@ -5,25 +5,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A calendar that was given to a getter. Drivers use it for its zone and scribble on the rest, so
+ * A calendar that was given to a getter. Drivers read its zone and overwrite its other fields, so
  * two with the same zone are the same argument.
  */
 final class CalendarKey {
-  private final @Nullable Calendar calendar;
+  final @Nullable Calendar calendar;
   private final List<Object> identity;
 
-  private CalendarKey(@Nullable Calendar calendar) {
-    this.calendar = calendar;
+  CalendarKey(@Nullable Calendar given) {
+    calendar = given == null ? null : (Calendar) given.clone();
     identity =
         calendar == null ? List.of() : List.of(calendar.getCalendarType(), calendar.getTimeZone());
-  }
-
-  static CalendarKey of(@Nullable Calendar calendar) {
-    return new CalendarKey(calendar == null ? null : (Calendar) calendar.clone());
-  }
-
-  @Nullable Calendar calendar() {
-    return calendar;
   }
 
   @Override

@@ -32,32 +32,32 @@ import org.jspecify.annotations.Nullable;
 
 /** A result set in a transaction that may be replayed: all that it shows is noted. */
 final class RecordedResultSet extends LockstepResultSet {
-  private final ResultRecording reading;
+  private final ResultRecording recording;
 
   RecordedResultSet(
       LockstepConnection connection,
       LockstepStatement statement,
       ResultSet original,
-      ResultRecording reading) {
+      ResultRecording recording) {
     super(connection, statement, original);
-    this.reading = reading;
+    this.recording = recording;
   }
 
   @Override
   ResultSet delegate() {
-    ResultSet current = reading.current();
+    ResultSet current = recording.current();
     return current == null ? original : current;
   }
 
   @Override
   public boolean next() throws SQLException {
-    return reading.next(original);
+    return recording.next(original);
   }
 
   @Override
   public void close() throws SQLException {
     try {
-      reading.close();
+      recording.close();
     } catch (SQLException e) {
       connection.session.failed();
       throw e;
@@ -74,7 +74,7 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public boolean absolute(int row) throws SQLException {
-    return primitive((r, c, x) -> r.absolute(c), row, NONE);
+    return primitive((r, c, x) -> r.absolute(c), row);
   }
 
   @Override
@@ -101,7 +101,7 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public boolean first() throws SQLException {
-    return primitive((r, c, x) -> r.first(), NONE, NONE);
+    return primitive((r, c, x) -> r.first(), NONE);
   }
 
   @Override
@@ -168,22 +168,22 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public boolean getBoolean(int column) throws SQLException {
-    return primitive((r, c, x) -> r.getBoolean(c), column, NONE);
+    return primitive((r, c, x) -> r.getBoolean(c), column);
   }
 
   @Override
   public boolean getBoolean(String label) throws SQLException {
-    return primitive((r, c, x) -> r.getBoolean(c), label, NONE);
+    return primitive((r, c, x) -> r.getBoolean(c), label);
   }
 
   @Override
   public byte getByte(int column) throws SQLException {
-    return primitive((r, c, x) -> r.getByte(c), column, NONE);
+    return primitive((r, c, x) -> r.getByte(c), column);
   }
 
   @Override
   public byte getByte(String label) throws SQLException {
-    return primitive((r, c, x) -> r.getByte(c), label, NONE);
+    return primitive((r, c, x) -> r.getByte(c), label);
   }
 
   @Override
@@ -228,52 +228,52 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public @Nullable Date getDate(int column, @Nullable Calendar calendar) throws SQLException {
-    return read((r, c, zone) -> r.getDate(c, zone.calendar()), column, CalendarKey.of(calendar));
+    return read((r, c, zone) -> r.getDate(c, zone.calendar), column, new CalendarKey(calendar));
   }
 
   @Override
   public @Nullable Date getDate(String label, @Nullable Calendar calendar) throws SQLException {
-    return read((r, c, zone) -> r.getDate(c, zone.calendar()), label, CalendarKey.of(calendar));
+    return read((r, c, zone) -> r.getDate(c, zone.calendar), label, new CalendarKey(calendar));
   }
 
   @Override
   public double getDouble(int column) throws SQLException {
-    return primitive((r, c, x) -> r.getDouble(c), column, NONE);
+    return primitive((r, c, x) -> r.getDouble(c), column);
   }
 
   @Override
   public double getDouble(String label) throws SQLException {
-    return primitive((r, c, x) -> r.getDouble(c), label, NONE);
+    return primitive((r, c, x) -> r.getDouble(c), label);
   }
 
   @Override
   public float getFloat(int column) throws SQLException {
-    return primitive((r, c, x) -> r.getFloat(c), column, NONE);
+    return primitive((r, c, x) -> r.getFloat(c), column);
   }
 
   @Override
   public float getFloat(String label) throws SQLException {
-    return primitive((r, c, x) -> r.getFloat(c), label, NONE);
+    return primitive((r, c, x) -> r.getFloat(c), label);
   }
 
   @Override
   public int getInt(int column) throws SQLException {
-    return (int) reading.readLong(original, (r, c) -> r.getInt(c), column);
+    return (int) recording.readLong(original, (r, c) -> r.getInt(c), column);
   }
 
   @Override
   public int getInt(String label) throws SQLException {
-    return (int) reading.readLong(original, (r, c) -> r.getInt(c), label);
+    return (int) recording.readLong(original, (r, c) -> r.getInt(c), label);
   }
 
   @Override
   public long getLong(int column) throws SQLException {
-    return reading.readLong(original, (r, c) -> r.getLong(c), column);
+    return recording.readLong(original, (r, c) -> r.getLong(c), column);
   }
 
   @Override
   public long getLong(String label) throws SQLException {
-    return reading.readLong(original, (r, c) -> r.getLong(c), label);
+    return recording.readLong(original, (r, c) -> r.getLong(c), label);
   }
 
   @Override
@@ -348,7 +348,7 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public int getRow() throws SQLException {
-    return primitive((r, c, x) -> r.getRow(), NONE, NONE);
+    return primitive((r, c, x) -> r.getRow(), NONE);
   }
 
   @Override
@@ -373,12 +373,12 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public short getShort(int column) throws SQLException {
-    return primitive((r, c, x) -> r.getShort(c), column, NONE);
+    return primitive((r, c, x) -> r.getShort(c), column);
   }
 
   @Override
   public short getShort(String label) throws SQLException {
-    return primitive((r, c, x) -> r.getShort(c), label, NONE);
+    return primitive((r, c, x) -> r.getShort(c), label);
   }
 
   @Override
@@ -403,12 +403,12 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public @Nullable Time getTime(int column, @Nullable Calendar calendar) throws SQLException {
-    return read((r, c, zone) -> r.getTime(c, zone.calendar()), column, CalendarKey.of(calendar));
+    return read((r, c, zone) -> r.getTime(c, zone.calendar), column, new CalendarKey(calendar));
   }
 
   @Override
   public @Nullable Time getTime(String label, @Nullable Calendar calendar) throws SQLException {
-    return read((r, c, zone) -> r.getTime(c, zone.calendar()), label, CalendarKey.of(calendar));
+    return read((r, c, zone) -> r.getTime(c, zone.calendar), label, new CalendarKey(calendar));
   }
 
   @Override
@@ -425,14 +425,13 @@ final class RecordedResultSet extends LockstepResultSet {
   public @Nullable Timestamp getTimestamp(int column, @Nullable Calendar calendar)
       throws SQLException {
     return read(
-        (r, c, zone) -> r.getTimestamp(c, zone.calendar()), column, CalendarKey.of(calendar));
+        (r, c, zone) -> r.getTimestamp(c, zone.calendar), column, new CalendarKey(calendar));
   }
 
   @Override
   public @Nullable Timestamp getTimestamp(String label, @Nullable Calendar calendar)
       throws SQLException {
-    return read(
-        (r, c, zone) -> r.getTimestamp(c, zone.calendar()), label, CalendarKey.of(calendar));
+    return read((r, c, zone) -> r.getTimestamp(c, zone.calendar), label, new CalendarKey(calendar));
   }
 
   @Override
@@ -459,63 +458,62 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public boolean isAfterLast() throws SQLException {
-    return primitive((r, c, x) -> r.isAfterLast(), NONE, NONE);
+    return primitive((r, c, x) -> r.isAfterLast(), NONE);
   }
 
   @Override
   public boolean isBeforeFirst() throws SQLException {
-    return primitive((r, c, x) -> r.isBeforeFirst(), NONE, NONE);
+    return primitive((r, c, x) -> r.isBeforeFirst(), NONE);
   }
 
   @Override
   public boolean isFirst() throws SQLException {
-    return primitive((r, c, x) -> r.isFirst(), NONE, NONE);
+    return primitive((r, c, x) -> r.isFirst(), NONE);
   }
 
   @Override
   public boolean isLast() throws SQLException {
-    return primitive((r, c, x) -> r.isLast(), NONE, NONE);
+    return primitive((r, c, x) -> r.isLast(), NONE);
   }
 
   @Override
   public boolean last() throws SQLException {
-    return primitive((r, c, x) -> r.last(), NONE, NONE);
+    return primitive((r, c, x) -> r.last(), NONE);
   }
 
   @Override
   public boolean previous() throws SQLException {
-    return primitive((r, c, x) -> r.previous(), NONE, NONE);
+    return primitive((r, c, x) -> r.previous(), NONE);
   }
 
   @Override
   public boolean relative(int rows) throws SQLException {
-    return primitive((r, c, x) -> r.relative(c), rows, NONE);
+    return primitive((r, c, x) -> r.relative(c), rows);
   }
 
   @Override
   public boolean wasNull() throws SQLException {
-    return primitive((r, c, x) -> r.wasNull(), NONE, NONE);
+    return primitive((r, c, x) -> r.wasNull(), NONE);
   }
 
-  private <A, T> T primitive(Getter<A, Object, T> getter, A first, Object none)
-      throws SQLException {
-    return Objects.requireNonNull(read(getter, first, none));
+  private <A, T> T primitive(Getter<A, Object, T> getter, A first) throws SQLException {
+    return Objects.requireNonNull(read(getter, first, NONE));
   }
 
   private <A, B, T> @Nullable T read(Getter<A, B, T> getter, A first, B second)
       throws SQLException {
-    return reading.read(original, getter, first, second);
+    return recording.read(original, getter, first, second);
   }
 
   private <A> @Nullable InputStream bytes(Getter<A, HeapAllowance, ByteSpool> getter, A column)
       throws SQLException {
-    ByteSpool spool = read(getter, column, reading.room());
+    ByteSpool spool = read(getter, column, recording.room());
     return spool == null ? null : spool.open();
   }
 
   private <A> @Nullable Reader text(Getter<A, HeapAllowance, TextSpool> getter, A column)
       throws SQLException {
-    TextSpool spool = read(getter, column, reading.room());
+    TextSpool spool = read(getter, column, recording.room());
     return spool == null ? null : spool.open();
   }
 

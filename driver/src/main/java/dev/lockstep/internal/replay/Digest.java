@@ -1,5 +1,6 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.dialect.Dialects;
 import dev.lockstep.internal.statement.ByteSpool;
 import dev.lockstep.internal.statement.Copies;
 import dev.lockstep.internal.statement.HeapAllowance;
@@ -20,7 +21,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Date;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,20 +38,6 @@ final class Digest {
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
-
-  /**
-   * The LOBs that are known to be copies. Any other may stand for an object on the server, which
-   * the application could write to unseen.
-   */
-  private static final Set<String> DETACHED_LOBS =
-      Set.of(
-          "com.mysql.cj.jdbc.Blob",
-          "com.mysql.cj.jdbc.Clob",
-          "com.mysql.cj.jdbc.NClob",
-          "org.mariadb.jdbc.MariaDbBlob",
-          "org.mariadb.jdbc.MariaDbClob",
-          "org.h2.jdbc.JdbcBlob",
-          "org.h2.jdbc.JdbcClob");
 
   private enum Tag {
     NULL,
@@ -96,7 +82,7 @@ final class Digest {
   /** Adds a value; returns false if it is of a kind that cannot be compared. */
   boolean add(@Nullable Object value) {
     if (value == null) {
-      put(Tag.NULL);
+      tag(Tag.NULL, 0);
     } else if (value instanceof String) {
       text((String) value);
     } else if (value instanceof Integer) {
@@ -131,7 +117,7 @@ final class Digest {
   }
 
   void addBoolean(boolean value) {
-    put(value ? Tag.TRUE : Tag.FALSE);
+    tag(value ? Tag.TRUE : Tag.FALSE, 0);
   }
 
   /** Kept apart so that {@link #add} stays small enough to be inlined into every getter. */
@@ -152,7 +138,7 @@ final class Digest {
       put(Tag.DATE, ((Date) value).getTime());
       put(Tag.DATE, value instanceof Timestamp ? ((Timestamp) value).getNanos() : -1);
     } else if (Copies.isImmutable(value) || Copies.isPgObject(value)) {
-      put(Tag.NAMED);
+      tag(Tag.NAMED, 0);
       text(value.getClass().getName());
       // A PGobject that holds SQL NULL has no text.
       return add(value.toString());
@@ -164,7 +150,7 @@ final class Digest {
 
   /** A getter that throws shows the application something too. */
   void addFailure(Exception failure) {
-    put(Tag.FAILURE);
+    tag(Tag.FAILURE, 0);
     text(failure.getClass().getName() + ": " + failure.getMessage());
   }
 
@@ -210,7 +196,8 @@ final class Digest {
       return ((ByteSpool) value).content();
     } else if (value instanceof TextSpool) {
       return ((TextSpool) value).content();
-    } else if (DETACHED_LOBS.contains(value.getClass().getName())) {
+    } else if (Dialects.isDetachedLob(value.getClass())) {
+      // Any other LOB may stand for an object on the server, which could be written to unseen.
       return value instanceof Blob
           ? Lobs.content((Blob) value, lobRoom)
           : Lobs.content((Clob) value, lobRoom);
@@ -222,19 +209,19 @@ final class Digest {
   private void text(String text) {
     int length = text.length();
     if (length <= 0xFF) {
-      int at = room(2 + length);
+      int at = tag(Tag.LATIN_TEXT, 1 + length);
+      buffer[at] = (byte) length;
       int bits = 0;
       for (int i = 0; i < length; i++) {
         char c = text.charAt(i);
         bits |= c;
-        buffer[at + 2 + i] = (byte) c;
+        buffer[at + 1 + i] = (byte) c;
       }
       if (bits <= 0xFF) {
-        buffer[at] = code(Tag.LATIN_TEXT);
-        buffer[at + 1] = (byte) length;
+
         return;
       }
-      used = at;
+      used = at - 1;
     }
     wideText(text);
   }
@@ -248,31 +235,24 @@ final class Digest {
     }
   }
 
-  private void put(Tag tag) {
-    buffer[room(1)] = code(tag);
+  /** Writes a tag and takes room for a value after it; returns where the value goes. */
+  @SuppressWarnings("EnumOrdinal") // A digest never outlives the process.
+  private int tag(Tag tag, int valueBytes) {
+    int at = room(1 + valueBytes);
+    buffer[at] = (byte) tag.ordinal();
+    return at + 1;
   }
 
   private void put(Tag tag, byte value) {
-    int at = room(2);
-    buffer[at] = code(tag);
-    buffer[at + 1] = value;
+    buffer[tag(tag, 1)] = value;
   }
 
   private void put(Tag tag, int value) {
-    int at = room(1 + Integer.BYTES);
-    buffer[at] = code(tag);
-    INTS.set(buffer, at + 1, value);
+    INTS.set(buffer, tag(tag, Integer.BYTES), value);
   }
 
   private void put(Tag tag, long value) {
-    int at = room(1 + Long.BYTES);
-    buffer[at] = code(tag);
-    LONGS.set(buffer, at + 1, value);
-  }
-
-  @SuppressWarnings("EnumOrdinal") // A digest never outlives the process.
-  private static byte code(Tag tag) {
-    return (byte) tag.ordinal();
+    LONGS.set(buffer, tag(tag, Long.BYTES), value);
   }
 
   /** Takes so many bytes of the buffer, and returns where they start. */

@@ -98,7 +98,7 @@ final class Chars {
       if (peek(0) == '\r' && syntax.has(Rule.CARRIAGE_RETURN_ENDS_COMMENT)) {
         return;
       }
-      // MySQL's drivers end a comment at a lone carriage return, but the server does not.
+      // A driver may end a comment at a lone carriage return where its server does not.
       Unreadable.when(
           peek(0) == '\0' || (peek(0) == '\r' && peek(1) != '\n'), "a comment with no certain end");
     }

@@ -1,7 +1,9 @@
 package dev.lockstep.internal.sql;
 
 import dev.lockstep.internal.sql.Shape.Kind;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Tells the kind of a statement from its keywords alone. */
@@ -17,6 +19,32 @@ final class Kinds {
   private static final Set<String> CREATE_MODIFIERS =
       Token.keys("OR REPLACE GLOBAL LOCAL CACHED MEMORY");
   private static final Set<String> TEMPORARY = Token.keys("TEMP TEMPORARY");
+
+  /** The verbs that settle the kind whatever follows them. */
+  private static final Map<String, Kind> PLAIN_VERBS = new HashMap<>();
+
+  static {
+    Map.of(
+            Kind.UPSERT,
+            "REPLACE MERGE",
+            Kind.UPDATE,
+            "UPDATE",
+            Kind.DELETE,
+            "DELETE",
+            Kind.DDL,
+            "TRUNCATE RENAME COMMENT GRANT REVOKE",
+            Kind.TRANSACTION_CONTROL,
+            "COMMIT ROLLBACK SAVEPOINT RELEASE END ABORT XA",
+            Kind.SESSION,
+            "RESET DISCARD",
+            Kind.USE,
+            "USE",
+            Kind.SHOW,
+            "SHOW",
+            Kind.CALL,
+            "CALL")
+        .forEach((kind, verbs) -> Token.keys(verbs).forEach(verb -> PLAIN_VERBS.put(verb, kind)));
+  }
 
   private Kinds() {}
 
@@ -77,39 +105,15 @@ final class Kinds {
       case "INSERT":
         boolean ignores = Targets.skipModifiers(new Cursor(s, 1));
         return ignores || s.contains(i -> Keywords.startsUpsert(s, i)) ? Kind.UPSERT : Kind.INSERT;
-
-      case "REPLACE":
-      case "MERGE":
-        return Kind.UPSERT;
-      case "UPDATE":
-        return Kind.UPDATE;
-      case "DELETE":
-        return Kind.DELETE;
       case "CREATE":
       case "DROP":
         return isTemporary(s) ? Kind.TEMPORARY_DDL : Kind.DDL;
       case "ALTER":
         return s.has(1, "SESSION") ? Kind.SESSION : Kind.DDL;
-
-      case "TRUNCATE":
-      case "RENAME":
-      case "COMMENT":
-      case "GRANT":
-      case "REVOKE":
-        return Kind.DDL;
       case "DECLARE":
         return s.has(2, "TEMPORARY") ? Kind.TEMPORARY_DDL : Kind.UNKNOWN;
       case "BEGIN":
         return s.has(1, "NOT") ? Kind.UNKNOWN : Kind.TRANSACTION_CONTROL;
-
-      case "COMMIT":
-      case "ROLLBACK":
-      case "SAVEPOINT":
-      case "RELEASE":
-      case "END":
-      case "ABORT":
-      case "XA":
-        return Kind.TRANSACTION_CONTROL;
       case "START":
       case "PREPARE":
         return (s.has(1, "TRANSACTION") || s.has(1, "COMMIT"))
@@ -120,27 +124,16 @@ final class Kinds {
         return s.follows(Rule.LOCK_TABLES_COMMITS) ? Kind.TRANSACTION_CONTROL : Kind.UNKNOWN;
       case "SET":
         return set(s);
-
-      case "RESET":
-      case "DISCARD":
-        return Kind.SESSION;
-      case "USE":
-        return Kind.USE;
-      case "SHOW":
-        return Kind.SHOW;
       case "DESC":
       case "DESCRIBE":
       case "EXPLAIN":
         return s.mentions("ANALYZE") || s.mentions("ANALYSE") || s.mentions("INTO", "@")
             ? Kind.UNKNOWN
             : Kind.SHOW;
-
-      case "CALL":
-        return Kind.CALL;
       case "{":
         return s.has(1, "CALL") || s.has(2, "=", "CALL") ? Kind.CALL : Kind.UNKNOWN;
       default:
-        return Kind.UNKNOWN;
+        return PLAIN_VERBS.getOrDefault(s.get(0).key, Kind.UNKNOWN);
     }
   }
 

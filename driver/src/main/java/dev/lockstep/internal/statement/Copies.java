@@ -61,7 +61,7 @@ public final class Copies {
     } else if (object.getClass().isArray()) {
       return copyArray(object);
     } else if (object instanceof Map) {
-      return copyHstore((Map<?, ?>) object);
+      return copyTextMap((Map<?, ?>) object);
     }
     try {
       return isPgObject(object) ? object.getClass().getMethod("clone").invoke(object) : null;
@@ -118,7 +118,7 @@ public final class Copies {
     return copy;
   }
 
-  private static @Nullable Object copyHstore(Map<?, ?> map) {
+  private static @Nullable Object copyTextMap(Map<?, ?> map) {
     for (Map.Entry<?, ?> entry : map.entrySet()) {
       Object value = entry.getValue();
       if (!(entry.getKey() instanceof String) || (value != null && !(value instanceof String))) {

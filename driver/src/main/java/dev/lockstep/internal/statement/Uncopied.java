@@ -12,35 +12,27 @@ final class Uncopied extends Value {
         throw new SQLException("This value cannot be bound again");
       };
 
-  private final boolean tooLarge;
-  private final long readAhead;
-  private final @Nullable SQLException readFailure;
   private Parameter once;
+  private boolean tooLarge;
+  private long readAhead;
+  private @Nullable SQLException readFailure;
 
-  private <T> Uncopied(
-      T object,
-      Setter<T> setter,
-      boolean tooLarge,
-      long readAhead,
-      @Nullable SQLException readFailure) {
-    this.tooLarge = tooLarge;
-    this.readAhead = readAhead;
-    this.readFailure = readFailure;
+  <T> Uncopied(T object, Setter<T> setter) {
     once = (statement, index) -> setter.set(statement, index, object);
-  }
-
-  static <T> Value asGiven(T object, Setter<T> setter) {
-    return new Uncopied(object, setter, false, 0, null);
   }
 
   /** A stream holds the bytes that were read before it proved too long. */
   static <T> Value tooLarge(T object, Setter<T> setter, long readAhead) {
-    return new Uncopied(object, setter, true, readAhead, null);
+    Uncopied value = new Uncopied(object, setter);
+    value.tooLarge = true;
+    value.readAhead = readAhead;
+    return value;
   }
 
   static <T> Value unreadable(T object, Setter<T> setter, Exception failure) {
-    return new Uncopied(
-        object, setter, false, 0, failure instanceof SQLException ? (SQLException) failure : null);
+    Uncopied value = new Uncopied(object, setter);
+    value.readFailure = failure instanceof SQLException ? (SQLException) failure : null;
+    return value;
   }
 
   @Override
@@ -48,11 +40,6 @@ final class Uncopied extends Value {
     Parameter parameter = once;
     once = SPENT;
     parameter.bind(statement, index);
-  }
-
-  @Override
-  public Object object() {
-    return this;
   }
 
   @Override

@@ -18,7 +18,9 @@ public abstract class Value implements Parameter {
   }
 
   /** What was bound; null for SQL NULL, and an object of no known class if it was not copied. */
-  public abstract @Nullable Object object();
+  public @Nullable Object object() {
+    return this;
+  }
 
   /** About how many bytes of heap keeping this value costs. */
   public abstract long size();

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.statement;
 
+import dev.lockstep.internal.query.Parameter;
 import java.io.InputStream;
 import java.io.Reader;
 import java.sql.Array;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Date;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link Value} of whatever a setter was given. */
@@ -46,15 +48,12 @@ public final class Values {
   public static <T> Value zoned(
       @Nullable T object, @Nullable Calendar calendar, ZonedSetter<T> setter) {
     Calendar copy = calendar == null ? null : (Calendar) calendar.clone();
-    return copied(
-        object,
-        (statement, index, value) -> setter.set(statement, index, value, copy),
-        copy == null);
+    return copied(object, (s, i, value) -> setter.set(s, i, value, copy), copy == null);
   }
 
   /** A value that Lockstep must not touch. */
   public static <T> Value uncopied(@Nullable T object, Setter<T> setter) {
-    return object == null ? Value.of(null, setter) : Uncopied.asGiven(object, setter);
+    return object == null ? Value.of(null, setter) : new Uncopied(object, setter);
   }
 
   /** A value given to {@code setObject} with no SQL type. */
@@ -64,7 +63,7 @@ public final class Values {
     } else if (object instanceof Reader) {
       return text((Reader) object, TO_END, room, setter::set);
     } else if (object instanceof Clob) {
-      // First, because MariaDB's Clob is a Blob too.
+      // First, because a driver's Clob may be a Blob too.
       return clob((Clob) object, room, setter::set);
     } else if (object instanceof Blob) {
       return blob((Blob) object, room, setter::set);
@@ -94,32 +93,28 @@ public final class Values {
       @Nullable InputStream in, long length, HeapAllowance room, Setter<InputStream> setter) {
     if (in == null || length < 0) {
       return uncopied(in, setter);
-    } else if (length != TO_END && (length > MAX_SIZE || !room.holds(length))) {
+    } else if (length != TO_END && !Lobs.fits(length, Byte.BYTES, room)) {
       return Uncopied.tooLarge(in, setter, 0);
     }
     ByteSpool spool = ByteSpool.read(in, length, room);
-    byte[] content = spool.content();
-    return content == null
-        ? Uncopied.tooLarge(spool.open(), setter, spool.size())
-        : new Rebuilt(
-            (statement, index) -> setter.set(statement, index, spool.open()), content.length, true);
+    return spooled(spool::open, spool.content() != null, spool.size(), setter);
   }
 
   public static Value text(
       @Nullable Reader in, long length, HeapAllowance room, Setter<Reader> setter) {
     if (in == null || length < 0) {
       return uncopied(in, setter);
-    } else if (length != TO_END && (length > MAX_SIZE || !room.holds(2 * length))) {
+    } else if (length != TO_END && !Lobs.fits(length, Character.BYTES, room)) {
       return Uncopied.tooLarge(in, setter, 0);
     }
     TextSpool spool = TextSpool.read(in, length, room);
-    String content = spool.content();
-    return content == null
-        ? Uncopied.tooLarge(spool.open(), setter, spool.size())
-        : new Rebuilt(
-            (statement, index) -> setter.set(statement, index, spool.open()),
-            Copies.size(content),
-            true);
+    return spooled(spool::open, spool.content() != null, spool.size(), setter);
+  }
+
+  private static <T> Value spooled(Supplier<T> stream, boolean whole, long size, Setter<T> setter) {
+    return whole
+        ? new Rebuilt((s, i) -> setter.set(s, i, stream.get()), size, true, null)
+        : Uncopied.tooLarge(stream.get(), setter, size);
   }
 
   /** A Blob may wrap a stream that reads once, so even the first binding gets the copy. */
@@ -127,23 +122,15 @@ public final class Values {
     if (blob == null) {
       return Value.of(null, setter);
     }
-    byte[] content;
     try {
-      content = Lobs.content(blob, room);
+      byte[] content = Lobs.content(blob, room);
+      return content == null
+          ? Uncopied.tooLarge(blob, setter, 0)
+          : new Rebuilt(
+              (s, i) -> setter.set(s, i, Lobs.create(s, content)), content.length, false, null);
     } catch (SQLException | RuntimeException e) {
       return Uncopied.unreadable(blob, setter, e);
     }
-    if (content == null) {
-      return Uncopied.tooLarge(blob, setter, 0);
-    }
-    return new Rebuilt(
-        (statement, index) -> {
-          Blob copy = statement.getConnection().createBlob();
-          copy.setBytes(1, content);
-          setter.set(statement, index, copy);
-        },
-        content.length,
-        false);
   }
 
   /** As {@link #blob}. The copy of an NClob is an NClob. */
@@ -151,27 +138,19 @@ public final class Values {
     if (clob == null) {
       return Value.of(null, setter);
     }
-    String content;
+    boolean national = clob instanceof NClob;
     try {
-      content = Lobs.content(clob, room);
+      String text = Lobs.content(clob, room);
+      return text == null
+          ? Uncopied.tooLarge(clob, setter, 0)
+          : new Rebuilt(
+              (s, i) -> setter.set(s, i, Lobs.create(s, text, national)),
+              Copies.size(text),
+              false,
+              null);
     } catch (SQLException | RuntimeException e) {
       return Uncopied.unreadable(clob, setter, e);
     }
-    if (content == null) {
-      return Uncopied.tooLarge(clob, setter, 0);
-    }
-    boolean national = clob instanceof NClob;
-    return new Rebuilt(
-        (statement, index) -> {
-          Clob copy =
-              national
-                  ? statement.getConnection().createNClob()
-                  : statement.getConnection().createClob();
-          copy.setString(1, content);
-          setter.set(statement, index, copy);
-        },
-        Copies.size(content),
-        false);
   }
 
   /** An application may free an array once it has run, so its elements are kept. */
@@ -186,22 +165,15 @@ public final class Values {
         return Uncopied.tooLarge(array, setter, 0);
       }
       Object copy =
-          content instanceof Object[] && survivesRebuilding(array, (Object[]) content)
+          content instanceof Object[] && survivesRebuilding(array, content)
               ? Copies.copy(content)
               : null;
       if (copy == null) {
         return uncopied(array, setter);
       }
-      Value rebuilt =
-          new Rebuilt(
-              (statement, index) ->
-                  setter.set(
-                      statement,
-                      index,
-                      statement.getConnection().createArrayOf(type, (Object[]) copy)),
-              Copies.size(copy),
-              false);
-      return new FirstAsGiven(uncopied(array, setter), rebuilt);
+      Parameter rebuild =
+          (s, i) -> setter.set(s, i, s.getConnection().createArrayOf(type, (Object[]) copy));
+      return new Rebuilt(rebuild, Copies.size(copy), false, uncopied(array, setter));
     } catch (SQLException | RuntimeException e) {
       return Uncopied.unreadable(array, setter, e);
     }
@@ -211,17 +183,15 @@ public final class Values {
     return !object.getClass().isArray() || room.holds(Copies.size(object));
   }
 
-  /** Dates come back in the JVM's zone, and PostgreSQL's own lower bounds are dropped. */
-  private static boolean survivesRebuilding(Array array, Object[] elements) {
+  /** Dates come back in the JVM's zone, and lower bounds, as in {@code [0:1]=..}, are lost. */
+  private static boolean survivesRebuilding(Array array, Object elements) {
     return !String.valueOf(array).startsWith("[") && !holdsDates(elements);
   }
 
-  private static boolean holdsDates(Object[] elements) {
-    return Arrays.stream(elements)
-        .anyMatch(
-            element ->
-                element instanceof Date
-                    || (element instanceof Object[] && holdsDates((Object[]) element)));
+  private static boolean holdsDates(@Nullable Object value) {
+    return value instanceof Date
+        || (value instanceof Object[]
+            && Arrays.stream((Object[]) value).anyMatch(Values::holdsDates));
   }
 
   @SuppressWarnings("unchecked") // A copy has its original's class, or for a map is a map.
