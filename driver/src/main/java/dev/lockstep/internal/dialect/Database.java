@@ -4,6 +4,7 @@ import dev.lockstep.internal.query.QueryRunner;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,16 @@ public interface Database {
   /** The drivers' URL parameters that say where the server is. */
   default Set<String> addressParameters() {
     return Set.of();
+  }
+
+  /** By URL scheme, the class with which a Druid pool recognises a dead connection. */
+  default Map<String, String> druidExceptionSorters() {
+    return Map.of();
+  }
+
+  /** By the start of a URL after {@code jdbc:}, the user that Boot gives an embedded database. */
+  default Map<String, String> embeddedUsers() {
+    return Map.of();
   }
 
   /** Corrects a connection's product name, if its driver is this database's and may hide that. */

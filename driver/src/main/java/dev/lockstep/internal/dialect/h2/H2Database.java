@@ -6,6 +6,7 @@ import dev.lockstep.internal.query.QueryRunner;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,11 @@ public final class H2Database implements Database {
   @Override
   public Set<String> detachedLobs() {
     return Set.of("org.h2.jdbc.JdbcBlob", "org.h2.jdbc.JdbcClob");
+  }
+
+  @Override
+  public Map<String, String> embeddedUsers() {
+    return Map.of("h2:mem", "sa");
   }
 
   @Override

@@ -60,6 +60,11 @@ public final class MySqlDatabase implements Database {
   }
 
   @Override
+  public Map<String, String> druidExceptionSorters() {
+    return Map.of("mysql", "com.alibaba.druid.pool.vendor.MySqlExceptionSorter");
+  }
+
+  @Override
   public @Nullable String misfit(QueryRunner sql, String product, String version)
       throws SQLException {
     MySqlVersion server = new MySqlVersion(product, version);

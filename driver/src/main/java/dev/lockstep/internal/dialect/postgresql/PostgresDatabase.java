@@ -8,6 +8,7 @@ import dev.lockstep.internal.query.QueryRunner;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,6 +40,11 @@ public final class PostgresDatabase implements Database {
   @Override
   public Set<String> addressParameters() {
     return Set.of("pgHost", "pgPort", "pgDbName", "socketFactoryArg");
+  }
+
+  @Override
+  public Map<String, String> druidExceptionSorters() {
+    return Map.of("postgresql", "com.alibaba.druid.pool.vendor.PGExceptionSorter");
   }
 
   @Override
