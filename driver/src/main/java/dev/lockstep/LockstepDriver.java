@@ -27,10 +27,6 @@ public final class LockstepDriver implements Driver {
   private static final LockstepDriver REGISTERED = new LockstepDriver();
 
   static {
-    // As a module, Lockstep must still reach an SLF4J that is on the class path.
-    LockstepDriver.class
-        .getModule()
-        .addReads(ClassLoader.getSystemClassLoader().getUnnamedModule());
     try {
       // Containers deregister an application's drivers when they undeploy it.
       DriverManager.registerDriver(REGISTERED, Monitoring::shutdown);

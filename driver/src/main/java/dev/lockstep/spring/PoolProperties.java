@@ -28,11 +28,6 @@ final class PoolProperties {
   private static final Pattern URL_KEY =
       Pattern.compile("(?i)(?!.*properties)(.*data-?source.*)\\.(?:url|jdbc-?url)");
 
-  private static final Map<String, String> DRUID_EXCEPTION_SORTERS =
-      Map.of(
-          "mysql", "com.alibaba.druid.pool.vendor.MySqlExceptionSorter",
-          "postgresql", "com.alibaba.druid.pool.vendor.PGExceptionSorter");
-
   private final ConfigurableEnvironment environment;
   private final Map<String, Object> derived = new HashMap<>();
 
@@ -54,9 +49,10 @@ final class PoolProperties {
       }
     }
     describeToDruid(readOr(DRUID + ".url", mainUrl));
-    if (mainUrl.startsWith(LockstepDriver.URL_PREFIX + "h2:mem")) {
-      // Boot's user for a database that it recognises as embedded.
-      setIfAbsent(MAIN + ".username", "sa");
+    for (Map.Entry<String, String> user : Dialects.all(known -> known.embeddedUsers().entrySet())) {
+      if (mainUrl.startsWith(LockstepDriver.URL_PREFIX + user.getKey())) {
+        setIfAbsent(MAIN + ".username", user.getValue());
+      }
     }
     return derived;
   }
@@ -86,9 +82,11 @@ final class PoolProperties {
       setIfAbsent(DRUID + ".db-type", scheme);
       setIfAbsent(DRUID + ".validation-query", "SELECT 1");
     }
-    String sorter = DRUID_EXCEPTION_SORTERS.get(scheme);
-    if (sorter != null && read(DRUID + ".exception-sorter").isEmpty()) {
-      setIfAbsent(DRUID + ".exception-sorter-class-name", sorter);
+    for (Map.Entry<String, String> sorter :
+        Dialects.all(known -> known.druidExceptionSorters().entrySet())) {
+      if (sorter.getKey().equals(scheme) && read(DRUID + ".exception-sorter").isEmpty()) {
+        setIfAbsent(DRUID + ".exception-sorter-class-name", sorter.getValue());
+      }
     }
   }
 

@@ -90,8 +90,7 @@ class JarTest {
             ApplicationContext.class,
             BeanFactory.class,
             SpringVersion.class,
-            MeterRegistry.class,
-            LoggerFactory.class);
+            MeterRegistry.class);
     ProcessBuilder java =
         Jvm.of(
             List.of("-p", modules, "--add-modules=ALL-MODULE-PATH"), ModuleUser.WithSpring.class);

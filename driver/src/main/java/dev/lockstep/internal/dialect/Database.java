@@ -42,6 +42,11 @@ public interface Database {
     return Set.of();
   }
 
+  /** Whether a driver's class holds only a type's name and text, which its clone does not share. */
+  default boolean isTextObject(Class<?> type) {
+    return false;
+  }
+
   /** The drivers' URL parameters that say where the server is. */
   default Set<String> addressParameters() {
     return Set.of();

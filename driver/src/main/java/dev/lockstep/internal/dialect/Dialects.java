@@ -2,6 +2,7 @@ package dev.lockstep.internal.dialect;
 
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.statement.Copies;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -21,6 +22,10 @@ public final class Dialects {
 
   private static final List<String> DETACHED_LOBS = all(Database::detachedLobs);
   private static final Log log = Log.of("driver");
+
+  static {
+    Copies.setTextObjects(type -> DATABASES.stream().anyMatch(known -> known.isTextObject(type)));
+  }
 
   private Dialects() {}
 

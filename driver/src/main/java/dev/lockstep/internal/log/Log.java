@@ -35,6 +35,8 @@ public final class Log {
 
   /** Returns the logger {@code dev.lockstep.<topic>}. */
   public static Log of(String topic) {
+    // As a module, Lockstep must still reach an SLF4J that is on the class path.
+    Log.class.getModule().addReads(ClassLoader.getSystemClassLoader().getUnnamedModule());
     String name = "dev.lockstep." + topic;
     try {
       return new Log(LoggerFactory.getLogger(name));

@@ -137,10 +137,10 @@ final class Digest {
     } else if (value instanceof Date) {
       put(Tag.DATE, ((Date) value).getTime());
       put(Tag.DATE, value instanceof Timestamp ? ((Timestamp) value).getNanos() : -1);
-    } else if (Copies.isImmutable(value) || Copies.isPgObject(value)) {
+    } else if (Copies.isImmutable(value) || Copies.isTextObject(value)) {
       tag(Tag.NAMED, 0);
       text(value.getClass().getName());
-      // A PGobject that holds SQL NULL has no text.
+      // A text object that holds SQL NULL has no text.
       return add(value.toString());
     } else {
       return addComposite(value);

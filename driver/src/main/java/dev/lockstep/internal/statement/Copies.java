@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Copies and measures the Java objects that drivers take as values. */
@@ -28,6 +29,8 @@ public final class Copies {
           BigInteger.class,
           UUID.class);
 
+  private static volatile Predicate<Class<?>> textObjects = type -> false;
+
   private Copies() {}
 
   /** Whether the object cannot change, and its text says all there is to it. */
@@ -38,15 +41,14 @@ public final class Copies {
         || type.getPackageName().equals("java.time");
   }
 
-  /** Whether this is one of pgjdbc's holders of a type's name and text, such as a JSON value. */
-  public static boolean isPgObject(Object object) {
-    for (Class<?> type = object.getClass(); type != null; type = type.getSuperclass()) {
-      if (type.getName().equals("org.postgresql.util.PGobject")) {
-        // A subclass from elsewhere may have state that its clone shares.
-        return object.getClass().getName().startsWith("org.postgresql.");
-      }
-    }
-    return false;
+  /** Called once, by the registry of databases, which this package lies below. */
+  public static void setTextObjects(Predicate<Class<?>> types) {
+    textObjects = types;
+  }
+
+  /** Whether this is a driver's holder of a type's name and text, such as a JSON value. */
+  public static boolean isTextObject(Object object) {
+    return object instanceof Cloneable && textObjects.test(object.getClass());
   }
 
   /** Returns an equal object that shares no mutable state, or null if none can be made. */
@@ -64,7 +66,7 @@ public final class Copies {
       return copyTextMap((Map<?, ?>) object);
     }
     try {
-      return isPgObject(object) ? object.getClass().getMethod("clone").invoke(object) : null;
+      return isTextObject(object) ? object.getClass().getMethod("clone").invoke(object) : null;
     } catch (ReflectiveOperationException e) {
       return null;
     }
@@ -95,7 +97,9 @@ public final class Copies {
     } else if (object instanceof Calendar) {
       return 560;
     }
-    return object instanceof Map || isPgObject(object) ? 8 * size(String.valueOf(object)) / 3 : 144;
+    return object instanceof Map || isTextObject(object)
+        ? 8 * size(String.valueOf(object)) / 3
+        : 144;
   }
 
   private static @Nullable Object copyArray(Object array) {

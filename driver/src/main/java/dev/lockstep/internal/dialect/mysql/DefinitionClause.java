@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * whole groups in parentheses. The server prints each keyword in one letter case, and a string or a
  * name keeps its quotes, so neither can pass for a keyword.
  */
-public final class DefinitionClause {
+final class DefinitionClause {
   /** The server escapes backslashes in strings whatever the session's mode. */
   private static final Pattern PIECE =
       Pattern.compile(
@@ -24,7 +24,7 @@ public final class DefinitionClause {
     this.tokens = tokens;
   }
 
-  public static DefinitionClause of(String text) {
+  static DefinitionClause of(String text) {
     List<String> tokens = new ArrayList<>();
     int start = 0;
     int depth = 0;
@@ -43,23 +43,23 @@ public final class DefinitionClause {
   }
 
   /** The token at this place; empty if there is none. */
-  public String get(int place) {
+  String get(int place) {
     return place >= 0 && place < tokens.size() ? tokens.get(place) : "";
   }
 
-  public boolean has(String... words) {
+  boolean has(String... words) {
     return Collections.indexOfSubList(tokens, List.of(words)) >= 0;
   }
 
   /** What follows these words; empty if they are not there. */
-  public DefinitionClause after(String... words) {
+  DefinitionClause after(String... words) {
     int place = Collections.indexOfSubList(tokens, List.of(words));
     return new DefinitionClause(
         place < 0 ? List.of() : tokens.subList(place + words.length, tokens.size()));
   }
 
   /** The items, between commas, of the first group in parentheses. */
-  public List<DefinitionClause> items() {
+  List<DefinitionClause> items() {
     String group = tokens.stream().filter(DefinitionClause::isGroup).findFirst().orElse("()");
     List<String> inner = of(group.substring(1, group.length() - 1)).tokens;
     List<DefinitionClause> items = new ArrayList<>();
@@ -73,11 +73,11 @@ public final class DefinitionClause {
     return items;
   }
 
-  public static boolean isGroup(String token) {
+  static boolean isGroup(String token) {
     return token.startsWith("(");
   }
 
-  public static boolean isName(String token) {
+  static boolean isName(String token) {
     return token.startsWith("`") || token.startsWith("\"");
   }
 }

@@ -38,6 +38,17 @@ public final class PostgresDatabase implements Database {
   }
 
   @Override
+  public boolean isTextObject(Class<?> type) {
+    for (Class<?> parent = type; parent != null; parent = parent.getSuperclass()) {
+      if (parent.getName().equals("org.postgresql.util.PGobject")) {
+        // A subclass from elsewhere may have state that its clone shares.
+        return type.getName().startsWith("org.postgresql.");
+      }
+    }
+    return false;
+  }
+
+  @Override
   public Set<String> addressParameters() {
     return Set.of("pgHost", "pgPort", "pgDbName", "socketFactoryArg");
   }
