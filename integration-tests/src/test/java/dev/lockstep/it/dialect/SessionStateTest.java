@@ -38,7 +38,9 @@ class SessionStateTest {
             ? "SELECT variable_value FROM performance_schema.session_status"
             : "SELECT variable_value FROM information_schema.session_status";
     questions += " WHERE variable_name = 'QUESTIONS'";
-    long before = Sql.number(connection, questions);
+    // Only the first connection to a MySQL server asks what it is.
+ Session.on(db.vendor());
+ long before = Sql.number(connection, questions);
 
     Dialect dialect = Session.on(connection).dialect();
     dialect.server();
