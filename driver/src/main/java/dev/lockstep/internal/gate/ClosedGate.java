@@ -5,8 +5,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * An automatic gate that is shut, over the tables of one storm. A transaction that comes to any of
- * them takes the turns of all, so it does not matter with which table it starts.
+ * An automatic gate that is closed, over the tables of one storm. A transaction that comes to any
+ * of them takes the named locks of all, so it does not matter with which table it starts.
  *
  * <p>When its time is up it lets two through at a time for a while. If the storm is still there,
  * that costs one deadlock; opening at once would cost one for nearly every thread.

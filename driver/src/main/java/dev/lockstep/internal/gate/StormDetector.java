@@ -14,13 +14,13 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Closes and opens the automatic gates of one database. Time passes only when it is asked. */
+/** Closes and opens the automatic gates of one database. A gate opens when next looked at. */
 final class StormDetector {
   private static final int MAX_DATABASES = 1_000;
   private static final int MAX_TABLES = 4_000;
 
-  /** Each table of a closure costs its transactions one advisory lock. */
-  private static final int MAX_TABLES_PER_CLOSURE = 16;
+  /** Each table of a closed gate costs its transactions one advisory lock. */
+  private static final int MAX_TABLES_PER_GATE = 16;
 
   private static final int TRIAL_WIDTH = 2;
   private static final long FIRST_DURATION = TimeUnit.SECONDS.toNanos(5);
@@ -46,43 +46,43 @@ final class StormDetector {
   }
 
   /** Pools with different settings may give one table different gates. */
-  TableActivity traffic(String table, @Nullable String gate) {
+  TableActivity activity(String table, @Nullable String gate) {
     return tables.get(
         gate == null ? table : table + '\0' + gate, unused -> new TableActivity(table, gate));
   }
 
-  /** The closure that holds the table now; null if its gate is open. */
-  @Nullable ClosedGate closure(TableActivity table, Listener listener) {
-    ClosedGate closure = table.closure;
-    if (closure == null || !closure.isOver(clock.getAsLong())) {
-      return closure;
+  /** The table's gate if it is closed now, and otherwise null. */
+  @Nullable ClosedGate closedGate(TableActivity table, Listener listener) {
+    ClosedGate closed = table.closed;
+    if (closed == null || !closed.isOver(clock.getAsLong())) {
+      return closed;
     }
     lock.lock();
     try {
-      if (closure.equals(table.closure)) {
-        open(closure, listener);
+      if (closed.equals(table.closed)) {
+        open(closed, listener);
       }
-      return table.closure;
+      return table.closed;
     } finally {
       lock.unlock();
     }
   }
 
-  /** How many transactions may hold the table's turn at once. */
+  /** How many transactions may hold the table's lock at once. */
   int width(TableActivity table) {
-    ClosedGate closure = table.closure;
+    ClosedGate closed = table.closed;
     if (!table.isAuto()) {
       return 1;
-    } else if (closure == null) {
+    } else if (closed == null) {
       return Integer.MAX_VALUE;
     }
-    return closure.onTrial(clock.getAsLong()) ? TRIAL_WIDTH : 1;
+    return closed.onTrial(clock.getAsLong()) ? TRIAL_WIDTH : 1;
   }
 
-  /** The table's closure if it is on trial, and otherwise null. */
+  /** The table's closed gate if it is on trial, and otherwise null. */
   @Nullable ClosedGate trial(TableActivity table) {
-    ClosedGate closure = table.closure;
-    return closure != null && closure.onTrial(clock.getAsLong()) ? closure : null;
+    ClosedGate closed = table.closed;
+    return closed != null && closed.onTrial(clock.getAsLong()) ? closed : null;
   }
 
   /** Notes a transaction that has come through the trial with no deadlock. */
@@ -90,10 +90,10 @@ final class StormDetector {
     trial.passed(clock.getAsLong());
   }
 
-  /** Whether the holder of the table's turn should let earlier transactions finish first. */
+  /** Whether the holder of the table's lock should let earlier transactions finish first. */
   boolean isDraining(TableActivity table) {
-    ClosedGate closure = table.closure;
-    return closure != null && closure.isDraining(clock.getAsLong());
+    ClosedGate closed = table.closed;
+    return closed != null && closed.isDraining(clock.getAsLong());
   }
 
   /** Notes a deadlock, lost by a transaction that had locked these tables or wanted to. */
@@ -104,15 +104,15 @@ final class StormDetector {
       Set<TableActivity> members = new LinkedHashSet<>();
       boolean storm = false;
       for (TableActivity table : victim) {
-        ClosedGate closure = closure(table, listener);
+        ClosedGate closed = closedGate(table, listener);
         table.deadlocked(now);
-        storm |= closure != null || (table.isAuto() && table.isStormy(now, 1));
-        if (closure != null) {
-          members.addAll(closure.tables);
+        storm |= closed != null || (table.isAuto() && table.isStormy(now, 1));
+        if (closed != null) {
+          members.addAll(closed.tables);
         }
       }
       for (TableActivity table : victim) {
-        if (members.size() < MAX_TABLES_PER_CLOSURE && table.isStormy(now, JOIN_LEEWAY)) {
+        if (members.size() < MAX_TABLES_PER_GATE && table.isStormy(now, JOIN_LEEWAY)) {
           members.add(table);
         }
       }
@@ -128,41 +128,41 @@ final class StormDetector {
     long duration = FIRST_DURATION;
     long left = 0;
     for (TableActivity table : members) {
-      ClosedGate last = table.closure != null ? table.closure : table.previous;
+      ClosedGate last = table.closed != null ? table.closed : table.previous;
       if (last != null && !last.onTrial(now)) {
         duration = Math.max(duration, last.duration);
-        // PostgreSQL undoes a tangle at one deadlock a second, and no trial may start in it.
+        // A server may resolve just one deadlock a second, and no trial may start meanwhile.
         left =
             Math.max(left, Math.max(last.until - now, last.hasStragglers() ? ClosedGate.DRAIN : 0));
-      } else if (last != null && (table.closure != null || last.isRecent(now))) {
+      } else if (last != null && (table.closed != null || last.isRecent(now))) {
         duration = Math.max(duration, Math.min(MAX_DURATION, 2 * last.duration));
       }
     }
     members.sort(Comparator.comparing(table -> table.table));
-    ClosedGate closure =
+    ClosedGate closed =
         new ClosedGate(List.copyOf(members), duration, now + (left > 0 ? left : duration), now);
     boolean grew = false;
     for (TableActivity table : members) {
-      if (table.closure == null && table.isAuto()) {
+      if (table.closed == null && table.isAuto()) {
         grew = true;
         listener.gateChanged(table.table, true);
       }
-      table.closure = closure;
+      table.closed = closed;
     }
     if (grew) {
-      GateLog.closed(closure.tables);
+      GateLog.closed(closed.tables);
     }
   }
 
-  private static void open(ClosedGate closure, Listener listener) {
-    for (TableActivity table : closure.tables) {
-      table.closure = null;
-      table.previous = closure;
-      table.calm();
+  private static void open(ClosedGate closed, Listener listener) {
+    for (TableActivity table : closed.tables) {
+      table.closed = null;
+      table.previous = closed;
+      table.forgetDeadlocks();
       if (table.isAuto()) {
         listener.gateChanged(table.table, false);
       }
     }
-    GateLog.opened(closure.tables);
+    GateLog.opened(closed.tables);
   }
 }

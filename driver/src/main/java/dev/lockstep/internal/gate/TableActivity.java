@@ -12,14 +12,15 @@ import org.jspecify.annotations.Nullable;
 final class TableActivity {
   /**
    * A storm is so many deadlocks within so many transactions. A fierce one shows within a few, and
-   * a mild one needs more; one deadlock in a thousand meets none of these but once in some 3,000.
+   * a mild one needs more; at one deadlock in a thousand transactions, about one deadlock in 3,000
+   * meets a rule.
    */
   private static final int[][] STORM = {{3, 20}, {4, 60}, {5, 200}, {8, 800}};
 
-  /** With no calm behind it, and a crowd on the table, a second deadlock this soon is a storm. */
+  /** Two deadlocks in a table's first so many transactions are a storm, if enough are open. */
   private static final int EARLY = 40;
 
-  private static final int CROWD = 3;
+  private static final int EARLY_OPEN = 3;
   private static final int REMEMBERED = 8;
   private static final long RECENT = TimeUnit.MINUTES.toNanos(10);
 
@@ -31,18 +32,18 @@ final class TableActivity {
   /** Those of them that have not ended, and found the gate open. */
   final AtomicInteger ungated = new AtomicInteger();
 
-  /** Those that have not ended, and found it shut. */
+  /** Those that have not ended, and found it closed. */
   final AtomicInteger gated = new AtomicInteger();
 
   /** The table's named gate; null if it has the automatic one. */
   final @Nullable String gate;
 
-  /** The name of the table's turn. */
-  final String turn;
+  /** The name of the gate's lock. */
+  final String lockName;
 
-  volatile @Nullable ClosedGate closure;
+  volatile @Nullable ClosedGate closed;
 
-  /** The closure that last opened, for a storm that comes straight back. */
+  /** The gate that last opened, for a storm that comes straight back. */
   @Nullable ClosedGate previous;
 
   private final long[] deadlockAt = new long[REMEMBERED];
@@ -53,7 +54,7 @@ final class TableActivity {
   TableActivity(String table, @Nullable String gate) {
     this.table = table;
     this.gate = gate;
-    turn = gate == null ? "table:" + table : "gate:" + gate;
+    lockName = gate == null ? "table:" + table : "gate:" + gate;
   }
 
   boolean isAuto() {
@@ -74,11 +75,13 @@ final class TableActivity {
       }
     }
     boolean early = transactions.get() - since <= (long) EARLY * leeway;
-    return early && (leeway > 1 || ungated.get() >= CROWD) && within(2, (long) EARLY * leeway, now);
+    return early
+        && (leeway > 1 || ungated.get() >= EARLY_OPEN)
+        && within(2, (long) EARLY * leeway, now);
   }
 
   /** Forgets the deadlocks of a storm that has passed. */
-  void calm() {
+  void forgetDeadlocks() {
     deadlocks = 0;
     since = transactions.get();
   }

@@ -1,5 +1,5 @@
 /**
- * The Gate: decides which turns a transaction takes before its first lock, by setting or in a
+ * The Gate: decides which named locks a transaction takes before its first lock, by setting or in a
  * deadlock storm.
  */
 @NullMarked

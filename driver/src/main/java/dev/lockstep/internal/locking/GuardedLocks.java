@@ -1,13 +1,14 @@
 package dev.lockstep.internal.locking;
 
+import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.LockQueries;
 import dev.lockstep.internal.dialect.Trait;
-import dev.lockstep.internal.query.Work;
+import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.transaction.Transaction;
 import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 
@@ -18,9 +19,8 @@ import java.util.concurrent.TimeUnit;
  */
 public final class GuardedLocks {
   private final Transaction transaction;
-  private final LockQueries dialect;
-  private final RowLocks locks;
-  private final KeyOrder order;
+  private final Dialect dialect;
+  private final Deque<UndoPoint> savepoints = new ArrayDeque<>();
 
   /** Whether the call's query timeout would not have covered all the waits. */
   private final boolean timeoutTooShort;
@@ -28,52 +28,43 @@ public final class GuardedLocks {
   /** When to stop waiting, since the network timeout would close the connection; or zero. */
   private final int networkMillis;
 
-  private GuardedLocks(
-      Transaction transaction, RowLocks locks, KeyOrder order, boolean laterCalls, boolean timed)
+  /**
+   * Prepares to take the locks of one call.
+   *
+   * @param laterCalls whether some rows are written by other calls, each with its time limits
+   * @param timed whether this call has a query timeout
+   */
+  public GuardedLocks(Transaction transaction, boolean laterCalls, boolean timed)
       throws SQLException {
     this.transaction = transaction;
-    dialect = transaction.dialect().lockQueries();
-    this.locks = locks;
-    this.order = order;
+    dialect = transaction.dialect();
     timeoutTooShort = laterCalls && timed;
-    networkMillis = laterCalls || !dialect.answersBatchAtOnce() ? networkTimeout() / 4 * 3 : 0;
-    if (networkMillis > 0) {
-      locks.answerWithin(networkMillis);
-    }
+    networkMillis =
+        laterCalls || !dialect.lockQueries().answersBatchAtOnce() ? networkTimeout() / 4 * 3 : 0;
   }
 
-  /**
-   * Returns whether the rows were locked.
-   *
-   * @param laterCalls whether some of them are written by other calls, with their own time limits
-   * @param timed whether this call has a query timeout
-   * @param open takes any savepoint that is left for {@link #release}
-   */
-  public static boolean take(
-      Transaction transaction,
-      RowLocks locks,
-      KeyOrder order,
-      boolean laterCalls,
-      boolean timed,
-      Deque<UndoPoint> open)
-      throws SQLException {
-    boolean locked = new GuardedLocks(transaction, locks, order, laterCalls, timed).take(open);
+  /** Returns whether the rows were locked. It may leave a savepoint for {@link #release}. */
+  public boolean take(RowLocks rows) throws SQLException {
+    rows.order(transaction);
+    rows.answerMillis = networkMillis;
+    boolean locked = tryToLock(rows);
     transaction.tookLocks();
     return locked;
   }
 
   /** Ends the savepoints that rows were locked under. Writes cost least before this. */
-  public static void release(Deque<UndoPoint> open) throws SQLException {
-    while (!open.isEmpty()) {
-      open.pop().release();
+  public void release() throws SQLException {
+    while (!savepoints.isEmpty()) {
+      savepoints.pop().release();
     }
   }
 
-  private boolean take(Deque<UndoPoint> open) throws SQLException {
-    if (!transaction.dialect().has(Trait.FAILURE_ABORTS)) {
-      return transaction.quietly(this::lockOrGiveUp) != null;
+  private boolean tryToLock(RowLocks rows) throws SQLException {
+    Action lock = () -> rows.lock(transaction, RowLocks.IfHeld.WAIT);
+    if (!dialect.has(Trait.FAILURE_ABORTS)) {
+      return transaction.quietly(() -> lockOrGiveUp(rows)) != null;
     } else if (transaction.untouched()) {
-      return succeeds(this::lock, UndoPoint.start(transaction));
+      return succeeds(lock, UndoPoint.start(transaction));
     }
     UndoPoint point = UndoPoint.trySet(transaction, "locks");
     if (point == null) {
@@ -82,14 +73,11 @@ public final class GuardedLocks {
     // Locks that are taken under a savepoint make the writes costly. So where the queries can
     // fail only as the writes would, the savepoint covers just a check of them.
     boolean checkSuffices =
-        !timeoutTooShort
-            && networkMillis == 0
-            && locks.onlyCompares()
-            && dialect.timeLimit(transaction.sql()) == 0;
-    boolean works = succeeds(checkSuffices ? this::check : this::lock, point);
+        !timeoutTooShort && networkMillis == 0 && rows.onlyCompares() && timeLimit() == 0;
+    boolean works = succeeds(checkSuffices ? () -> rows.check(transaction) : lock, point);
     if (works && !checkSuffices) {
-      if (transaction.held().takeSavepoint(transaction.dialect().savepointBudget())) {
-        open.push(point);
+      if (transaction.held().takeSavepoint(dialect.savepointBudget())) {
+        savepoints.push(point);
         return true;
       }
       // A savepoint that is rolled back costs nothing, and the queries are now known to work.
@@ -97,25 +85,16 @@ public final class GuardedLocks {
     }
     point.release();
     if (works) {
-      lock();
+      lock.run();
     }
     return works;
   }
 
-  private int lock() throws SQLException {
-    return locks.lock(transaction, order, RowLocks.IfHeld.WAIT);
-  }
-
-  private int check() throws SQLException {
-    locks.check(transaction, order);
-    return 0;
-  }
-
   /** Makes a time limit an ordinary failure, after which the guard checks the transaction. */
-  private int lockOrGiveUp() throws SQLException {
+  private int lockOrGiveUp(RowLocks rows) throws SQLException {
     long start = System.nanoTime();
     try {
-      return lock();
+      return rows.lock(transaction, RowLocks.IfHeld.WAIT);
     } catch (SQLException e) {
       if (mayBeTimeLimit(e) && ranOutOfTime(e, start)) {
         throw new SQLException("The query ran out of a time limit");
@@ -125,13 +104,13 @@ public final class GuardedLocks {
   }
 
   /** Returns false, and goes back to the point, if the writes would not have failed like this. */
-  private boolean succeeds(Work<Integer> work, UndoPoint point) throws SQLException {
+  private boolean succeeds(Action work, UndoPoint point) throws SQLException {
     long start = System.nanoTime();
     try {
       work.run();
       return true;
     } catch (SQLException e) {
-      boolean rejected = transaction.dialect().classify(e) == Failure.ORDINARY;
+      boolean rejected = dialect.classify(e) == Failure.ORDINARY;
       if (!rejected && !mayBeTimeLimit(e)) {
         throw e;
       }
@@ -148,19 +127,23 @@ public final class GuardedLocks {
   }
 
   private boolean mayBeTimeLimit(SQLException failure) {
-    return transaction.dialect().classify(failure) == Failure.CANCELLED
+    return dialect.classify(failure) == Failure.CANCELLED
         && !transaction.sql().deadline().isCancelled();
   }
 
   private boolean ranOutOfTime(SQLException failure, long start) throws SQLException {
     long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
-    if (dialect.isTimeLimit(failure)
+    if (dialect.lockQueries().isTimeLimit(failure)
         || (timeoutTooShort && transaction.sql().deadline().hasExpired())
         || (networkMillis >= 1000 && millis >= networkMillis / 1000 * 1000L)) {
       return true;
     }
-    long limit = dialect.timeLimit(transaction.sql());
+    long limit = timeLimit();
     return limit > 0 && millis >= limit;
+  }
+
+  private long timeLimit() throws SQLException {
+    return dialect.lockQueries().timeLimit(transaction.sql());
   }
 
   private int networkTimeout() throws SQLException {

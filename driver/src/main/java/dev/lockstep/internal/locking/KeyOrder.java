@@ -30,15 +30,18 @@ import org.jspecify.annotations.Nullable;
 public final class KeyOrder {
   /** Has the server rank values; null if it cannot. */
   @FunctionalInterface
-  interface Ranker {
+  public interface Ranker {
     int @Nullable [] rank(List<Consumer<Query>> values) throws SQLException;
   }
 
   /** By column and key: what the keys are ordered by. */
   private final Object[][] positions;
 
-  private final int[] rows;
-  private final boolean exact;
+  /** The keys' indexes, in order; keys that tie keep their places. Nobody may change it. */
+  public final int[] rows;
+
+  /** Whether an order for sorting is sure to keep the places of keys that can name one row. */
+  public final boolean exact;
 
   private KeyOrder(Object[][] positions, boolean exact) {
     this.positions = positions;
@@ -46,23 +49,12 @@ public final class KeyOrder {
     rows = sorted(positions);
   }
 
-  /** Orders keys for sorting their entries. */
-  public static KeyOrder forSorting(List<Key> keys, List<Column> columns, Transaction transaction)
-      throws SQLException {
-    return forSorting(keys, columns, ranker(transaction));
-  }
-
-  /** Orders keys for locking their rows, where it does not matter which of them are equal. */
-  public static KeyOrder forLocking(List<Key> keys, List<Column> columns, Transaction transaction)
-      throws SQLException {
-    return forLocking(keys, columns, ranker(transaction));
-  }
-
-  private static Ranker ranker(Transaction transaction) {
+  public static Ranker ranker(Transaction transaction) {
     return values -> transaction.quietly(() -> transaction.dialect().rank(values));
   }
 
-  static KeyOrder forLocking(List<Key> keys, List<Column> columns, Ranker ranker)
+  /** Orders keys for locking their rows, where it does not matter which of them are equal. */
+  public static KeyOrder forLocking(List<Key> keys, List<Column> columns, Ranker ranker)
       throws SQLException {
     Object[][] positions = new Object[columns.size()][];
     boolean exact = true;
@@ -75,7 +67,8 @@ public final class KeyOrder {
     return new KeyOrder(positions, exact);
   }
 
-  static KeyOrder forSorting(List<Key> keys, List<Column> columns, Ranker ranker)
+  /** Orders keys for sorting their entries. */
+  public static KeyOrder forSorting(List<Key> keys, List<Column> columns, Ranker ranker)
       throws SQLException {
     KeyOrder order = forLocking(keys, columns, ranker);
     if (!order.exact
@@ -147,9 +140,8 @@ public final class KeyOrder {
   public static String spell(Key key, List<Column> columns) {
     StringBuilder text = new StringBuilder();
     for (int part = 0; part < columns.size(); part++) {
-      text.append('/')
-          .append(
-              Positions.spell(Positions.approximate(columns.get(part).type(), key.object(part))));
+      Object position = Positions.approximate(columns.get(part).type(), key.object(part));
+      text.append('/').append(Positions.spell(position));
     }
     return text.toString();
   }
@@ -158,18 +150,6 @@ public final class KeyOrder {
   public static boolean isNullOrZero(Key key, int part, Column column) {
     Object position = Positions.exact(column.type(), key, part);
     return position == null || position.equals(Positions.NULL) || position.equals(0L);
-  }
-
-  /** Whether an order for sorting is sure to keep the places of keys that can name one row. */
-  public boolean exact() {
-    return exact;
-  }
-
-  /**
-   * The keys' indexes, in order; keys that tie keep their places. The caller must not change it.
-   */
-  public int[] rows() {
-    return rows;
   }
 
   public boolean tie(int a, int b) {
@@ -196,9 +176,7 @@ public final class KeyOrder {
     Integer[] sorted = new Integer[positions[0].length];
     Arrays.setAll(sorted, row -> row);
     Arrays.sort(sorted, (a, b) -> compare(positions, a, b));
-    int[] rows = new int[sorted.length];
-    Arrays.setAll(rows, i -> sorted[i]);
-    return rows;
+    return Arrays.stream(sorted).mapToInt(Integer::intValue).toArray();
   }
 
   private static int compare(Object[][] positions, int a, int b) {
@@ -214,16 +192,12 @@ public final class KeyOrder {
   /** Positions that are equal where the server holds the values equal; null if that is unknown. */
   private static Object @Nullable [] compared(
       List<Key> keys, int part, ColumnType type, Ranker ranker) throws SQLException {
-    Object[] placed = inJava(keys, part, type);
-    return placed == null && keys.size() > 1 ? onServer(keys, part, type, ranker) : placed;
-  }
 
-  private static Object @Nullable [] inJava(List<Key> keys, int part, ColumnType type) {
     Object[] placed = new Object[keys.size()];
     for (int row = 0; row < placed.length; row++) {
       Object position = Positions.exact(type, keys.get(row), part);
       if (position == null) {
-        return null;
+        return keys.size() > 1 ? onServer(keys, part, type, ranker) : null;
       }
       placed[row] = position;
     }
@@ -244,7 +218,7 @@ public final class KeyOrder {
     int[] valueOfRow = new int[keys.size()];
     for (int row = 0; row < valueOfRow.length; row++) {
       Key key = keys.get(row);
-      if (!canRank(key, part, type) || values.size() > Dialect.MAX_RANKED) {
+      if (!canRank(key, part, type)) {
         return null;
       }
       valueOfRow[row] = seen.computeIfAbsent(identity(key, part), unused -> values.size());
@@ -255,11 +229,11 @@ public final class KeyOrder {
               query.append(after);
             });
       }
+      if (values.size() > Dialect.MAX_RANKED) {
+        return null;
+      }
     }
-    int[] ranks =
-        values.size() > Dialect.MAX_RANKED
-            ? null
-            : values.size() == 1 ? new int[1] : ranker.rank(values);
+    int[] ranks = values.size() == 1 ? new int[1] : ranker.rank(values);
     if (ranks == null) {
       return null;
     }

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One transaction's place in the process's queue for a name. First come, first served. */
 final class LockRequest {
-  /** A line exists only while someone stands in it, so open transactions bound this map. */
-  private static final ConcurrentMap<String, List<LockRequest>> lines = new ConcurrentHashMap<>();
+  /** A queue exists only while it has a request, so open transactions bound this map. */
+  private static final ConcurrentMap<String, List<LockRequest>> queues = new ConcurrentHashMap<>();
 
   final NamedLockOwner owner;
 
@@ -22,79 +22,70 @@ final class LockRequest {
   /** The transaction's generation when it took the server's lock. */
   long generation;
 
-  private final String line;
+  volatile boolean admitted;
+
+  /** The request at the head of the queue, if this one is the first that waits. */
+  volatile @Nullable LockRequest blocker;
+
+  /** The holder of the server's lock, if this request was let past it. */
+  volatile @Nullable LockRequest overtook;
+
+  private final String queue;
   private final IntSupplier width;
   private final Thread thread = Thread.currentThread();
   private long admittedAt;
   private boolean overtaken;
-  private volatile boolean admitted;
-  private volatile @Nullable LockRequest blocker;
-  private volatile @Nullable LockRequest overtook;
 
-  /** Joins a line; the ticket is admitted once fewer than {@code width} stand before it. */
-  LockRequest(String line, IntSupplier width, NamedLockOwner owner) {
-    this.line = line;
+  /** Joins a queue; the request is admitted once fewer than {@code width} stand before it. */
+  LockRequest(String queue, IntSupplier width, NamedLockOwner owner) {
+    this.queue = queue;
     this.width = width;
     this.owner = owner;
-    change(tickets -> tickets.add(this));
+    change(requests -> requests.add(this));
   }
 
-  boolean admitted() {
-    return admitted;
-  }
-
-  /** The ticket at the head of the line, if this one is the first that waits. */
-  @Nullable LockRequest blocker() {
-    return blocker;
-  }
-
-  /** The holder of the server's lock, if this ticket was let past it. */
-  @Nullable LockRequest overtook() {
-    return overtook;
-  }
-
-  /** Lets the line move past those who have held the turn this long. */
+  /** Lets the queue move past those who have held the lock this long. */
   void overtakeHoldersOf(long nanos) {
     long now = System.nanoTime();
     change(
-        tickets -> {
-          for (LockRequest ticket : tickets) {
-            ticket.overtaken |= ticket.admitted && now - ticket.admittedAt >= nanos;
+        requests -> {
+          for (LockRequest request : requests) {
+            request.overtaken |= request.admitted && now - request.admittedAt >= nanos;
           }
         });
   }
 
-  /** Leaves the line, or is put out of it. Leaving twice does nothing. */
+  /** Leaves the queue, or is put out of it. Leaving twice does nothing. */
   void leave() {
-    change(tickets -> tickets.remove(this));
+    change(requests -> requests.remove(this));
   }
 
   private void change(Consumer<List<LockRequest>> change) {
-    lines.compute(
-        line,
+    queues.compute(
+        queue,
         (name, present) -> {
-          List<LockRequest> tickets = present == null ? new ArrayList<>() : present;
-          change.accept(tickets);
-          advance(tickets);
-          return tickets.isEmpty() ? null : tickets;
+          List<LockRequest> requests = present == null ? new ArrayList<>() : present;
+          change.accept(requests);
+          advance(requests);
+          return requests.isEmpty() ? null : requests;
         });
   }
 
-  private static void advance(List<LockRequest> tickets) {
+  private static void advance(List<LockRequest> requests) {
     LockRequest head = null;
     LockRequest passed = null;
     int place = 0;
-    for (LockRequest ticket : tickets) {
-      if (ticket.overtaken) {
-        passed = ticket.onServer ? ticket : passed;
+    for (LockRequest request : requests) {
+      if (request.overtaken) {
+        passed = request.onServer ? request : passed;
         continue;
-      } else if (!ticket.admitted && place >= ticket.width.getAsInt()) {
-        ticket.blocker = head;
+      } else if (!request.admitted && place >= request.width.getAsInt()) {
+        request.blocker = head;
         return;
-      } else if (!ticket.admitted) {
-        ticket.admit(passed);
+      } else if (!request.admitted) {
+        request.admit(passed);
       }
-      head = head == null ? ticket : head;
+      head = head == null ? request : head;
       place++;
     }
   }

@@ -3,18 +3,19 @@ package dev.lockstep.internal.locking;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a connection's open transaction has left in the state of the whole process: its tickets, and
- * its entry under the thread that runs it.
+ * What a connection's open transaction has left in the state of the whole process: its requests,
+ * and its entry under the thread that runs it.
  *
  * <p>None of it keeps the connection alive. The vendors' drivers close a connection that the
  * application has dropped, and only that frees its row locks.
@@ -26,7 +27,7 @@ final class NamedLockOwner extends WeakReference<NamedLocks> {
   private static final ConcurrentMap<Thread, List<NamedLockOwner>> byThread =
       new ConcurrentHashMap<>();
 
-  final Map<String, LockRequest> tickets = new HashMap<>();
+  final Map<String, LockRequest> requests = new HashMap<>();
 
   /** What else there is to undo if the connection is dropped. */
   volatile Runnable ifAbandoned = () -> {};
@@ -42,7 +43,7 @@ final class NamedLockOwner extends WeakReference<NamedLocks> {
   void onThisThread() {
     Thread current = Thread.currentThread();
     if (thread != current) {
-      eraseAbandoned();
+      cleanUpAbandoned();
       leaveThread();
       thread = current;
       byThread.merge(current, List.of(this), NamedLockOwner::concat);
@@ -50,7 +51,7 @@ final class NamedLockOwner extends WeakReference<NamedLocks> {
   }
 
   /** Whether this thread has another transaction open that passes the test. */
-  boolean hasNeighbour(Predicate<NamedLocks> test) {
+  boolean threadHasOther(Predicate<NamedLocks> test) {
     for (NamedLockOwner other : byThread.getOrDefault(Thread.currentThread(), List.of())) {
       NamedLocks namedLocks = other.get();
       if (!other.equals(this) && namedLocks != null && test.test(namedLocks)) {
@@ -60,19 +61,19 @@ final class NamedLockOwner extends WeakReference<NamedLocks> {
     return false;
   }
 
-  void erase() {
-    if (!tickets.isEmpty()) {
-      tickets.values().forEach(LockRequest::leave);
-      tickets.clear();
+  void leaveAll() {
+    if (!requests.isEmpty()) {
+      requests.values().forEach(LockRequest::leave);
+      requests.clear();
     }
     leaveThread();
   }
 
-  private static void eraseAbandoned() {
+  private static void cleanUpAbandoned() {
     for (Reference<?> next = abandoned.poll(); next != null; next = abandoned.poll()) {
-      NamedLockOwner footprint = (NamedLockOwner) next;
-      footprint.ifAbandoned.run();
-      footprint.erase();
+      NamedLockOwner owner = (NamedLockOwner) next;
+      owner.ifAbandoned.run();
+      owner.leaveAll();
     }
   }
 
@@ -84,18 +85,12 @@ final class NamedLockOwner extends WeakReference<NamedLocks> {
   }
 
   private @Nullable List<NamedLockOwner> without(List<NamedLockOwner> all) {
-    if (all.size() == 1) {
-      return null;
-    }
-    List<NamedLockOwner> rest = new ArrayList<>(all);
-    rest.remove(this);
-    return rest;
+    return all.size() == 1
+        ? null
+        : all.stream().filter(other -> !other.equals(this)).collect(Collectors.toList());
   }
 
-  private static List<NamedLockOwner> concat(
-      List<NamedLockOwner> first, List<NamedLockOwner> second) {
-    List<NamedLockOwner> all = new ArrayList<>(first);
-    all.addAll(second);
-    return all;
+  private static List<NamedLockOwner> concat(List<NamedLockOwner> a, List<NamedLockOwner> b) {
+    return Stream.concat(a.stream(), b.stream()).collect(Collectors.toList());
   }
 }

@@ -7,18 +7,18 @@ import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 
-/** The turns that one connection's transaction holds. All of them end with it. */
+/** The named locks that one connection's transaction holds. All of them end with it. */
 public final class NamedLocks {
   /** What an exception says of a wait that was ended. */
   public static final String ACTIVITY = "waiting for its turn at a Lockstep gate";
 
-  /** How often the first in line checks that the holder's connection is alive. */
+  /** How often the first in the queue checks that the holder's connection is alive. */
   private static final long CHECK_HOLDER = TimeUnit.MILLISECONDS.toNanos(250);
 
   private final Transaction transaction;
   private final long gateWait;
   private final ServerNamedLocks server;
-  private final NamedLockOwner footprint = new NamedLockOwner(this);
+  private final NamedLockOwner owner = new NamedLockOwner(this);
 
   public NamedLocks(Transaction transaction, Settings settings) {
     gateWait = settings.gateWait().toNanos();
@@ -31,53 +31,54 @@ public final class NamedLocks {
    * not refer to the connection.
    */
   public void ifAbandoned(Runnable action) {
-    footprint.ifAbandoned = action;
+    owner.ifAbandoned = action;
   }
 
   /** Notes that this thread runs the transaction. */
   public void running() {
     if (!transaction.autoCommit()) {
-      footprint.onThisThread();
+      owner.onThisThread();
     }
   }
 
   /**
    * Whether this thread has another transaction open that holds locks, as under REQUIRES_NEW, in
-   * any database. No server can see that this one holds that one up, so a wait could hang both.
+   * any database. No server can see that the other waits for this one, so a wait here could hang
+   * both.
    */
   public boolean threadHoldsLocksElsewhere() {
-    return footprint.hasNeighbour(other -> other.transaction.holdsLocks() || other.count() > 0);
+    return owner.threadHasOther(other -> other.transaction.holdsLocks() || other.count() > 0);
   }
 
-  /** How many turns the transaction holds. */
+  /** How many named locks the transaction holds. */
   public int count() {
-    return footprint.tickets.size();
+    return owner.requests.size();
   }
 
-  /** Whether the transaction holds this turn, and no rollback can have taken it away. */
+  /** Whether the transaction holds this lock, and no rollback can have taken it away. */
   public boolean holds(String name) {
-    LockRequest ticket = footprint.tickets.get(name);
-    return ticket != null
-        && (!ticket.onServer
+    LockRequest request = owner.requests.get(name);
+    return request != null
+        && (!request.onServer
             || !server.belongToTransaction()
-            || ticket.generation == transaction.generation());
+            || request.generation == transaction.generation());
   }
 
   /**
-   * Takes a gate's turn, waiting until the deadline at most; one that has passed makes it only try.
-   * The turn covers this process only if asking the server would take the transaction's snapshot.
+   * Takes a gate's lock, waiting until the deadline at most; one that has passed makes it only try.
+   * The lock covers this process only if asking the server would take the transaction's snapshot.
    *
    * <p>A holder that has kept someone waiting for all of {@code gate-wait} is overtaken by the rest
    * too. It may be waiting for them, and each would wait as long in vain.
    *
-   * @param width how many may hold the turn at once; more than one covers this process only. Any
+   * @param width how many may hold the lock at once; more than one covers this process only. Any
    *     thread may ask it, and it must not refer to the connection.
    */
   public boolean takeAtGate(String name, IntSupplier width, long deadline) throws SQLException {
     return take(name, width, deadline, true);
   }
 
-  /** Takes a turn across hosts, for a caller that queries the server in any case. */
+  /** Takes a lock across hosts, for a caller that queries the server in any case. */
   public boolean take(String name, long deadline) throws SQLException {
     return take(name, () -> 1, deadline, false);
   }
@@ -87,49 +88,47 @@ public final class NamedLocks {
     if (holds(name)) {
       return true;
     }
-    LockRequest ticket =
-        footprint.tickets.computeIfAbsent(
-            name, unused -> new LockRequest(line(name), width, footprint));
+    String queue = transaction.dialect().server() + "/" + name;
+    LockRequest request =
+        owner.requests.computeIfAbsent(name, unused -> new LockRequest(queue, width, owner));
     boolean taken = false;
     try {
       taken =
-          waitInProcess(name, ticket, deadline, atGate)
-              && (width.getAsInt() > 1 || waitOnServer(name, ticket, deadline, atGate));
+          waitInProcess(name, request, deadline, atGate)
+              && (width.getAsInt() > 1 || waitOnServer(name, request, deadline, atGate));
       return taken;
     } finally {
       if (!taken) {
-        footprint.tickets.remove(name);
-        ticket.leave();
+        owner.requests.remove(name);
+        request.leave();
       }
     }
   }
 
-  /** Ends every turn. The server's locks go first, so that the next in line finds them free. */
+  /**
+   * Releases them all. The server's locks go first, so that the next in the queue finds them free.
+   */
   public void release() {
     try {
       server.release();
     } finally {
-      footprint.erase();
+      owner.leaveAll();
     }
   }
 
-  private String line(String name) {
-    return transaction.dialect().server() + "/" + name;
-  }
-
-  private boolean waitInProcess(String name, LockRequest ticket, long deadline, boolean atGate)
+  private boolean waitInProcess(String name, LockRequest request, long deadline, boolean atGate)
       throws SQLException {
     long start = System.nanoTime();
-    while (!ticket.admitted()) {
+    while (!request.admitted) {
       long left = deadline - System.nanoTime();
       if (left <= 0) {
         if (atGate && deadline - start > 0) {
-          ticket.overtakeHoldersOf(gateWait);
+          request.overtakeHoldersOf(gateWait);
         }
         return false;
       }
       transaction.sql().deadline().park(Math.min(left, CHECK_HOLDER), ACTIVITY);
-      LockRequest holder = ticket.blocker();
+      LockRequest holder = request.blocker;
       if (holder != null && isGone(name, holder, atGate)) {
         holder.leave();
       }
@@ -137,24 +136,24 @@ public final class NamedLocks {
     return true;
   }
 
-  /** A holder does not learn that it was killed until it next speaks, but its lock is free. */
+  /** A holder does not learn that it was killed until its next statement, but its lock is free. */
   private boolean isGone(String name, LockRequest holder, boolean atGate) throws SQLException {
-    NamedLocks owner = holder.owner.get();
-    return owner == null
-        || owner.transaction.sql().connection().isClosed()
-        || (holder.onServer && server.isFree(name, atGate));
+    NamedLocks other = holder.owner.get();
+    return other == null
+        || other.transaction.sql().connection().isClosed()
+        || (holder.onServer && server.ask(name, 0, atGate) == Answer.GOT);
   }
 
-  private boolean waitOnServer(String name, LockRequest ticket, long deadline, boolean atGate)
+  private boolean waitOnServer(String name, LockRequest request, long deadline, boolean atGate)
       throws SQLException {
-    LockRequest overtaken = ticket.overtook();
+    LockRequest overtaken = request.overtook;
     long left = Math.max(0, deadline - System.nanoTime());
     Answer answer = server.ask(name, overtaken == null ? left : 0, atGate);
     if (answer == Answer.GOT && overtaken != null) {
       overtaken.leave();
     }
-    ticket.generation = transaction.generation();
-    ticket.onServer = answer == Answer.GOT && !transaction.autoCommit();
+    request.generation = transaction.generation();
+    request.onServer = answer == Answer.GOT && !transaction.autoCommit();
     return answer != Answer.BUSY || overtaken != null;
   }
 }

@@ -37,63 +37,62 @@ public final class RowLocks {
   /** Each lookup of a union opens the table once more. */
   private static final int LOOKUPS_PER_QUERY = 50;
 
-  /**
-   * Anything but names, values and comparisons: an operator, a cast, a pattern, a call, a query.
-   */
+  /** Anything but names, values and comparisons: an operator, cast, pattern, call or query. */
   private static final Pattern COMPUTES =
       Pattern.compile(
           "(?i)[^\\p{L}\\w\\s.,\"?=<>!()]|\\b(I?LIKE|SIMILAR|ZONE|SELECT)\\b|(\\b(?!(AND|OR|NOT|IN)\\b)\\w+|\")\\s*\\(");
 
-  private final TableName table;
-  private final TableFacts facts;
-  private final List<Column> columns;
-  private final List<Key> keys = new ArrayList<>();
-  private final List<@Nullable BoundStatement> filters = new ArrayList<>();
-  private boolean keyChanges;
-  private boolean singly;
-  private int seconds;
+  public final TableName table;
+  public final TableFacts facts;
 
-  /** Starts an empty set of rows of the table. */
+  /** The keys, as they were added. */
+  public final List<Key> keys = new ArrayList<>();
+
+  /** Whether to take the lock that a DELETE, or a change to a unique column, needs. */
+  public boolean keyChanges;
+
+  /** When to end each query; or zero. With under a second, it waits for one row at a time. */
+  int answerMillis;
+
+  private final List<Column> columns;
+  private final List<@Nullable BoundStatement> filters = new ArrayList<>();
+  private @Nullable KeyOrder order;
+
   public RowLocks(TableName table, TableFacts facts) {
     this.table = table;
     this.facts = facts;
     columns = facts.key();
   }
 
-  /** Adds the row with this key; with a step, only if it meets that step's whole WHERE. */
+  /** Adds the row with this key; with a filter, only if it meets that statement's WHERE. */
   public void add(Key key, @Nullable BoundStatement filter) {
     keys.add(key);
     filters.add(filter);
   }
 
-  /** Asks for the lock that a DELETE, or a change to a unique column, needs. */
-  public void keyChanges() {
-    keyChanges = true;
+  /** Sorts the keys, once all have been added. It may query the server, so call it first. */
+  public KeyOrder order(Transaction transaction) throws SQLException {
+    if (order == null) {
+      order = KeyOrder.forLocking(keys, columns, KeyOrder.ranker(transaction));
+    }
+    return order;
   }
 
-  /** Ends each query after this long. With under a second, it waits for one row at a time. */
-  public void answerWithin(int millis) {
-    seconds = millis / 1000;
-    singly = seconds == 0;
-  }
-
-  /** Locks the rows and returns how many it found. The caller shields the transaction. */
-  public int lock(Transaction transaction, KeyOrder order, IfHeld ifHeld) throws SQLException {
+  /** Locks the rows and returns how many it found. The caller guards the transaction. */
+  public int lock(Transaction transaction, IfHeld ifHeld) throws SQLException {
     String clause =
         transaction.dialect().lockQueries().lockClause(keyChanges, ifHeld == IfHeld.FAIL);
-    return run(transaction, order, clause + (ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : ""));
+    return run(transaction, clause + (ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : ""));
   }
 
   /** Has the server check the queries and their values, and lock no row. */
-  public void check(Transaction transaction, KeyOrder order) throws SQLException {
-    run(
-        transaction,
-        order,
-        "LIMIT 0 " + transaction.dialect().lockQueries().lockClause(keyChanges, false));
+  void check(Transaction transaction) throws SQLException {
+    String clause = transaction.dialect().lockQueries().lockClause(keyChanges, false);
+    run(transaction, "LIMIT 0 " + clause);
   }
 
   /** Whether queries that passed the {@link #check} cannot fail on what a row holds. */
-  public boolean onlyCompares() {
+  boolean onlyCompares() {
     return filters.stream()
         .filter(Objects::nonNull)
         .map(filter -> Objects.requireNonNull(filter.target().where()))
@@ -102,21 +101,10 @@ public final class RowLocks {
             where -> where.onlyEqualities() || !COMPUTES.matcher(where.sql().toString()).find());
   }
 
-  public KeyOrder order(Transaction transaction) throws SQLException {
-    return KeyOrder.forLocking(keys, columns, transaction);
-  }
-
-  public TableName table() {
-    return table;
-  }
-
-  /** The keys, as they were added. */
-  public List<Key> keys() {
-    return keys;
-  }
-
-  private int run(Transaction transaction, KeyOrder order, String clause) throws SQLException {
-    int[] rows = order.rows();
+  private int run(Transaction transaction, String clause) throws SQLException {
+    int[] rows = order(transaction).rows;
+    int seconds = answerMillis / 1000;
+    boolean singly = answerMillis > 0 && seconds == 0;
     LockQueries dialect = transaction.dialect().lockQueries();
     boolean sorts = columns.stream().allMatch(column -> column.type().sortsAsInJava());
     Column other = dialect.locksAsItReads() ? columnOutsideKey() : null;
@@ -176,9 +164,7 @@ public final class RowLocks {
     query.append(" FROM " + from + " " + dialect.primaryKeyHint() + " WHERE ");
   }
 
-  /**
-   * Appends a union that finds each row as its write will, and returns the place after the last.
-   */
+  /** Appends a union that finds each row as its write will. Returns the place after the last. */
   private int appendLookups(
       int[] rows,
       int from,
@@ -225,7 +211,8 @@ public final class RowLocks {
 
   /**
    * Under READ COMMITTED, InnoDB lets go of a row that the WHERE rejects if it was found in a
-   * range, as a write finds it, but not if it was found by equalities. So these are hidden from it.
+   * range, as a write finds it, but not if it was found by equalities. So the key is given as a
+   * range, and the WHERE is put where the optimizer cannot use it.
    */
   private void appendRangeOfOne(int row, Query query) {
     for (int part = 0; part < columns.size(); part++) {

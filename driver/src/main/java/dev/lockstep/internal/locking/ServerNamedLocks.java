@@ -8,14 +8,14 @@ import java.sql.SQLException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
-/** The half of a turn that hosts share: the server's advisory lock, where it can be had. */
+/** The part of a named lock that hosts share: the server's advisory lock, where it can be had. */
 final class ServerNamedLocks {
   /** What came of asking for a lock. */
   enum Answer {
     /** It is now held; in autocommit, it was free. */
     GOT,
     BUSY,
-    /** The server will not say, so the turn covers this process only. */
+    /** The server will not say, so the lock covers this process only. */
     NONE
   }
 
@@ -53,11 +53,6 @@ final class ServerNamedLocks {
     }
   }
 
-  /** Whether nobody else holds the lock. Outside autocommit, asking takes it. */
-  boolean isFree(String name, boolean spareSnapshot) throws SQLException {
-    return ask(name, 0, spareSnapshot) == Answer.GOT;
-  }
-
   boolean belongToTransaction() {
     AdvisoryLocks locks = transaction.dialect().advisoryLocks();
     return locks != null && locks.belongToTransaction();
@@ -81,8 +76,8 @@ final class ServerNamedLocks {
   }
 
   /**
-   * A transaction that goes on beneath a closed handle has been rolled back, and the server told
-   * only Lockstep. No call is left to fail, and its owner must not commit what it does next.
+   * The application closed its handle, the transaction went on, and now the server has rolled it
+   * back. No call is left to report that, and what runs next on the connection must not commit.
    */
   private void endConnection() {
     log.warn(

@@ -4,6 +4,8 @@ import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.dialect.Undone;
+import dev.lockstep.internal.locking.GuardedLocks;
+import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Result;
@@ -17,7 +19,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one call inside a transaction.
+ * Carries out the plan for one call, inside a transaction.
  *
  * <p>Callers read a failed batch's counts to learn what was applied, and drivers disagree on both.
  * So a batch that was changed and then fails is undone and run as the caller gave it, and the
@@ -36,26 +38,69 @@ final class BatchSender {
     this.statement = statement;
   }
 
+  /** Takes the plan's locks and sends the call. If it must give the locks up, it clears the run. */
+  Result carryOut(Plan plan, Chunks chunks, PendingBatches pending) throws SQLException {
+    LockAhead rows = plan.locks;
+    if (rows == null) {
+      return send(plan, chunks);
+    }
+    GuardedLocks locks;
+    try {
+      locks =
+          new GuardedLocks(
+              transaction, !plan.followers.isEmpty(), statement.jdbc.getQueryTimeout() > 0);
+      if (rows.lock(locks, transaction.held())) {
+        plan.followers.forEach(transaction.held()::lockedAhead);
+      } else {
+        pending.clear();
+      }
+      if (rows.ended != null) {
+        // What follows the keyed writes may be anything, even the end of the transaction.
+        locks.release();
+      }
+    } catch (SQLException e) {
+      throw call.nothingApplied(e);
+    }
+    Result result = send(plan, chunks);
+    orNothingApplied(locks::release);
+    return result;
+  }
+
+  private Result send(Plan plan, Chunks chunks) throws SQLException {
+    if (chunks.failsWhole && dialect.has(Trait.FAILURE_ABORTS)) {
+      return underSavepoint();
+    } else if (plan.arrangement == null && chunks.size == 0 && !chunks.isolate) {
+      return asGiven();
+    }
+    Arrangement arrangement =
+        (plan.arrangement == null ? Arrangement.asGiven(call.count()) : plan.arrangement)
+            .inChunksOf(chunks.size);
+    return arrangement.isAsGiven() && !chunks.isolate
+        ? asGiven()
+        : arranged(arrangement, chunks.isolate);
+  }
+
   /** Sends the call untouched, watching for a rollback that its exception would hide. */
   Result asGiven() throws SQLException {
-    UndoPoint savepoint = mayHideRollback() ? savepoint() : null;
+    // Only DML is watched: DDL or a procedure may commit, which also ends a savepoint.
+    boolean watch =
+        call.count() > 1
+            && dialect.has(Trait.HIDES_ROLLBACK)
+            && !transaction.autoCommit()
+            && call.understood();
+    UndoPoint savepoint = watch ? savepoint() : null;
     try {
       return statement.send(call);
     } catch (SQLException e) {
-      Failure failure = dialect.classify(e);
-      if (savepoint != null && failure.compareTo(Failure.CONFLICT) > 0) {
-        try {
-          savepoint.checkStillThere(e);
-        } catch (SQLException hidden) {
-          throw call.nothingApplied(hidden);
-        }
+      if (savepoint != null && dialect.classify(e).compareTo(Failure.CONFLICT) > 0) {
+        orNothingApplied(() -> savepoint.checkStillThere(e));
       }
       throw e;
     }
   }
 
   /** Sends the call untouched, under a savepoint that keeps its failure from aborting the rest. */
-  Result sparingTheTransaction() throws SQLException {
+  private Result underSavepoint() throws SQLException {
     UndoPoint undo = savepoint();
     if (undo == null) {
       return statement.send(call);
@@ -71,10 +116,9 @@ final class BatchSender {
   }
 
   /** Sends the batch as arranged; with {@code isolate}, entries fail one by one. */
-  Result arranged(Arrangement arrangement, boolean isolate) throws SQLException {
+  private Result arranged(Arrangement arrangement, boolean isolate) throws SQLException {
     boolean first = transaction.untouched() && !isolate;
-    // Where a failure aborts the whole batch anyway, the savepoint only makes the exception the
-    // vendor's.
+    // Where a failure aborts it all anyway, a savepoint only makes the exception the vendor's.
     boolean abortSuffices =
         !first
             && !isolate
@@ -85,51 +129,47 @@ final class BatchSender {
       return statement.send(call);
     }
     long[] counts = new long[call.count()];
-    IsolatedFailures isolation =
-        new IsolatedFailures(transaction, call, counts, piece -> send(piece, counts));
+    IsolatedFailures isolation = new IsolatedFailures(transaction, call, this, counts);
     try {
       if (isolate) {
         isolation.send(arrangement);
       } else {
-        for (int[] piece : arrangement.pieces()) {
-          send(piece, counts);
+        for (int[] chunk : arrangement.chunks) {
+          send(chunk, counts);
         }
       }
     } catch (SQLException e) {
-      undo(undo, e, isolate || arrangement.pieces().size() > 1);
+      undo(undo, e, isolate || arrangement.chunks.size() > 1);
       return asGiven();
     }
     if (undo != null) {
-      try {
-        undo.release();
-      } catch (SQLException e) {
-        // A release is sent only where a failure aborts the transaction, so nothing stands.
-        throw call.nothingApplied(e);
-      }
+      // A release is sent only where a failure aborts the transaction, so nothing would stand.
+      orNothingApplied(undo::release);
     }
     isolation.throwIfAnyFailed();
     arrangement.complete(counts);
     return Result.of(counts);
   }
 
-  private void send(int[] piece, long[] counts) throws SQLException {
-    List<Entry> entries = new ArrayList<>(piece.length);
-    for (int index : piece) {
+  /** Sends these of the entries, and notes their counts. */
+  void send(int[] chunk, long[] counts) throws SQLException {
+    List<Entry> entries = new ArrayList<>(chunk.length);
+    for (int index : chunk) {
       entries.add(call.entries().get(index));
     }
     transaction.sql().deadline().checkCancelled("Lockstep sent the batch");
     long[] sent = statement.send(call, entries);
-    if (sent.length != piece.length) {
+    if (sent.length != chunk.length) {
       throw new SQLException(
-          "The vendor's driver gave " + sent.length + " counts for " + piece.length + " entries");
+          "The vendor's driver gave " + sent.length + " counts for " + chunk.length + " entries");
     }
-    for (int i = 0; i < piece.length; i++) {
-      counts[piece[i]] = sent[i];
+    for (int i = 0; i < chunk.length; i++) {
+      counts[chunk[i]] = sent[i];
     }
   }
 
   /** Undoes the changed batch. Returns only if it may now run as it was given. */
-  private void undo(@Nullable UndoPoint undo, SQLException e, boolean inPieces)
+  private void undo(@Nullable UndoPoint undo, SQLException e, boolean inChunks)
       throws SQLException {
     Failure failure = transaction.guard().examine(e);
     Undone undone = dialect.undoneBy(failure);
@@ -137,15 +177,13 @@ final class BatchSender {
         undone == Undone.SINCE_SAVEPOINT
             && (undo == null || failure != Failure.ORDINARY)
             && (!dialect.has(Trait.AUTOSAVE) || isAborted());
-    if (staysAborted && inPieces) {
-      // The failure may not be the server's, and earlier pieces must not stand.
+    if (staysAborted && inChunks) {
+      // The failure may not be the server's, and earlier chunks must not stand.
       transaction.abort();
     }
-
     if (undo == null || staysAborted || failure == Failure.CONNECTION_LOST) {
       throw call.nothingApplied(e);
     }
-    boolean mayRunAgain;
     try {
       if (undone == Undone.TRANSACTION) {
         // Some drivers go on with the batch in a new transaction.
@@ -154,16 +192,18 @@ final class BatchSender {
         undo.rollBack(e);
         undo.release();
       }
-      mayRunAgain =
-          failure == Failure.ORDINARY
-              && (dialect.undidAll(false)
-                  || !Repeatability.mayHaveLeftTrace(call, transaction.catalog()));
+      if (failure == Failure.ORDINARY && !rollbackLeftTrace()) {
+        return;
+      }
     } catch (SQLException worse) {
       throw call.nothingApplied(worse);
     }
-    if (!mayRunAgain) {
-      throw call.nothingApplied(e);
-    }
+    throw call.nothingApplied(e);
+  }
+
+  /** Whether the rollback that has just run may have kept a write of a hidden trigger. */
+  boolean rollbackLeftTrace() throws SQLException {
+    return !dialect.undidAll(false) && Repeatability.mayHaveLeftTrace(call, transaction.catalog());
   }
 
   /** A driver that sets savepoints itself may go back to them for only some failures. */
@@ -184,11 +224,11 @@ final class BatchSender {
     }
   }
 
-  /** Only DML is watched: DDL or a procedure may commit, which also ends a savepoint. */
-  private boolean mayHideRollback() {
-    if (call.count() < 2 || !dialect.has(Trait.HIDES_ROLLBACK) || transaction.autoCommit()) {
-      return false;
+  private void orNothingApplied(Action action) throws SQLException {
+    try {
+      action.run();
+    } catch (SQLException e) {
+      throw call.nothingApplied(e);
     }
-    return call.understood();
   }
 }

@@ -12,13 +12,15 @@ import dev.lockstep.internal.transaction.Tactic;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code chunk-size} and {@code isolate-failures} come to for one call. */
 final class Chunks {
   private static final Chunks WHOLE = new Chunks(0, false, false);
+  private static final Set<Shape.Kind> INSERTS = Set.of(Shape.Kind.INSERT, Shape.Kind.UPSERT);
 
-  /** The most entries of a piece; zero for no limit. */
+  /** The most entries of a chunk; zero for no limit. */
   final int size;
 
   final boolean isolate;
@@ -60,17 +62,12 @@ final class Chunks {
     return new Chunks(0, false, isolate && !autoCommit && call.understood());
   }
 
-  /**
-   * Whether the statement may be asked for generated keys, of which it keeps only its last batch's.
-   */
+  /** Whether the statement may be asked for generated keys. It keeps only its last batch's. */
   static boolean keepsKeys(Transaction transaction, Call call) {
     return call.is(Call.Flag.KEYS)
         || (transaction.dialect().has(Trait.KEYS_UNASKED)
             && !call.isPreparedBatch()
-            && call.shapes().stream()
-                .anyMatch(
-                    shape ->
-                        shape.kind() == Shape.Kind.INSERT || shape.kind() == Shape.Kind.UPSERT));
+            && call.shapes().stream().map(Shape::kind).anyMatch(INSERTS::contains));
   }
 
   private static @Nullable String obstacle(

@@ -46,13 +46,15 @@ final class Collapse {
    * Of neighbours with the same statement and the same WHERE values, keeps the last UPDATE or the
    * first DELETE.
    */
-  static Arrangement overwritten(List<BoundStatement> steps, int[] sorted, Set<Shape> collapsible) {
+  static Arrangement overwritten(
+      List<BoundStatement> statements, int[] sorted, Set<Shape> collapsible) {
     int[] fates = Arrangement.allSent(sorted.length);
     for (int i = sorted.length - 2; i >= 0; i--) {
       int earlier = sorted[i];
       int later = sorted[i + 1];
-      Shape shape = steps.get(earlier).shape();
-      if (!collapsible.contains(shape) || !sameWhere(steps.get(earlier), steps.get(later))) {
+      Shape shape = statements.get(earlier).shape();
+      if (!collapsible.contains(shape)
+          || !sameWhere(statements.get(earlier), statements.get(later))) {
         continue;
       }
       if (shape.kind() == Shape.Kind.DELETE) {
@@ -84,7 +86,7 @@ final class Collapse {
     return Arrays.deepEquals(setterCalls(a), setterCalls(b));
   }
 
-  /** A server may take an object from one setter, or as one SQL type, and refuse it as another. */
+  /** Equal objects are not enough: a server may take one as one SQL type and refuse another. */
   private static Object[] setterCalls(Entry entry) throws SQLException {
     List<@Nullable Object> calls = new ArrayList<>();
     InvocationHandler recorder =
@@ -93,12 +95,9 @@ final class Collapse {
           calls.add(arguments);
           return null;
         };
-    entry.bind(
-        (PreparedStatement)
-            Proxy.newProxyInstance(
-                Collapse.class.getClassLoader(),
-                new Class<?>[] {PreparedStatement.class},
-                recorder));
+    Class<?>[] types = {PreparedStatement.class};
+    ClassLoader loader = Collapse.class.getClassLoader();
+    entry.bind((PreparedStatement) Proxy.newProxyInstance(loader, types, recorder));
     return calls.toArray();
   }
 
@@ -128,14 +127,10 @@ final class Collapse {
   }
 
   private static boolean sameNumber(@Nullable Object a, @Nullable Object b) {
-    return a != null
-        && b != null
-        && isExactNumber(a)
-        && isExactNumber(b)
-        && a.toString().equals(b.toString());
+    return isExactNumber(a) && isExactNumber(b) && String.valueOf(a).equals(String.valueOf(b));
   }
 
-  private static boolean isExactNumber(Object value) {
+  private static boolean isExactNumber(@Nullable Object value) {
     return value instanceof Number
         && Copies.isImmutable(value)
         && !(value instanceof Double || value instanceof Float);

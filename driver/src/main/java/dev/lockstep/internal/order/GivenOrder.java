@@ -12,18 +12,16 @@ import java.util.List;
 /**
  * The order in which one table's batches arrive, across the process.
  *
- * <p>An application that always writes in some order of its own cannot deadlock on the table. If it
- * cuts its writes into several batches, rearranging each of them takes that away. So once the table
- * has had a deadlock while its batches were rearranged, and they all agree on an order, they are
- * left as they come. The first batch that disagrees ends that.
+ * <p>An application that always writes in one order, whichever it is, cannot deadlock on the table.
+ * If it cuts its writes into several batches, rearranging each of them takes that away. So once the
+ * table has had a deadlock while its batches were rearranged, and they all agree on an order, they
+ * are left as they come. The first batch that disagrees ends that.
  */
 final class GivenOrder {
   private static final int MAX_TABLES = 1_000;
   private static final int MAX_BATCHES = 32;
 
-  /**
-   * Of a larger batch, about this many keys are kept. They are chosen by hash, so samples overlap.
-   */
+  /** About how many keys of a batch are kept. They are chosen by hash, so samples overlap. */
   private static final int MAX_KEYS = 64;
 
   /** Fewer pairs of keys than this may well come twice in one order by chance. */
@@ -116,9 +114,7 @@ final class GivenOrder {
       keys = Arrays.copyOf(kept, count);
     }
 
-    /**
-     * How many successive pairs of shared keys come in the same order; negative if one does not.
-     */
+    /** How many successive pairs of shared keys agree in order; negative if one does not. */
     int agreement(Sample other) {
       int shared = 0;
       int last = -1;

@@ -3,23 +3,19 @@ package dev.lockstep.internal.order;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Repeatability;
 import dev.lockstep.internal.transaction.Transaction;
 import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code isolate-failures} recipe: a piece that fails is undone and sent entry by entry. */
+/** The {@code isolate-failures} recipe: a chunk that fails is undone and sent entry by entry. */
 final class IsolatedFailures {
-  /** Sends some entries and notes their counts. */
-  @FunctionalInterface
-  interface Sender {
-    void send(int[] entries) throws SQLException;
-  }
 
   /** Some entries failed and all the others stand. */
   static final class SomeFailed extends BatchUpdateException {
@@ -33,10 +29,10 @@ final class IsolatedFailures {
   private final Transaction transaction;
   private final Call call;
   private final long[] counts;
-  private final Sender sender;
+  private final BatchSender sender;
   private final SortedMap<Integer, SQLException> failures = new TreeMap<>();
 
-  IsolatedFailures(Transaction transaction, Call call, long[] counts, Sender sender) {
+  IsolatedFailures(Transaction transaction, Call call, BatchSender sender, long[] counts) {
     this.transaction = transaction;
     this.call = call;
     this.counts = counts;
@@ -47,12 +43,12 @@ final class IsolatedFailures {
   void send(Arrangement arrangement) throws SQLException {
     // The statement keeps only its last batch's generated keys, so they need the batch whole.
     boolean whole = Chunks.keepsKeys(transaction, call);
-    if (whole && attempt(Arrangement.asGiven(call.count()).pieces().get(0), true) == null) {
+    if (whole && attempt(IntStream.range(0, counts.length).toArray(), true) == null) {
       return;
     }
-    for (int[] piece : arrangement.pieces()) {
-      if (piece.length == 1 || attempt(piece, true) != null) {
-        oneByOne(piece);
+    for (int[] chunk : arrangement.chunks) {
+      if (chunk.length == 1 || attempt(chunk, true) != null) {
+        oneByOne(chunk);
       }
     }
     if (whole && failures.isEmpty()) {
@@ -66,15 +62,10 @@ final class IsolatedFailures {
       return;
     }
     SQLException first = failures.values().iterator().next();
-    String message =
-        failures.size()
-            + " of "
-            + counts.length
-            + " batch entries failed, and the others were applied. The first, at index "
-            + failures.firstKey()
-            + ": "
-            + first.getMessage();
-    SQLException exception = new SomeFailed(message, first, counts);
+    String summary = failures.size() + " of " + counts.length + " batch entries failed";
+    String detail = "The first, at index " + failures.firstKey() + ": " + first.getMessage();
+    SQLException exception =
+        new SomeFailed(summary + ", and the others were applied. " + detail, first, counts);
     SQLException tail = exception;
     for (SQLException failure : failures.values()) {
       tail.setNextException(failure);
@@ -83,14 +74,14 @@ final class IsolatedFailures {
     throw exception;
   }
 
-  private void oneByOne(int[] piece) throws SQLException {
-    for (int entry : piece) {
-      // Elsewhere a single statement that fails undoes itself.
-      SQLException failure =
-          attempt(new int[] {entry}, transaction.dialect().has(Trait.FAILURE_ABORTS));
+  private void oneByOne(int[] chunk) throws SQLException {
+    // Unless it aborts the transaction, a single statement that fails undoes itself.
+    boolean savepoint = transaction.dialect().has(Trait.FAILURE_ABORTS);
+    for (int entry : chunk) {
+      SQLException failure = attempt(new int[] {entry}, savepoint);
       if (failure != null) {
         counts[entry] = Statement.EXECUTE_FAILED;
-        failures.put(entry, ownException(failure));
+        failures.put(entry, unwrap(failure));
       }
     }
   }
@@ -99,7 +90,7 @@ final class IsolatedFailures {
     UndoPoint undo = savepoint ? UndoPoint.set(transaction, "piece") : null;
     SQLException failure = null;
     try {
-      sender.send(entries);
+      sender.send(entries, counts);
     } catch (SQLException e) {
       if (transaction.dialect().classify(e) != Failure.ORDINARY) {
         throw e;
@@ -109,8 +100,7 @@ final class IsolatedFailures {
     if (undo != null) {
       if (failure != null) {
         undo.rollBack(failure);
-        if (!transaction.dialect().undidAll(false)
-            && Repeatability.mayHaveLeftTrace(call, transaction.catalog())) {
+        if (sender.rollbackLeftTrace()) {
           throw failure;
         }
       }
@@ -119,18 +109,15 @@ final class IsolatedFailures {
     return failure;
   }
 
-  /** The entry's own exception, without the wrapping of its batch of one. */
-  private static SQLException ownException(SQLException failure) {
+  /** The entry's exception, without the wrapping of its batch of one. */
+  private static SQLException unwrap(SQLException failure) {
     if (!(failure instanceof BatchUpdateException)) {
       return failure;
     }
-    SQLException own = failure;
-    if (failure.getNextException() != null) {
-      own = failure.getNextException();
+    SQLException cause = Objects.requireNonNullElse(failure.getNextException(), failure);
+    while (cause instanceof BatchUpdateException && cause.getCause() instanceof SQLException) {
+      cause = (SQLException) cause.getCause();
     }
-    while (own instanceof BatchUpdateException && own.getCause() instanceof SQLException) {
-      own = (SQLException) own.getCause();
-    }
-    return own;
+    return cause;
   }
 }

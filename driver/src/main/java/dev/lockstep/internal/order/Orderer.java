@@ -3,7 +3,6 @@ package dev.lockstep.internal.order;
 import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.sql.ParsedStatement;
 import dev.lockstep.internal.sql.Shape;
@@ -38,8 +37,8 @@ public final class Orderer implements Stage {
 
   /** Whether Order could use a batch that holds this entry, so that it is worth its memory. */
   public static boolean mayOrder(Entry entry) {
-    for (ParsedStatement piece : entry.statements()) {
-      if (Rules.neverKeyed(piece.shape()) == null) {
+    for (ParsedStatement statement : entry.statements()) {
+      if (Rules.neverKeyed(statement.shape()) == null) {
         return true;
       }
     }
@@ -62,11 +61,12 @@ public final class Orderer implements Stage {
 
   private Result order(Call call, VendorStatement statement) throws SQLException {
     Shape first = call.shapes().get(0);
+    BatchSender sender = new BatchSender(transaction, call, statement);
     if (first.written().isEmpty()) {
       explain(
           first,
           Plan.pass(Objects.requireNonNullElse(Rules.neverKeyed(first), "it names no table")));
-      return new BatchSender(transaction, call, statement).asGiven();
+      return sender.asGiven();
     }
     TableName table = first.written().get(0);
     ShortTransaction wrapper = new ShortTransaction(transaction, call, statement);
@@ -83,63 +83,14 @@ public final class Orderer implements Stage {
       throw call.nothingApplied(e);
     }
     explain(first, plan);
-    listener.ordered(
-        table,
-        plan.tactic,
-        plan.reason,
-        plan.arrangement == null ? 0 : plan.arrangement.collapsed());
+    int collapsed = plan.arrangement == null ? 0 : plan.arrangement.collapsed();
+    listener.ordered(table, plan.tactic, plan.reason, collapsed);
     if (!transaction.autoCommit()) {
-      return carryOut(call, statement, plan, chunks).withFollowers(plan.followers);
+      return sender.carryOut(plan, chunks, pending).withFollowers(plan.followers);
     }
     return plan.tactic == Tactic.PASS && !chunks.isolate
         ? statement.send(call)
-        : wrapper.run(() -> carryOut(call, statement, plan, chunks));
-  }
-
-  private Result carryOut(Call call, VendorStatement statement, Plan plan, Chunks chunks)
-      throws SQLException {
-    LockAhead locks = plan.locks;
-    if (locks == null) {
-      return send(call, statement, plan, chunks);
-    }
-    try {
-      if (locks.lock(
-          transaction, !plan.followers.isEmpty(), statement.jdbc.getQueryTimeout() > 0)) {
-        plan.followers.forEach(transaction.held()::lockedAhead);
-      } else {
-        pending.clear();
-      }
-      if (locks.ended() != null) {
-        // What follows the keyed writes may be anything, even the end of the transaction.
-        locks.release();
-      }
-    } catch (SQLException e) {
-      throw call.nothingApplied(e);
-    }
-    Result result = send(call, statement, plan, chunks);
-    try {
-      locks.release();
-    } catch (SQLException e) {
-      // A release is sent only where a failure aborts the transaction, so nothing stands.
-      throw call.nothingApplied(e);
-    }
-    return result;
-  }
-
-  private Result send(Call call, VendorStatement statement, Plan plan, Chunks chunks)
-      throws SQLException {
-    BatchSender sender = new BatchSender(transaction, call, statement);
-    if (chunks.failsWhole && transaction.dialect().has(Trait.FAILURE_ABORTS)) {
-      return sender.sparingTheTransaction();
-    } else if (plan.arrangement == null && chunks.size == 0 && !chunks.isolate) {
-      return sender.asGiven();
-    }
-    Arrangement arrangement =
-        (plan.arrangement == null ? Arrangement.asGiven(call.count()) : plan.arrangement)
-            .inPiecesOf(chunks.size);
-    return arrangement.isAsGiven() && !chunks.isolate
-        ? sender.asGiven()
-        : sender.arranged(arrangement, chunks.isolate);
+        : wrapper.run(() -> sender.carryOut(plan, chunks, pending));
   }
 
   private Plan plan(Call call, TableSettings settings, boolean firstRun) throws SQLException {
@@ -160,16 +111,11 @@ public final class Orderer implements Stage {
 
   private static void explain(Shape shape, Plan plan) {
     if (log.isDebugEnabled() && log.once(List.of(shape.text().hashCode(), plan.reason))) {
+      String text = shape.text();
       String sql =
-          shape.text().length() > MAX_LOGGED_SQL
-              ? shape.text().substring(0, MAX_LOGGED_SQL) + "..."
-              : shape.text();
-      log.debug(
-          plan.tactic.name().toLowerCase(Locale.ROOT).replace('_', ' ')
-              + ", because "
-              + plan.reason
-              + ": "
-              + sql);
+          text.length() > MAX_LOGGED_SQL ? text.substring(0, MAX_LOGGED_SQL) + "..." : text;
+      String tactic = plan.tactic.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+      log.debug(tactic + ", because " + plan.reason + ": " + sql);
     }
   }
 }

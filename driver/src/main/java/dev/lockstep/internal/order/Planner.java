@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +49,6 @@ final class Planner {
     this.transaction = transaction;
     this.call = call;
     this.settings = settings;
-
     dialect = transaction.dialect();
     held = transaction.held();
     writes = new Writes(transaction);
@@ -93,35 +91,36 @@ final class Planner {
         run.tactic, run.reason, upserts() ? alone().arrangement : null, run.locks, followers);
   }
 
+  /** Plans the call with no regard to pending batches. */
   private Plan alone() throws SQLException {
     if (call.isSingleStatement()) {
       return Plan.pass("it has a lone entry");
     }
-    List<BoundStatement> steps = BoundStatement.of(call.entries());
-    Plan plan = sortOrLock(steps);
+    List<BoundStatement> statements = BoundStatement.of(call.entries());
+    Plan plan = sortOrLock(statements);
     if (plan.arrangement == null || plan.arrangement.isAsGiven()) {
       return plan;
     }
     // A trigger or a unique index that another process has just added would show the change.
     TableFacts current = null;
     for (Shape shape : call.shapes()) {
-      current = transaction.catalog().currentFacts(steps.get(0).target().table(), shape);
+      current = transaction.catalog().currentFacts(statements.get(0).target().table(), shape);
       if (current == null || current.is(TableFacts.Mark.UNVERIFIED)) {
         break;
       }
     }
     if (current == null) {
       return Plan.pass("the table's catalog entry could not be read");
-    } else if (current.equals(writes.facts(steps.get(0).shape()))) {
+    } else if (current.equals(writes.facts(statements.get(0).shape()))) {
       return plan;
     }
     writes.revise(current);
-    return sortOrLock(steps);
+    return sortOrLock(statements);
   }
 
-  private Plan sortOrLock(List<BoundStatement> steps) throws SQLException {
-    String unsortable = unsortable(steps);
-    return unsortable == null ? sort(steps) : lockAhead(steps, unsortable);
+  private Plan sortOrLock(List<BoundStatement> statements) throws SQLException {
+    String unsortable = unsortable(statements);
+    return unsortable == null ? sort(statements) : lockAhead(statements, unsortable);
   }
 
   private boolean upserts() {
@@ -142,8 +141,8 @@ final class Planner {
         || (insertsOnly && dialect.has(Trait.AUTOCOMMIT_HOLDS_INSERTS));
   }
 
-  private @Nullable String unsortable(List<BoundStatement> steps) throws SQLException {
-    if (!call.isBatch() || steps.size() != call.count()) {
+  private @Nullable String unsortable(List<BoundStatement> statements) throws SQLException {
+    if (!call.isBatch() || statements.size() != call.count()) {
       return "its statements are joined in one text";
     }
     for (Shape shape : call.shapes()) {
@@ -162,7 +161,7 @@ final class Planner {
     return call.repeatable() ? null : "a value cannot be copied";
   }
 
-  /** Such a driver reports even an auto-increment value that the statement gave. */
+  /** A driver that keeps generated keys unasked reports even a key that the statement gave. */
   private boolean reportsKeysUnasked() {
     return dialect.has(Trait.KEYS_UNASKED)
         && !call.isPreparedBatch()
@@ -171,38 +170,39 @@ final class Planner {
             .anyMatch(column -> column.is(Column.Mark.DRAWS_ON_ZERO));
   }
 
-  private Plan sort(List<BoundStatement> steps) throws SQLException {
+  private Plan sort(List<BoundStatement> statements) throws SQLException {
     TableFacts facts = writes.facts(call.shapes().get(0));
-    List<Key> keys = new ArrayList<>(steps.size());
+    List<Key> keys = new ArrayList<>(statements.size());
     int toLock = 0;
-    for (BoundStatement step : steps) {
-      Key key = writes.key(step);
+    for (BoundStatement statement : statements) {
+      Key key = writes.key(statement);
       if (key == null) {
         return Plan.pass("a key's type makes the server compare every row");
       } else if (key.stored() && mayDraw(key, facts.key())) {
         return Plan.pass("a key is null or zero, so the server may draw one");
       }
       keys.add(key);
-      toLock += writes.isHeld(step, key) ? 0 : 1;
+      toLock += writes.isHeld(statement, key) ? 0 : 1;
     }
     if (toLock < 2) {
       return Plan.pass(HELD);
     }
-    KeyOrder order = KeyOrder.forSorting(keys, facts.key(), transaction);
-    if (!order.exact()) {
-      return lockAhead(steps, "Lockstep cannot tell which of its keys the database holds equal");
+    KeyOrder order = KeyOrder.forSorting(keys, facts.key(), KeyOrder.ranker(transaction));
+    if (!order.exact) {
+      return lockAhead(
+          statements, "Lockstep cannot tell which of its keys the database holds equal");
     }
-    BoundStatement first = steps.get(0);
+    BoundStatement first = statements.get(0);
     boolean fixed = comesInFixedOrder(first.target().table(), facts, keys, order);
     unseen = false;
     if (fixed) {
       return Plan.pass(FIXED);
     } else if (savepointIsCostly(first, facts)) {
       return order.isAscending()
-          ? Plan.sort(Arrangement.asGiven(steps.size()))
-          : lockAhead(steps, "the transaction may have locked some of its rows already");
+          ? Plan.sort(Arrangement.asGiven(statements.size()))
+          : lockAhead(statements, "the transaction may have locked some of its rows already");
     } else if (!isMerged(first)) {
-      return Plan.sort(collapse(steps, order));
+      return Plan.sort(collapse(statements, order));
     }
     Arrangement arrangement =
         MergedUpserts.of(
@@ -210,7 +210,7 @@ final class Planner {
             dialect.mergedRows(Math.max(1, first.parametersFrom(0))),
             first.target().assignments().isEmpty());
     return arrangement == null
-        ? lockAhead(steps, "the vendor's driver merges entries that repeat a key")
+        ? lockAhead(statements, "the vendor's driver merges entries that repeat a key")
         : Plan.sort(arrangement);
   }
 
@@ -225,7 +225,7 @@ final class Planner {
     return given.isFixed();
   }
 
-  /** A changed batch runs under a savepoint. One that is locked ahead needs none. */
+  /** Under a changed batch's savepoint, rows that were locked before are costly to write. */
   private boolean savepointIsCostly(BoundStatement first, TableFacts facts) throws SQLException {
     return dialect.lockQueries().locksBelongToSavepoints()
         && !upserts()
@@ -248,15 +248,16 @@ final class Planner {
   }
 
   /** A parameter after the VALUES stops the merging. */
-  private boolean isMerged(BoundStatement step) {
-    int afterRows = step.target().firstSlotAfterRows();
+  private boolean isMerged(BoundStatement statement) {
+    int afterRows = statement.target().firstSlotAfterRows();
     return afterRows >= 0
         && call.isPreparedBatch()
-        && step.parametersFrom(afterRows) == 0
+        && statement.parametersFrom(afterRows) == 0
         && dialect.has(Trait.MERGES_UPSERTS);
   }
 
-  private Arrangement collapse(List<BoundStatement> steps, KeyOrder order) throws SQLException {
+  private Arrangement collapse(List<BoundStatement> statements, KeyOrder order)
+      throws SQLException {
     Set<Shape> collapsible = new HashSet<>();
     // An isolated failure is reported for its own entry, so every entry has to run.
     if (settings.collapse() != CollapseSetting.NONE && !settings.isolateFailures()) {
@@ -268,28 +269,27 @@ final class Planner {
     }
     Arrangement collapsed =
         settings.collapse() == CollapseSetting.OVERWRITTEN
-            ? Collapse.overwritten(steps, order.rows(), collapsible)
-            : Collapse.repeats(call.entries(), order.rows(), collapsible);
+            ? Collapse.overwritten(statements, order.rows, collapsible)
+            : Collapse.repeats(call.entries(), order.rows, collapsible);
     // A bulk command gives no counts, but a batch of one is not sent as one.
     boolean changesCounts =
-        dialect.has(Trait.BULK_UPDATES) && collapsed.collapsed() == steps.size() - 1;
-    return changesCounts ? Arrangement.asGiven(steps.size()) : collapsed;
+        dialect.has(Trait.BULK_UPDATES) && collapsed.collapsed() == statements.size() - 1;
+    return changesCounts ? Arrangement.asGiven(statements.size()) : collapsed;
   }
 
-  private Plan lockAhead(List<BoundStatement> steps, String why) throws SQLException {
-    LockAhead locks = new LockAhead(steps, writes);
-    if (locks.rows() > 1) {
+  private Plan lockAhead(List<BoundStatement> statements, String why) throws SQLException {
+    LockAhead locks = new LockAhead(statements, writes);
+    if (locks.rows > 1) {
       boolean fixed = false;
-      for (Map.Entry<TableFacts, RowLocks> table : locks.tables().entrySet()) {
-        RowLocks rows = table.getValue();
-        KeyOrder order = locks.order(table.getKey(), transaction);
-        fixed |= comesInFixedOrder(rows.table(), table.getKey(), rows.keys(), order);
+      for (RowLocks rows : locks.tables.values()) {
+        // Sorted now, as a part of planning, whose faults fail no statement.
+        fixed |= comesInFixedOrder(rows.table, rows.facts, rows.keys, rows.order(transaction));
       }
       unseen = false;
       return fixed ? Plan.pass(FIXED) : Plan.lockAhead(why, locks);
     }
-    String ended = locks.ended();
-    if (ended == null && locks.someHeld()) {
+    String ended = locks.ended;
+    if (ended == null && locks.someHeld) {
       return Plan.pass(HELD);
     }
     return Plan.pass(ended == null || ended.equals(why) ? why : why + ", and " + ended);

@@ -18,6 +18,9 @@ public final class ShortTransaction {
   private final Call call;
   private final VendorStatement statement;
 
+  /** Once it has committed, a failure is thrown as it is and nothing runs again. */
+  private boolean committed;
+
   public ShortTransaction(Transaction transaction, Call call, VendorStatement statement) {
     this.transaction = transaction;
     this.call = call;
@@ -29,7 +32,7 @@ public final class ShortTransaction {
     if (call.shapes().stream().anyMatch(Shape::returnsRows) && statement.jdbc.getFetchSize() != 0) {
       return false;
     }
-    return isAtomic()
+    return call.isSingleStatement()
         ? call.shapes().get(0).understood()
         : Repeatability.of(call, transaction.catalog()) != Undo.INCOMPLETE;
   }
@@ -43,16 +46,19 @@ public final class ShortTransaction {
     SQLException failure;
     try {
       return runAndCommit(work);
-    } catch (Committed e) {
-      throw e.failure;
     } catch (SQLException e) {
+      if (committed) {
+        throw e;
+      }
       failure = e;
     } catch (RuntimeException | Error e) {
       rollBack(e, true);
       throw e;
     }
     boolean mayRunAgain =
-        transaction.guard().examine(failure) == Failure.ORDINARY && !isAtomic() && !leavesTrace();
+        transaction.guard().examine(failure) == Failure.ORDINARY
+            && !call.isSingleStatement()
+            && !leavesTrace();
     if (!rollBack(failure, !mayRunAgain) || !mayRunAgain) {
       throw call.nothingApplied(failure);
     }
@@ -70,28 +76,29 @@ public final class ShortTransaction {
     }
   }
 
-  private Result runAndCommit(Work<Result> work) throws SQLException, Committed {
+  private Result runAndCommit(Work<Result> work) throws SQLException {
     Result result;
     try {
       result = work.run();
     } catch (IsolatedFailures.SomeFailed e) {
       commit();
-      throw new Committed(e);
+      throw e;
     }
     commit();
     return result;
   }
 
-  private void commit() throws SQLException, Committed {
+  private void commit() throws SQLException {
     if (transaction.dialect().has(Trait.WARNINGS_ON_DEMAND)) {
       statement.holdWarnings();
     }
     transaction.sql().connection().commit();
+    committed = true;
     try {
       transaction.endShort(false);
     } catch (SQLException e) {
       abandon(e);
-      throw new Committed(e);
+      throw e;
     }
   }
 
@@ -114,22 +121,6 @@ public final class ShortTransaction {
       transaction.sql().connection().close();
     } catch (SQLException e) {
       failure.addSuppressed(e);
-    }
-  }
-
-  private boolean isAtomic() {
-    return call.isSingleStatement();
-  }
-
-  /** Carries a failure that came with or after the commit, so that nothing is run again. */
-  private static final class Committed extends Exception {
-    private static final long serialVersionUID = 1L;
-
-    private final SQLException failure;
-
-    Committed(SQLException failure) {
-      super(null, null, false, false);
-      this.failure = failure;
     }
   }
 }

@@ -26,9 +26,7 @@ final class Writes {
   private final Transaction transaction;
   private final Map<Shape, Verdict> verdicts = new HashMap<>();
   private final Map<Shape, TableFacts> tables = new HashMap<>();
-
   private final Map<Shape, Set<Long>> heldKeys = new HashMap<>();
-
   private @Nullable TableFacts current;
 
   Writes(Transaction transaction) {
@@ -41,11 +39,15 @@ final class Writes {
     verdicts.clear();
   }
 
-  /** Whether the transaction has locked the step's row. An upsert's row may not have been there. */
-  boolean isHeld(BoundStatement step, Key key) {
-    TableFacts facts = facts(step.shape());
+  /**
+   * Whether the transaction has locked the statement's row. An upsert's row may not have been
+   * there.
+   */
+  boolean isHeld(BoundStatement statement, Key key) {
+    TableFacts facts = facts(statement.shape());
     Set<Long> keys =
-        heldKeys.computeIfAbsent(step.shape(), shape -> heldKeys(step.target().table(), facts));
+        heldKeys.computeIfAbsent(
+            statement.shape(), shape -> heldKeys(statement.target().table(), facts));
     return !keys.isEmpty() && !key.stored() && keys.contains(KeyOrder.hash(key, facts.key()));
   }
 
@@ -63,10 +65,10 @@ final class Writes {
     return Objects.requireNonNull(tables.get(shape));
   }
 
-  /** The step's key; null if its values do not name one row. */
-  @Nullable Key key(BoundStatement step) throws SQLException {
-    Key key = Key.of(step, verdict(step.shape()).key);
-    return KeyOrder.namesOneRow(key, facts(step.shape()).key()) ? key : null;
+  /** The statement's key; null if its values do not name one row. */
+  @Nullable Key key(BoundStatement statement) throws SQLException {
+    Key key = Key.of(statement, verdict(statement.shape()).key);
+    return KeyOrder.namesOneRow(key, facts(statement.shape()).key()) ? key : null;
   }
 
   private Verdict judge(Shape shape) throws SQLException {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the parent rows of one call: from its statements where they say, and else by reading. */
@@ -45,28 +46,25 @@ final class ParentKeys {
     return settings.enabled() ? settings.parent() : null;
   }
 
-  /** Throws if the table's parent, or one above it, is set wrongly. */
-  void checkSettings(TableName table) throws SQLException {
-    addParents(table, List.of());
-  }
-
   /** Returns the rows, the topmost table first. */
-  List<ParentRows> find(List<BoundStatement> steps, Predicate<TableName> isParent)
+  List<ParentRows> find(List<BoundStatement> statements, Predicate<TableName> isParent)
       throws SQLException {
     Map<TableName, List<BoundStatement>> byTable = new LinkedHashMap<>();
-    for (BoundStatement step : steps) {
-      step.shape()
+    for (BoundStatement statement : statements) {
+      statement
+          .shape()
           .locked()
-          .forEach(table -> byTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(step));
+          .forEach(
+              table -> byTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(statement));
     }
     for (Map.Entry<TableName, List<BoundStatement>> entry : byTable.entrySet()) {
       TableName table = entry.getKey();
       int depth = addParents(table, entry.getValue());
-      // A write to the parent itself must take the same turn, or it could hold the row against it.
+      // A write to the parent takes the named lock too, or it could deadlock with the holder.
       ParentTable self = isParent.test(table) ? ParentTable.of(transaction, table) : null;
       if (self != null) {
         ParentRows rows = rowsOf(self, depth);
-        keysOf(table, self.facts, entry.getValue(), self.key(), false).forEach(rows::add);
+        keysOf(table, self.facts, entry.getValue(), self.key, false).forEach(rows::add);
       }
     }
     List<ParentRows> ordered = new ArrayList<>(parents.values());
@@ -76,33 +74,27 @@ final class ParentKeys {
     return ordered;
   }
 
-  /** Returns how many parents stand above the table. */
-  private int addParents(TableName table, List<BoundStatement> steps) throws SQLException {
+  /** Returns how many parents stand above the table. Throws if one of them is set wrongly. */
+  int addParents(TableName table, List<BoundStatement> statements) throws SQLException {
     Parent setting = parentOf(table, transaction);
-    TableFacts facts = setting == null ? null : transaction.catalog().facts(table);
-    ParentTable parent =
-        setting == null || facts == null ? null : ParentTable.named(transaction, setting, table);
-    if (setting == null || facts == null || parent == null) {
-      if (setting != null) {
-        skipped(table, "the catalog could not be read");
-      }
+    if (setting == null) {
       return 0;
     }
-    return 1
-        + addWithAncestors(
-            parent,
-            keysOf(table, facts, steps, ParentTable.columns(setting, table, facts), true),
-            0);
+    TableFacts facts = transaction.catalog().facts(table);
+    ParentTable parent = facts == null ? null : ParentTable.named(transaction, setting, table);
+    if (facts == null || parent == null) {
+      skipped(table, "the catalog could not be read");
+      return 0;
+    }
+    List<Key> keys =
+        keysOf(table, facts, statements, ParentTable.columns(setting, table, facts), true);
+    return 1 + addWithAncestors(parent, keys, 0);
   }
 
   private int addWithAncestors(ParentTable table, List<Key> keys, int level) throws SQLException {
     ParentRows rows = rowsOf(table, 0);
-    List<Key> added = new ArrayList<>();
-    for (Key key : keys) {
-      if (rows.add(key)) {
-        added.add(key);
-      }
-    }
+    List<Key> added = new ArrayList<>(keys);
+    added.removeIf(key -> !rows.add(key));
     Parent setting = parentOf(table.name, transaction);
     ParentTable above =
         setting == null ? null : ParentTable.named(transaction, setting, table.name);
@@ -113,11 +105,11 @@ final class ParentKeys {
     }
     List<Column> columns = ParentTable.columns(setting, table.name, table.facts);
     List<Key> found =
-        table.key().containsAll(columns)
-            ? project(added, table.key(), columns)
-            : reads.find(table.name, table.key(), added, columns);
+        table.key.containsAll(columns)
+            ? project(added, table.key, columns)
+            : reads.find(table, added, columns);
     if (found == null) {
-      skipped(table.name, reads.allowed() ? Recipes.TOO_MANY : Recipes.SNAPSHOT);
+      skipped(table.name, reads.whyNot());
     }
     rows.depth = 1 + addWithAncestors(above, found == null ? List.of() : found, level + 1);
     return rows.depth;
@@ -125,9 +117,7 @@ final class ParentKeys {
 
   private static List<Key> project(List<Key> keys, List<Column> from, List<Column> to) {
     int[] parts = to.stream().mapToInt(from::indexOf).toArray();
-    List<Key> projected = new ArrayList<>();
-    keys.forEach(key -> projected.add(Key.parts(key, parts)));
-    return projected;
+    return keys.stream().map(key -> Key.parts(key, parts)).collect(Collectors.toList());
   }
 
   private ParentRows rowsOf(ParentTable table, int depth) {
@@ -136,11 +126,11 @@ final class ParentKeys {
     return rows;
   }
 
-  /** The values that these columns have, or will have, in the rows that the steps lock. */
+  /** The values that these columns have, or will have, in the rows that the statements lock. */
   private List<Key> keysOf(
       TableName table,
       TableFacts facts,
-      List<BoundStatement> steps,
+      List<BoundStatement> statements,
       List<Column> columns,
       boolean required)
       throws SQLException {
@@ -148,19 +138,19 @@ final class ParentKeys {
     List<Key> keys = new ArrayList<>();
     List<BoundStatement> toLookUp = new ArrayList<>();
     boolean complete = true;
-    for (BoundStatement step : steps) {
-      Target target = step.shape().target();
-      if (target == null || !target.table().equals(table) || step.shape().neverWaits()) {
+    for (BoundStatement statement : statements) {
+      Target target = statement.shape().target();
+      if (target == null || !target.table().equals(table) || statement.shape().neverWaits()) {
         complete = false;
       } else if (!target.insertRows().isEmpty()) {
-        complete &= addInserted(step, facts, names, keys);
-      } else if (!addNamed(step, names, keys)) {
-        complete &= PlainReads.canFind(step) && toLookUp.add(step);
+        complete &= addInserted(statement, facts, names, keys);
+      } else if (!addNamed(statement, names, keys)) {
+        complete &= PlainReads.canFind(statement) && toLookUp.add(statement);
       }
     }
     List<Key> found = reads.find(toLookUp, columns);
     if (required && found == null) {
-      skipped(table, reads.allowed() ? Recipes.TOO_MANY : Recipes.SNAPSHOT);
+      skipped(table, reads.whyNot());
     } else if (required && !complete) {
       skipped(table, "the statement does not say which rows it locks, or must not wait");
     }
@@ -169,30 +159,30 @@ final class ParentKeys {
   }
 
   private static boolean addInserted(
-      BoundStatement step, TableFacts facts, List<String> names, List<Key> keys) {
+      BoundStatement statement, TableFacts facts, List<String> names, List<Key> keys) {
     boolean complete = true;
-    for (int row = 0; row < step.target().insertRows().size(); row++) {
+    for (int row = 0; row < statement.target().insertRows().size(); row++) {
       List<Operand> operands =
-          KeyOperands.assignedBy(KeyOperands.insertedRow(step.target(), row, facts), names);
-      complete &= operands != null && keys.add(Key.of(step, operands));
+          KeyOperands.assignedBy(KeyOperands.insertedRow(statement.target(), row, facts), names);
+      complete &= operands != null && keys.add(Key.of(statement, operands));
     }
     return complete;
   }
 
   /** Returns whether the WHERE names the values. A row that moves needs its new parent as well. */
-  private static boolean addNamed(BoundStatement step, List<String> names, List<Key> keys) {
-    Map<String, Assignment> assignments = step.target().assignments();
+  private static boolean addNamed(BoundStatement statement, List<String> names, List<Key> keys) {
+    Map<String, Assignment> assignments = statement.target().assignments();
     List<Operand> moved = KeyOperands.assignedBy(assignments, names);
     if (moved != null) {
-      keys.add(Key.of(step, moved));
+      keys.add(Key.of(statement, moved));
     }
-    Condition where = step.target().where();
+    Condition where = statement.target().where();
     List<Map<String, Operand>> choices =
         where == null ? List.of() : where.choices(Set.copyOf(names));
     for (Map<String, Operand> choice : choices) {
       List<Operand> operands = KeyOperands.pick(names, choice::get);
       if (operands != null) {
-        keys.add(Key.of(step, operands));
+        keys.add(Key.of(statement, operands));
       }
     }
     return !choices.isEmpty();

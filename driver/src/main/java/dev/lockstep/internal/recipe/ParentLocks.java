@@ -3,7 +3,6 @@ package dev.lockstep.internal.recipe;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.locking.Key;
-import dev.lockstep.internal.locking.KeyOrder;
 import dev.lockstep.internal.locking.NamedLocks;
 import dev.lockstep.internal.locking.RowLocks;
 import dev.lockstep.internal.locking.RowLocks.IfHeld;
@@ -20,19 +19,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one call's parent rows. A row that exists is locked. For one that does not, transactions
- * take a turn named after its key, so nothing is inserted.
+ * take a named lock for its key, so nothing is inserted.
  */
 final class ParentLocks {
   /** PostgreSQL's advisory locks share one small table among all sessions. */
-  private static final int MAX_TURNS = 256;
+  private static final int MAX_NAMED_LOCKS = 256;
 
   /**
-   * The server cannot see a cycle that runs through a turn. So a transaction that holds locks waits
-   * only this long before it waits for the row instead.
+   * The server cannot see a cycle that runs through a named lock. So a transaction that holds locks
+   * waits only this long before it waits for the row instead.
    */
   private static final long BEFORE_ROW_WAIT = TimeUnit.SECONDS.toNanos(1);
 
-  /** With no row to wait for, it goes on without the turn after this long. */
+  /** With no row to wait for, it goes on without the named lock after this long. */
   private static final long MISSING_ROW_WAIT = TimeUnit.SECONDS.toNanos(5);
 
   private final Transaction transaction;
@@ -68,29 +67,32 @@ final class ParentLocks {
       lockBeforeSnapshot();
     } else {
       for (ParentRows rows : parents) {
-        lockOrTakeTurns(rows);
+        lockRowsOrNames(rows);
       }
     }
     transaction.tookLocks();
+    for (ParentRows rows : parents) {
+      rows.keys().forEach(key -> transaction.held().lockedParent(rows.lockName(key)));
+    }
   }
 
   /**
    * On InnoDB, locking a missing row locks a gap, and the application's upserts would deadlock on
    * that. Whether a row exists cannot always be read, and a snapshot may be out of date, so every
-   * transaction takes the turn, and the row as well if it is seen to exist.
+   * transaction takes the named lock, and the row as well if it is seen to exist.
    */
   private void lockWithoutGaps() throws SQLException {
     List<BitSet> stillHeld = new ArrayList<>();
     for (ParentRows rows : parents) {
-      stillHeld.add(takeTurns(rows));
+      stillHeld.add(takeNamedLocks(rows));
     }
     List<BitSet> toLock = new ArrayList<>();
     for (int i = 0; i < parents.size(); i++) {
       BitSet existing = existing(parents.get(i));
       if (existing == null) {
-        skipped(parents.get(i), "only a turn was taken, since " + Recipes.SNAPSHOT);
+        skipped(parents.get(i), "only a turn was taken, since " + PlainReads.TOO_EARLY);
       }
-      // If a turn did not come, a wait for the row is one in which the server can see a deadlock.
+      // If the named lock stayed busy, wait for the row: there the server can see a deadlock.
       toLock.add(existing != null ? existing : mayWait ? stillHeld.get(i) : new BitSet());
     }
     reads.finish();
@@ -101,13 +103,13 @@ final class ParentLocks {
           rows, toLock.get(i).stream().mapToObj(keys::get).collect(Collectors.toList()), false);
       long until = within(BEFORE_ROW_WAIT);
       for (int late : stillHeld.get(i).stream().filter(toLock.get(i)::get).toArray()) {
-        takeTurn(rows, keys.get(late), until);
+        takeNamedLock(rows, keys.get(late), until);
       }
     }
   }
 
-  /** Returns the keys whose turns did not come. */
-  private BitSet takeTurns(ParentRows rows) throws SQLException {
+  /** Returns the keys whose named locks others still hold. */
+  private BitSet takeNamedLocks(ParentRows rows) throws SQLException {
     boolean holdsLocks = transaction.holdsLocks();
     BitSet existing = holdsLocks ? existing(rows) : null;
     List<Key> keys = rows.keys();
@@ -116,7 +118,7 @@ final class ParentLocks {
     BitSet stillHeld = new BitSet();
     for (int i = 0; i < keys.size(); i++) {
       boolean missing = existing != null && !existing.get(i);
-      stillHeld.set(i, !takeTurn(rows, keys.get(i), missing ? forMissing : forRow));
+      stillHeld.set(i, !takeNamedLock(rows, keys.get(i), missing ? forMissing : forRow));
     }
     return stillHeld;
   }
@@ -161,7 +163,7 @@ final class ParentLocks {
   private boolean lockAll(boolean atOnce) throws SQLException {
     for (ParentRows rows : parents) {
       for (Key key : rows.keys()) {
-        if (!takeTurn(rows, key, atOnce ? System.nanoTime() : deadline) && atOnce) {
+        if (!takeNamedLock(rows, key, atOnce ? System.nanoTime() : deadline) && atOnce) {
           return false;
         }
       }
@@ -171,30 +173,28 @@ final class ParentLocks {
   }
 
   /** Goes through the keys in order, locking those that exist together. */
-  private void lockOrTakeTurns(ParentRows rows) throws SQLException {
+  private void lockRowsOrNames(ParentRows rows) throws SQLException {
     List<Key> keys = rows.keys();
     BitSet existing = keys.size() > 1 ? existing(rows) : null;
     for (int from = 0, to; from < keys.size(); from = to) {
       to = existing == null ? from + 1 : Math.max(from + 1, existing.nextClearBit(from));
       List<Key> some = keys.subList(from, to);
       if (lockRows(rows, some, false) == 0 && some.size() == 1) {
-        takeTurn(rows, some.get(0), missingRowDeadline());
-        // Whoever had the turn may have inserted the row.
+        takeNamedLock(rows, some.get(0), missingRowDeadline());
+        // Whoever held the named lock may have inserted the row.
         lockRows(rows, some, false);
       }
     }
   }
 
-  private boolean takeTurn(ParentRows rows, Key key, long until) throws SQLException {
-    String name = rows.turn(key);
-    if (namedLocks.count() >= MAX_TURNS && !namedLocks.holds(name)) {
-      return true;
-    }
-    return namedLocks.take(name, until);
+  private boolean takeNamedLock(ParentRows rows, Key key, long until) throws SQLException {
+    String name = rows.lockName(key);
+    boolean tooMany = namedLocks.count() >= MAX_NAMED_LOCKS && !namedLocks.holds(name);
+    return tooMany || namedLocks.take(name, until);
   }
 
   private @Nullable BitSet existing(ParentRows rows) throws SQLException {
-    return reads.existing(rows.table.name, rows.table.key(), rows.keys());
+    return reads.existing(rows.table, rows.keys());
   }
 
   private int lockRows(ParentRows rows, List<Key> keys, boolean noWait) throws SQLException {
@@ -203,14 +203,9 @@ final class ParentLocks {
     }
     RowLocks locks = new RowLocks(rows.table.name, rows.table.facts);
     keys.forEach(key -> locks.add(key, null));
-    KeyOrder order = locks.order(transaction);
-    Integer found =
-        transaction.quietly(
-            () ->
-                locks.lock(
-                    transaction,
-                    order,
-                    !mayWait ? IfHeld.SKIP : noWait ? IfHeld.FAIL : IfHeld.WAIT));
+    locks.order(transaction);
+    IfHeld ifHeld = !mayWait ? IfHeld.SKIP : noWait ? IfHeld.FAIL : IfHeld.WAIT;
+    Integer found = transaction.quietly(() -> locks.lock(transaction, ifHeld));
     if (found == null) {
       skipped(rows, "only a turn was taken, since the server would not lock the row");
       return 0;

@@ -25,17 +25,17 @@ final class ParentRows {
 
   /** Adds a row, unless its key is null or cannot be bound. Returns whether it is new. */
   boolean add(Key key) {
-    for (int part = 0; part < table.key().size(); part++) {
+    for (int part = 0; part < table.key.size(); part++) {
       if (key.object(part) == null || !key.canAppend(part)) {
         return false;
       }
     }
-    return keys.putIfAbsent(turn(key), key) == null;
+    return keys.putIfAbsent(lockName(key), key) == null;
   }
 
-  /** The name of the turn that stands for a row, whether or not the row exists. */
-  String turn(Key key) {
-    return "row:" + table.label + KeyOrder.spell(key, table.key());
+  /** The name of the lock that stands for a row, whether or not the row exists. */
+  String lockName(Key key) {
+    return "row:" + table.label + KeyOrder.spell(key, table.key);
   }
 
   List<Key> keys() {
@@ -47,8 +47,8 @@ final class ParentRows {
     keys.keySet().removeIf(settled);
     List<Key> given = keys();
     keys = new LinkedHashMap<>();
-    for (int row : KeyOrder.forLocking(given, table.key(), transaction).rows()) {
-      keys.put(turn(given.get(row)), given.get(row));
+    for (int row : KeyOrder.forLocking(given, table.key, KeyOrder.ranker(transaction)).rows) {
+      keys.put(lockName(given.get(row)), given.get(row));
     }
   }
 }

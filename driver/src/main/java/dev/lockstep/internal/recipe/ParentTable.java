@@ -13,6 +13,8 @@ import java.sql.SQLSyntaxErrorException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table whose rows are locked before those of its children. */
@@ -21,6 +23,7 @@ final class ParentTable {
   final TableName name;
 
   final TableFacts facts;
+  final List<Column> key;
 
   /** Names the table alike on every host. */
   final String label;
@@ -29,6 +32,7 @@ final class ParentTable {
     this.name = name;
     this.facts = facts;
     this.label = label;
+    key = facts.key();
   }
 
   /** Returns null if the catalog cannot be read, or the table has no primary key. */
@@ -40,22 +44,14 @@ final class ParentTable {
     }
     String quote = transaction.sql().connection().getMetaData().getIdentifierQuoteString();
     String name =
-        quote
-            + id.schema().replace(quote, quote + quote)
-            + quote
-            + "."
-            + quote
-            + id.name().replace(quote, quote + quote)
-            + quote;
-    return new ParentTable(
-        TableName.parse(name, transaction.dialect().syntax(name)),
-        facts,
-        (id.schema() + "." + id.name()).toLowerCase(Locale.ROOT));
+        Stream.of(id.schema(), id.name())
+            .map(part -> quote + part.replace(quote, quote + quote) + quote)
+            .collect(Collectors.joining("."));
+    String label = (id.schema() + "." + id.name()).toLowerCase(Locale.ROOT);
+    return new ParentTable(TableName.parse(name, transaction.dialect().syntax(name)), facts, label);
   }
 
-  /**
-   * Finds the table that a setting names, and throws if it is wrong. Null if that cannot be told.
-   */
+  /** Finds the table that a setting names; null if that cannot be told. Throws if it is wrong. */
   static @Nullable ParentTable named(Transaction transaction, Parent setting, TableName child)
       throws SQLException {
     TableName table = parse(transaction, setting, child);
@@ -64,15 +60,9 @@ final class ParentTable {
       throw wrong(setting, "table " + table + " has no primary key");
     } else if (parent == null && isMissing(transaction, table)) {
       throw wrong(setting, "table " + table + " does not exist, or this user cannot see it");
-    } else if (parent != null && parent.key().size() != setting.columns().size()) {
-      throw wrong(
-          setting,
-          "the primary key of "
-              + table
-              + " has "
-              + parent.key().size()
-              + " column(s), and the setting gives "
-              + setting.columns().size());
+    } else if (parent != null && parent.key.size() != setting.columns().size()) {
+      String has = "the primary key of " + table + " has " + parent.key.size() + " column(s)";
+      throw wrong(setting, has + ", and the setting gives " + setting.columns().size());
     }
     return parent;
   }
@@ -96,11 +86,7 @@ final class ParentTable {
         setting.key() + " is wrong: " + what + ". The statement was not run.", "42000");
   }
 
-  List<Column> key() {
-    return facts.key();
-  }
-
-  /** A parent with no schema of its own is in the one that the statement gives its child. */
+  /** A parent that is named with no schema is in the one that the statement gives its child. */
   private static TableName parse(Transaction transaction, Parent setting, TableName child)
       throws SQLException {
     List<Name> parts = child.parts();

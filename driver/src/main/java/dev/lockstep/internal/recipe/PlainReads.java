@@ -6,7 +6,6 @@ import dev.lockstep.internal.query.QueryRunner.RowReader;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Purity;
-import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.ResultSet;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +26,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class PlainReads {
   /** The most keys that one call may look up. */
-  static final int MAX_KEYS = 10_000;
+  private static final int MAX_KEYS = 10_000;
 
   private static final int TERMS_PER_QUERY = 100;
+
+  static final String TOO_EARLY =
+      "a read now would have started the transaction's snapshot too early";
 
   private final Transaction transaction;
   private @Nullable Boolean free;
@@ -47,6 +50,11 @@ final class PlainReads {
     return free || (transaction.untouched() && transaction.dialect().readsFreely(true));
   }
 
+  /** Why a read gave null. */
+  String whyNot() throws SQLException {
+    return allowed() ? "its keys could not be read, or were more than " + MAX_KEYS : TOO_EARLY;
+  }
+
   /** Gives up any snapshot that the reads started. Call it before taking a row lock or waiting. */
   void finish() throws SQLException {
     if (startedSnapshot) {
@@ -56,54 +64,42 @@ final class PlainReads {
   }
 
   /** Whether the rows of a statement can be found by running its WHERE a second time. */
-  static boolean canFind(BoundStatement step) {
-    Condition where = step.target().where();
-    return !step.target().limited()
-        && (where == null || (where.purity() == Purity.PURE && step.canAppend(where.sql())));
+  static boolean canFind(BoundStatement statement) {
+    Condition where = statement.target().where();
+    return !statement.target().limited()
+        && (where == null || (where.purity() == Purity.PURE && statement.canAppend(where.sql())));
   }
 
-  /** These columns of the rows that the steps name; null if they are too many or unreadable. */
-  @Nullable List<Key> find(List<BoundStatement> steps, List<Column> columns) throws SQLException {
-    List<Key> keys = new ArrayList<>();
-    for (int from = 0, to; from < steps.size(); from = to) {
-      String table = steps.get(from).target().fromSql();
-      to = from + 1;
-      while (to < steps.size() && steps.get(to).target().fromSql().equals(table)) {
-        to++;
-      }
-      if (!select(table, steps.subList(from, to), PlainReads::appendWhere, columns, keys)) {
-        return null;
-      }
-    }
-    return keys;
+  /**
+   * These columns of the rows that the statements name; null if they are too many or unreadable.
+   */
+  @Nullable List<Key> find(List<BoundStatement> statements, List<Column> columns)
+      throws SQLException {
+    return select(
+        statements, statement -> statement.target().fromSql(), PlainReads::appendWhere, columns);
   }
 
   /** These columns of the rows with these keys; null if they are unreadable. */
-  @Nullable List<Key> find(
-      TableName table, List<Column> primaryKey, List<Key> rows, List<Column> columns)
+  @Nullable List<Key> find(ParentTable table, List<Key> rows, List<Column> columns)
       throws SQLException {
-    List<Key> keys = new ArrayList<>();
     return select(
-            table.sql(), rows, (key, query) -> key.appendEquals(primaryKey, query), columns, keys)
-        ? keys
-        : null;
+        rows, key -> table.name.sql(), (key, query) -> key.appendEquals(table.key, query), columns);
   }
 
   /** Which of the keys have a row; null if that cannot be read. */
-  @Nullable BitSet existing(TableName table, List<Column> primaryKey, List<Key> keys)
-      throws SQLException {
+  @Nullable BitSet existing(ParentTable table, List<Key> keys) throws SQLException {
     BitSet existing = new BitSet();
     for (int from = 0; from < keys.size(); from += TERMS_PER_QUERY) {
       int to = Math.min(keys.size(), from + TERMS_PER_QUERY);
       // The server says which key each row has, since only it knows how they compare.
       Query query = new Query(transaction.dialect().lockQueries().select() + " CASE");
       for (int i = from; i < to; i++) {
-        keys.get(i).appendEquals(primaryKey, query.append(" WHEN "));
+        keys.get(i).appendEquals(table.key, query.append(" WHEN "));
         query.append(" THEN " + i);
       }
-      query.append(" END FROM " + table.sql() + " WHERE ");
+      query.append(" END FROM " + table.name.sql() + " WHERE ");
       for (int i = from; i < to; i++) {
-        keys.get(i).appendEquals(primaryKey, query.append(i == from ? "" : " OR "));
+        keys.get(i).appendEquals(table.key, query.append(i == from ? "" : " OR "));
       }
       List<Integer> found = read(query, row -> row.getInt(1));
       if (found == null) {
@@ -114,29 +110,30 @@ final class PlainReads {
     return existing;
   }
 
-  private <T> boolean select(
-      String table,
-      List<T> terms,
-      BiConsumer<T, Query> writer,
-      List<Column> columns,
-      List<Key> into)
+  private <T> @Nullable List<Key> select(
+      List<T> terms, Function<T, String> tableOf, BiConsumer<T, Query> writer, List<Column> columns)
       throws SQLException {
+    List<Key> keys = new ArrayList<>();
     String select = transaction.dialect().lockQueries().select();
     String list = columns.stream().map(Column::sql).collect(Collectors.joining(", "));
     for (int next = 0; next < terms.size(); ) {
+      String table = tableOf.apply(terms.get(next));
       Query query = new Query(select + " DISTINCT " + list + " FROM " + table + " WHERE (");
       int first = next;
       do {
         writer.accept(terms.get(next), query.append(next++ == first ? "" : ") OR ("));
-      } while (next < terms.size() && next - first < TERMS_PER_QUERY && !query.isFull());
+      } while (next < terms.size()
+          && next - first < TERMS_PER_QUERY
+          && !query.isFull()
+          && tableOf.apply(terms.get(next)).equals(table));
       List<List<Object>> rows =
           read(query.append(") LIMIT " + (MAX_KEYS + 1)), row -> values(row, columns.size()));
-      if (rows == null || into.size() + rows.size() > MAX_KEYS) {
-        return false;
+      if (rows == null || keys.size() + rows.size() > MAX_KEYS) {
+        return null;
       }
-      rows.stream().filter(row -> row.size() == columns.size()).map(Key::found).forEach(into::add);
+      rows.stream().filter(row -> row.size() == columns.size()).map(Key::found).forEach(keys::add);
     }
-    return true;
+    return keys;
   }
 
   private <T> @Nullable List<T> read(Query query, RowReader<T> reader) throws SQLException {
@@ -159,12 +156,12 @@ final class PlainReads {
     return values;
   }
 
-  private static void appendWhere(BoundStatement step, Query query) {
-    Condition where = step.target().where();
+  private static void appendWhere(BoundStatement statement, Query query) {
+    Condition where = statement.target().where();
     if (where == null) {
       query.append("1 = 1");
     } else {
-      step.append(where.sql(), query);
+      statement.append(where.sql(), query);
     }
   }
 }

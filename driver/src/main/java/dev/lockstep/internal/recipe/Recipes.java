@@ -22,10 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The stage that takes a call's parent rows and resolved keys, and then sends it on unchanged. */
 public final class Recipes implements Stage {
-  static final String SNAPSHOT =
-      "a read now would have started the transaction's snapshot too early";
-  static final String TOO_MANY =
-      "its keys could not be read, or were more than " + PlainReads.MAX_KEYS;
 
   private final Transaction transaction;
   private final NamedLocks namedLocks;
@@ -56,7 +52,6 @@ public final class Recipes implements Stage {
   @Override
   public Result run(Call call, VendorStatement statement) throws SQLException {
     ShortTransaction wrapper = new ShortTransaction(transaction, call, statement);
-    boolean autoCommit = transaction.autoCommit();
     boolean applies;
     try {
       applies = applies(call, wrapper);
@@ -66,7 +61,7 @@ public final class Recipes implements Stage {
     if (!applies) {
       return next.run(call, statement);
     }
-    return autoCommit
+    return transaction.autoCommit()
         ? wrapper.run(() -> lockAndRun(call, statement))
         : lockAndRun(call, statement);
   }
@@ -77,23 +72,28 @@ public final class Recipes implements Stage {
         String recipe = recipeFor(shape, table);
         if (recipe == null) {
           continue;
-        } else if (call.is(Call.Flag.OPAQUE) || call.entries().isEmpty()) {
-          listener.recipeSkipped(
-              table, recipe, "Lockstep cannot be sure what the vendor's driver will send");
-          return false;
-        } else if (transaction.autoCommit() && !wrapper.invisible()) {
-          listener.recipeSkipped(
-              table, recipe, "in autocommit, it could not run in a transaction unnoticed");
-          return false;
         }
-        if (transaction.autoCommit()) {
-          // Inside Lockstep's own transaction, this error would only make the batch run as given.
-          new ParentKeys(transaction, listener, new PlainReads(transaction)).checkSettings(table);
+        String obstacle = obstacle(call, wrapper);
+        if (obstacle != null) {
+          listener.recipeSkipped(table, recipe, obstacle);
+        } else if (transaction.autoCommit()) {
+          // A wrong setting must throw now: in the short transaction, the batch would run as given.
+          new ParentKeys(transaction, listener, new PlainReads(transaction))
+              .addParents(table, List.of());
         }
-        return true;
+        return obstacle == null;
       }
     }
     return false;
+  }
+
+  private @Nullable String obstacle(Call call, ShortTransaction wrapper) throws SQLException {
+    if (call.is(Call.Flag.OPAQUE) || call.entries().isEmpty()) {
+      return "Lockstep cannot be sure what the vendor's driver will send";
+    }
+    return transaction.autoCommit() && !wrapper.invisible()
+        ? "in autocommit, it could not run in a transaction unnoticed"
+        : null;
   }
 
   private @Nullable String recipeFor(Shape shape, TableName table) throws SQLException {
@@ -117,14 +117,13 @@ public final class Recipes implements Stage {
   }
 
   /** Every read comes before every lock: once a lock is held, a snapshot cannot be given up. */
-  private void lock(List<BoundStatement> steps) throws SQLException {
-
+  private void lock(List<BoundStatement> statements) throws SQLException {
     PlainReads reads = new PlainReads(transaction);
     List<ParentRows> parents;
     ResolvedKeys resolved;
     try {
-      parents = new ParentKeys(transaction, listener, reads).find(steps, this::isParent);
-      resolved = new ResolvedKeys(transaction, listener, steps, reads);
+      parents = new ParentKeys(transaction, listener, reads).find(statements, this::isParent);
+      resolved = new ResolvedKeys(transaction, listener, statements, reads);
     } finally {
       reads.finish();
     }
@@ -135,11 +134,7 @@ public final class Recipes implements Stage {
     if (!parents.isEmpty()) {
       new ParentLocks(transaction, listener, settings.gateWait(), namedLocks, reads, parents)
           .lock();
-      for (ParentRows rows : parents) {
-        rows.keys().forEach(key -> transaction.held().lockedParent(rows.turn(key)));
-      }
     }
-
     resolved.lock();
   }
 }

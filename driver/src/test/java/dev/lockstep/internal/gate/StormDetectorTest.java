@@ -21,8 +21,8 @@ class StormDetectorTest {
 
   private final List<String> changes = new ArrayList<>();
   private final StormDetector storms = new StormDetector(() -> now);
-  private final TableActivity item = storms.traffic("item", null);
-  private final TableActivity audit = storms.traffic("audit", null);
+  private final TableActivity item = storms.activity("item", null);
+  private final TableActivity audit = storms.activity("audit", null);
   private final Listener listener =
       (Listener)
           Proxy.newProxyInstance(
@@ -30,7 +30,7 @@ class StormDetectorTest {
               new Class<?>[] {Listener.class},
               (proxy, method, arguments) -> changes.add(arguments[0] + " " + arguments[1]));
 
-  /** Deadlocks come at random, so some come close together, and they go on at a shut gate. */
+  /** Deadlocks come at random, so some come close together, and they go on at a closed gate. */
   @ParameterizedTest
   @ValueSource(ints = {100, 1_500, 10_000})
   void oneDeadlockInAThousandLeavesTheGateOpenNearlyAlways(int perSecond) {
@@ -39,7 +39,7 @@ class StormDetectorTest {
     int gated = 0;
     for (int i = 0; i < transactions; i++) {
       now += SECONDS.toNanos(1) / perSecond;
-      gated += isShut(item) ? 1 : 0;
+      gated += isClosed(item) ? 1 : 0;
       transact(random.nextInt(1_000) == 0, item);
     }
     assertThat(gated / (double) transactions).isLessThan(0.01);
@@ -62,7 +62,7 @@ class StormDetectorTest {
       now += MINUTES.toNanos(2);
       transact(true, item);
     }
-    assertThat(isShut(item)).isTrue();
+    assertThat(isClosed(item)).isTrue();
   }
 
   @Test
@@ -78,9 +78,9 @@ class StormDetectorTest {
   void aCrowdOnANewTableNeedsOnlyTwoDeadlocks() {
     item.ungated.set(8);
     transact(true, item);
-    assertThat(isShut(item)).isFalse();
+    assertThat(isClosed(item)).isFalse();
     transact(true, item);
-    assertThat(isShut(item)).isTrue();
+    assertThat(isClosed(item)).isTrue();
   }
 
   @Test
@@ -89,10 +89,10 @@ class StormDetectorTest {
     assertThat(secondsUntilTrial()).isEqualTo(5);
 
     calm(63, item);
-    assertThat(isShut(item)).isTrue();
+    assertThat(isClosed(item)).isTrue();
     calm(1, item);
 
-    assertThat(isShut(item)).isFalse();
+    assertThat(isClosed(item)).isFalse();
     transact(true, item);
     assertThat(changes).containsExactly("item true", "item false");
   }
@@ -129,13 +129,13 @@ class StormDetectorTest {
     storm(item);
     item.gated.set(8);
     now += MINUTES.toNanos(5);
-    assertThat(isShut(item)).isTrue();
+    assertThat(isClosed(item)).isTrue();
     transact(true, item);
     assertThat(secondsUntilTrial()).isEqualTo(10);
 
     item.gated.set(0);
     now += SECONDS.toNanos(5);
-    assertThat(isShut(item)).isFalse();
+    assertThat(isClosed(item)).isFalse();
   }
 
   @Test
@@ -155,7 +155,7 @@ class StormDetectorTest {
   @Test
   void theVictimsFirstTableJoins() {
     storm(audit, item);
-    assertThat(storms.closure(item, listener).tables).containsExactly(audit, item);
+    assertThat(storms.closedGate(item, listener).tables).containsExactly(audit, item);
   }
 
   @Test
@@ -169,7 +169,7 @@ class StormDetectorTest {
 
   @Test
   void aNamedGateNeitherStartsAStormNorWidens() {
-    TableActivity named = storms.traffic("orders", "shop");
+    TableActivity named = storms.activity("orders", "shop");
     storm(named);
     assertThat(changes).isEmpty();
 
@@ -179,8 +179,8 @@ class StormDetectorTest {
     assertThat(changes).containsExactly("item true");
   }
 
-  private boolean isShut(TableActivity table) {
-    return storms.closure(table, listener) != null;
+  private boolean isClosed(TableActivity table) {
+    return storms.closedGate(table, listener) != null;
   }
 
   private long secondsUntilTrial() {
@@ -208,7 +208,7 @@ class StormDetectorTest {
     for (TableActivity table : tables) {
       table.transactions.incrementAndGet();
     }
-    ClosedGate trial = isShut(tables[0]) ? storms.trial(tables[0]) : null;
+    ClosedGate trial = isClosed(tables[0]) ? storms.trial(tables[0]) : null;
     if (deadlocks) {
       storms.deadlocked(List.of(tables), listener);
     } else if (trial != null) {

@@ -21,8 +21,8 @@ class KeyOrderTest {
   void equalKeysKeepTheirPlaces() throws SQLException {
     KeyOrder order = Steps.order(7, 3, 7, -1, 3);
 
-    assertThat(order.exact()).isTrue();
-    assertThat(order.rows()).containsExactly(3, 1, 4, 0, 2);
+    assertThat(order.exact).isTrue();
+    assertThat(order.rows).containsExactly(3, 1, 4, 0, 2);
     assertThat(order.tie(0, 2)).isTrue();
     assertThat(order.tie(0, 1)).isFalse();
   }
@@ -42,8 +42,8 @@ class KeyOrderTest {
             });
 
     assertThat(asked).containsExactly(3);
-    assertThat(order.exact()).isTrue();
-    assertThat(order.rows()).containsExactly(1, 3, 2, 0);
+    assertThat(order.exact).isTrue();
+    assertThat(order.rows).containsExactly(1, 3, 2, 0);
     assertThat(order.tie(1, 3)).isTrue();
   }
 
@@ -53,8 +53,8 @@ class KeyOrderTest {
         KeyOrder.forSorting(
             List.of(key("z"), key("É"), key("a")), List.of(COLLATED), values -> null);
 
-    assertThat(order.exact()).isFalse();
-    assertThat(order.rows()).containsExactly(2, 0, 1);
+    assertThat(order.exact).isFalse();
+    assertThat(order.rows).containsExactly(2, 0, 1);
   }
 
   @Test
@@ -62,8 +62,8 @@ class KeyOrderTest {
     List<Key> keys = IntStream.rangeClosed(0, 20_000).mapToObj(i -> key("k" + i)).toList();
     KeyOrder.Ranker ranker = values -> IntStream.range(0, values.size()).toArray();
 
-    assertThat(KeyOrder.forSorting(keys, List.of(COLLATED), ranker).exact()).isFalse();
-    assertThat(KeyOrder.forSorting(keys.subList(0, 20_000), List.of(COLLATED), ranker).exact())
+    assertThat(KeyOrder.forSorting(keys, List.of(COLLATED), ranker).exact).isFalse();
+    assertThat(KeyOrder.forSorting(keys.subList(0, 20_000), List.of(COLLATED), ranker).exact)
         .isTrue();
   }
 
@@ -79,8 +79,8 @@ class KeyOrderTest {
     KeyOrder locked =
         KeyOrder.forLocking(List.of(key("a"), key("c"), key("B")), List.of(COLLATED), never);
 
-    assertThat(given.exact() && given.isAscending()).isTrue();
-    assertThat(locked.rows()).containsExactly(2, 0, 1);
+    assertThat(given.exact && given.isAscending()).isTrue();
+    assertThat(locked.rows).containsExactly(2, 0, 1);
   }
 
   @Test
@@ -90,7 +90,7 @@ class KeyOrderTest {
     KeyOrder order =
         KeyOrder.forSorting(keys, List.of(COLLATED, NUMBER), values -> new int[] {1, 2, 1});
 
-    assertThat(order.rows()).containsExactly(2, 3, 1, 0);
+    assertThat(order.rows).containsExactly(2, 3, 1, 0);
   }
 
   @Test

@@ -37,7 +37,7 @@ class CollapseTest {
 
     arrangement.complete(counts);
 
-    assertThat(arrangement.pieces()).containsExactly(new int[] {1, 3});
+    assertThat(arrangement.chunks).containsExactly(new int[] {1, 3});
     assertThat(arrangement.collapsed()).isEqualTo(2);
     assertThat(counts).containsExactly(1, 0, 1, 1);
   }
@@ -58,7 +58,7 @@ class CollapseTest {
     arrangement.complete(counts);
     arrangement.complete(hidden);
 
-    assertThat(arrangement.pieces()).containsExactly(new int[] {1, 0});
+    assertThat(arrangement.chunks).containsExactly(new int[] {1, 0});
     assertThat(counts).containsExactly(1, 1, 0, 0);
     assertThat(hidden).containsOnly(HIDDEN);
   }
@@ -108,7 +108,7 @@ class CollapseTest {
 
     arrangement.complete(counts);
 
-    assertThat(arrangement.pieces()).containsExactly(new int[] {0, 3, 4});
+    assertThat(arrangement.chunks).containsExactly(new int[] {0, 3, 4});
     assertThat(counts).containsExactly(1, 1, 1, 0, 0);
   }
 
@@ -122,7 +122,7 @@ class CollapseTest {
       entries.add(new Entry(SET, script, new Value[] {nothing, id}));
     }
 
-    assertThat(repeats(entries).pieces()).containsExactly(new int[] {0, 2});
+    assertThat(repeats(entries).chunks).containsExactly(new int[] {0, 2});
   }
 
   private static Arrangement repeats(List<Entry> entries) throws SQLException {

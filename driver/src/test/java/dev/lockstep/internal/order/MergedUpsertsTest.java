@@ -8,9 +8,9 @@ import org.junit.jupiter.api.Test;
 
 class MergedUpsertsTest {
   @Test
-  void repeatsGoInLaterPieces() throws SQLException {
+  void repeatsGoInLaterChunks() throws SQLException {
     // The caller's statements hold four entries and two.
-    assertThat(MergedUpserts.of(Steps.order(9, 5, 7, 1, 5, 9), 128, false).pieces())
+    assertThat(MergedUpserts.of(Steps.order(9, 5, 7, 1, 5, 9), 128, false).chunks)
         .containsExactly(new int[] {3, 1, 2, 0}, new int[] {4, 5});
   }
 
@@ -22,14 +22,14 @@ class MergedUpsertsTest {
   }
 
   @Test
-  void doNothingTakesRepeatsInOnePiece() throws SQLException {
-    assertThat(MergedUpserts.of(Steps.order(9, 9, 1, 1), 128, true).pieces())
+  void doNothingTakesRepeatsInOneChunk() throws SQLException {
+    assertThat(MergedUpserts.of(Steps.order(9, 9, 1, 1), 128, true).chunks)
         .containsExactly(new int[] {2, 3, 0, 1});
   }
 
   @Test
   void theLastOfAnOddNumberGoesAloneInItsPlace() throws SQLException {
-    assertThat(MergedUpserts.of(Steps.order(9, 8, 2, 1, 5), 128, false).pieces())
+    assertThat(MergedUpserts.of(Steps.order(9, 8, 2, 1, 5), 128, false).chunks)
         .containsExactly(new int[] {3, 2}, new int[] {4}, new int[] {1, 0});
   }
 

@@ -4,7 +4,7 @@ import static dev.lockstep.it.gate.Gates.containing;
 import static dev.lockstep.it.gate.Gates.gatedItems;
 import static dev.lockstep.it.gate.Gates.holder;
 import static dev.lockstep.it.gate.Gates.increment;
-import static dev.lockstep.it.gate.Gates.isShut;
+import static dev.lockstep.it.gate.Gates.isClosed;
 import static dev.lockstep.it.gate.Gates.items;
 import static dev.lockstep.it.gate.Gates.otherHost;
 import static dev.lockstep.it.gate.Gates.waiting;
@@ -35,9 +35,9 @@ class AdvisoryLocksTest {
     holder(db);
 
     try (Database second = Database.create(db.target())) {
-      assertThat(isShut(gatedItems(second))).isFalse();
+      assertThat(isClosed(gatedItems(second))).isFalse();
     }
-    assertThat(isShut(db)).isTrue();
+    assertThat(isClosed(db)).isTrue();
   }
 
   @DatabaseTest(except = {H2, DM8})
@@ -55,7 +55,7 @@ class AdvisoryLocksTest {
     app.commit();
     List<String> own = db.advisoryLocks();
     assertThat(own).hasSize(3);
-    assertThat(isShut(db)).isFalse();
+    assertThat(isClosed(db)).isFalse();
 
     Sql.run(app, increment("item", 1));
     assertThat(db.advisoryLocks()).hasSize(4);
@@ -75,7 +75,7 @@ class AdvisoryLocksTest {
     Connection late = db.lockstepTransaction();
     Sql.run(late, increment("note", 1), increment("item", 1));
 
-    assertThat(isShut(db)).isTrue();
+    assertThat(isClosed(db)).isTrue();
     assertThat(db.advisoryLocks()).isEmpty();
     late.commit();
     assertThat(items(db)).containsExactly(2L, 1L, 0L);

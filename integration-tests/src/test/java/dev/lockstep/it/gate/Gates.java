@@ -48,7 +48,7 @@ final class Gates {
   }
 
   /** Whether a new transaction would have to wait to write item 3. */
-  static boolean isShut(Database db) throws Exception {
+  static boolean isClosed(Database db) throws Exception {
     return wouldWait(db, increment("item", 3));
   }
 

@@ -5,7 +5,7 @@ import static dev.lockstep.it.gate.Gates.following;
 import static dev.lockstep.it.gate.Gates.gatedItems;
 import static dev.lockstep.it.gate.Gates.holder;
 import static dev.lockstep.it.gate.Gates.increment;
-import static dev.lockstep.it.gate.Gates.isShut;
+import static dev.lockstep.it.gate.Gates.isClosed;
 import static dev.lockstep.it.gate.Gates.items;
 import static dev.lockstep.it.gate.Gates.otherHost;
 import static dev.lockstep.it.gate.Gates.waiting;
@@ -129,7 +129,7 @@ class NoHangTest {
             })
         .join();
 
-    assertThat(isShut(db)).as("those who overtake still take turns").isTrue();
+    assertThat(isClosed(db)).as("those who overtake still take turns").isTrue();
     child.commit();
     holder.commit();
     assertThat(items(db)).containsExactly(1L, 101L, 0L);
@@ -178,7 +178,7 @@ class NoHangTest {
 
     Sql.run(db.lockstepTransaction(), increment("note", 1), increment("item", 2));
 
-    assertThat(isShut(db)).isTrue();
+    assertThat(isClosed(db)).isTrue();
   }
 
   @DatabaseTest(except = DM8)
@@ -228,7 +228,7 @@ class NoHangTest {
     }
     holder.commit();
     assertThat(items(db)).containsExactly(1L, 0L, 0L);
-    assertThat(isShut(db)).isFalse();
+    assertThat(isClosed(db)).isFalse();
   }
 
   /** Connector/J opens a connection to cancel, and by then the poll has ended and been closed. */
@@ -267,7 +267,7 @@ class NoHangTest {
 
     assertThat(second.failure()).isInstanceOf(SQLException.class);
     holder.commit();
-    assertThat(isShut(db)).isFalse();
+    assertThat(isClosed(db)).isFalse();
   }
 
   private static List<Database> hostsOf(Database db) {

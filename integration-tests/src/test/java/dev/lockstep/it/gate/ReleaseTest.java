@@ -3,7 +3,7 @@ package dev.lockstep.it.gate;
 import static dev.lockstep.it.gate.Gates.gatedItems;
 import static dev.lockstep.it.gate.Gates.holder;
 import static dev.lockstep.it.gate.Gates.increment;
-import static dev.lockstep.it.gate.Gates.isShut;
+import static dev.lockstep.it.gate.Gates.isClosed;
 import static dev.lockstep.it.gate.Gates.items;
 import static dev.lockstep.it.gate.Gates.otherHost;
 import static dev.lockstep.it.support.Target.DM8;
@@ -50,12 +50,12 @@ class ReleaseTest {
             });
     for (Ending ending : endings) {
       Connection holder = holder(db);
-      assertThat(isShut(db)).isTrue();
+      assertThat(isClosed(db)).isTrue();
 
       ending.end(holder);
 
       assertThat(db.advisoryLocks()).as("ending %d", endings.indexOf(ending)).isEmpty();
-      assertThat(isShut(db)).as("ending %d", endings.indexOf(ending)).isFalse();
+      assertThat(isClosed(db)).as("ending %d", endings.indexOf(ending)).isFalse();
     }
     assertThat(items(db)).containsExactly(2L, 0L, 0L);
   }
@@ -67,7 +67,7 @@ class ReleaseTest {
       Sql.run(holder(db), ending);
 
       assertThat(db.advisoryLocks()).isEmpty();
-      assertThat(isShut(db)).isFalse();
+      assertThat(isClosed(db)).isFalse();
     }
     assertThat(items(db)).containsExactly(1L, 0L, 0L);
   }
@@ -79,7 +79,7 @@ class ReleaseTest {
     holder(db).abort(Runnable::run);
 
     Await.until("the server to drop the session", () -> db.advisoryLocks().isEmpty());
-    assertThat(isShut(db)).isFalse();
+    assertThat(isClosed(db)).isFalse();
   }
 
   /** PostgreSQL drops the advisory lock with the savepoint, so it has to be taken again. */
@@ -93,7 +93,7 @@ class ReleaseTest {
 
     Sql.run(app, increment("item", 2));
 
-    assertThat(isShut(otherHost(db))).isTrue();
+    assertThat(isClosed(otherHost(db))).isTrue();
     app.commit();
     assertThat(db.advisoryLocks()).isEmpty();
     assertThat(items(db)).containsExactly(0L, 1L, 0L);
@@ -129,11 +129,11 @@ class ReleaseTest {
       try (Connection borrowed = pool.getConnection()) {
         borrowed.setAutoCommit(false);
         Sql.run(borrowed, increment("item", 1));
-        assertThat(isShut(db)).isTrue();
+        assertThat(isClosed(db)).isTrue();
       }
 
       assertThat(db.advisoryLocks()).isEmpty();
-      assertThat(isShut(db)).isFalse();
+      assertThat(isClosed(db)).isFalse();
     }
     assertThat(items(db)).containsExactly(0L, 0L, 0L);
   }
@@ -151,7 +151,7 @@ class ReleaseTest {
           return !db.isLocked("item", "id = 1") && db.advisoryLocks().isEmpty();
         });
 
-    assertThat(isShut(db)).isFalse();
+    assertThat(isClosed(db)).isFalse();
     Connection holder = holder(db);
     Connection app = db.lockstepTransaction();
     Statement statement = app.createStatement();

@@ -3,7 +3,7 @@ package dev.lockstep.it.gate;
 import static dev.lockstep.it.gate.Gates.gatedItems;
 import static dev.lockstep.it.gate.Gates.holder;
 import static dev.lockstep.it.gate.Gates.increment;
-import static dev.lockstep.it.gate.Gates.isShut;
+import static dev.lockstep.it.gate.Gates.isClosed;
 import static dev.lockstep.it.gate.Gates.items;
 import static dev.lockstep.it.gate.Gates.otherHost;
 import static dev.lockstep.it.gate.Gates.waiting;
@@ -75,7 +75,7 @@ class WaitingTest {
     assertThat(wouldWait(db.withSettings("table.note.gate=items"), write)).isTrue();
     assertThat(wouldWait(db.withSettings("table.note.gate=notes"), write)).isFalse();
     assertThat(wouldWait(db, write)).isFalse();
-    assertThat(isShut(plain.withSettings("gate=items", "table.item.gate=off"))).isFalse();
+    assertThat(isClosed(plain.withSettings("gate=items", "table.item.gate=off"))).isFalse();
   }
 
   @DatabaseTest
@@ -98,14 +98,14 @@ class WaitingTest {
     Database db = gatedItems(plain);
     Connection holder = holder(db);
     Connection app = otherHost(db).lockstepTransaction();
-    assertThat(isShut(otherHost(db))).isTrue();
+    assertThat(isClosed(otherHost(db))).isTrue();
 
     Background<Boolean> write = waiting(() -> Sql.run(app, increment("item", 2)));
     holder.commit();
     write.join();
 
     assertThat(Sql.numbers(app, "SELECT n FROM item ORDER BY id")).containsExactly(1L, 1L, 0L);
-    assertThat(isShut(db)).isTrue();
+    assertThat(isClosed(db)).isTrue();
   }
 
   /** With a snapshot from before the wait, writing the holder's row would fail with 40001. */
@@ -127,7 +127,7 @@ class WaitingTest {
         write.join();
 
         assertThat(db.advisoryLocks()).isEmpty();
-        assertThat(isShut(db)).isTrue();
+        assertThat(isClosed(db)).isTrue();
         app.commit();
       }
     }
@@ -147,7 +147,7 @@ class WaitingTest {
 
     assertThat(items(db)).containsExactly(1L, 1L, 0L);
     assertThat(db.advisoryLocks()).isEmpty();
-    assertThat(isShut(db)).isFalse();
+    assertThat(isClosed(db)).isFalse();
   }
 
   @DatabaseTest(except = {H2, DM8})
@@ -188,7 +188,7 @@ class WaitingTest {
     next.commit();
     replay.join();
 
-    assertThat(isShut(otherHost(db))).isTrue();
+    assertThat(isClosed(otherHost(db))).isTrue();
     victim.commit();
     assertThat(items(db)).containsExactly(2L, 2L, 1L);
     assertThat(db.advisoryLocks()).isEmpty();

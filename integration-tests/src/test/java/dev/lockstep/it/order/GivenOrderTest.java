@@ -30,7 +30,7 @@ import org.hibernate.cfg.AvailableSettings;
 import org.hibernate.cfg.Configuration;
 
 /** An application that keeps an order of its own, and so never deadlocks, must stay that way. */
-class OwnOrderTest {
+class GivenOrderTest {
   private static final int ROWS = 120;
   private static final int WRITES = 50;
   private static final int THREADS = 6;

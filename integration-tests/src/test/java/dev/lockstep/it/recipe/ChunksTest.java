@@ -27,13 +27,13 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The {@code chunk-size} and {@code isolate-failures} recipes. */
-class PiecesTest {
+class ChunksTest {
   /** MySQL gives it no SQLState of its own. */
   private static final int MYSQL_CHECK_FAILED = 3819;
 
   private static final String INSERT = "INSERT INTO item (id, n) VALUES (?, ?)";
   private static final String UPDATE = "UPDATE item SET n = ? WHERE id = ?";
-  private static final String PIECES = "table.item.chunk-size=50";
+  private static final String CHUNKS = "table.item.chunk-size=50";
   private static final String ISOLATE = "table.item.isolate-failures=true";
 
   private static Database items(Database db, int rows) throws SQLException {
@@ -99,7 +99,7 @@ class PiecesTest {
     assertThat(db.number("SELECT COUNT(*) FROM item")).isLessThan(2999);
     db.run("DELETE FROM item");
 
-    Connection app = db.withSettings(PIECES, ISOLATE).lockstepTransaction();
+    Connection app = db.withSettings(CHUNKS, ISOLATE).lockstepTransaction();
     BatchUpdateException failure = failure(app, INSERT, imported(3000, Set.of(1234)));
     app.commit();
 
@@ -113,7 +113,7 @@ class PiecesTest {
     for (Database db : modes(items(plain, 0))) {
       for (boolean autoCommit : List.of(false, true)) {
         db.run("DELETE FROM item");
-        Connection app = db.withSettings(PIECES, ISOLATE).lockstep();
+        Connection app = db.withSettings(CHUNKS, ISOLATE).lockstep();
         app.setAutoCommit(autoCommit);
         Sql.update(app, INSERT, 77, 5);
 
@@ -139,12 +139,12 @@ class PiecesTest {
   @DatabaseTest(except = DM8)
   void aBatchThatCannotBeSplitDoesNotCostTheEarlierOnes(Database plain) throws Exception {
     Database db = items(plain, 0);
-    Connection app = db.withSettings(PIECES, ISOLATE).lockstepTransaction();
+    Connection app = db.withSettings(CHUNKS, ISOLATE).lockstepTransaction();
     Sql.batch(app, INSERT, imported(100, Set.of()));
 
     assertThat(failedEntries(failure(app, INSERT, List.of(List.of(100, -1))))).containsExactly(0);
     // These streams are longer than Lockstep may keep, so their entries cannot be sent again.
-    Connection small = db.withSettings(PIECES, ISOLATE, "retry-memory=1KB").lockstepTransaction();
+    Connection small = db.withSettings(CHUNKS, ISOLATE, "retry-memory=1KB").lockstepTransaction();
     db.run("CREATE TABLE other (n INT)");
     Sql.update(small, "INSERT INTO other VALUES (1)");
     try (PreparedStatement insert =
@@ -172,8 +172,8 @@ class PiecesTest {
     for (Connection app :
         List.of(
             db.vendorTransaction(),
-            db.withSettings(PIECES).lockstepTransaction(),
-            db.withSettings(PIECES, ISOLATE).lockstepTransaction())) {
+            db.withSettings(CHUNKS).lockstepTransaction(),
+            db.withSettings(CHUNKS, ISOLATE).lockstepTransaction())) {
       try (Statement statement = app.createStatement()) {
         for (int n = 0; n < 120; n++) {
           statement.addBatch("INSERT INTO item (n) VALUES (" + n + ")");
@@ -193,7 +193,7 @@ class PiecesTest {
   @DatabaseTest(except = DM8)
   void aBadEntryDoesNotTakeDownItsDuplicates(Database plain) throws Exception {
     Database db = items(plain, 3);
-    Connection app = db.withSettings(PIECES, ISOLATE).lockstepTransaction();
+    Connection app = db.withSettings(CHUNKS, ISOLATE).lockstepTransaction();
 
     BatchUpdateException failure =
         failure(
@@ -215,14 +215,14 @@ class PiecesTest {
   }
 
   @DatabaseTest(except = DM8)
-  void piecesAloneChangeNothingThatTheCallerSees(Database plain) throws Exception {
+  void chunksAloneChangeNothingThatTheCallerSees(Database plain) throws Exception {
     for (Database db : modes(items(plain, 120))) {
       for (int bad : List.of(-1, 7)) {
         List<List<Integer>> entries =
             IntStream.range(0, 130).mapToObj(i -> List.of(i == bad ? -1 : i, 125 - i)).toList();
         List<Object> outcomes = new ArrayList<>();
         for (Connection connection :
-            List.of(db.vendorTransaction(), db.withSettings(PIECES).lockstepTransaction())) {
+            List.of(db.vendorTransaction(), db.withSettings(CHUNKS).lockstepTransaction())) {
           db.run("UPDATE item SET n = 0");
           Sql.update(connection, UPDATE, 1000, 120);
           int[] counts =
@@ -230,7 +230,7 @@ class PiecesTest {
                   ? Sql.batch(connection, UPDATE, entries)
                   : failure(connection, UPDATE, entries).getUpdateCounts();
           assertThat(db.number("SELECT SUM(n) FROM item"))
-              .as("nothing commits between pieces")
+              .as("nothing commits between chunks")
               .isZero();
           connection.commit();
           outcomes.add(
@@ -244,9 +244,9 @@ class PiecesTest {
   }
 
   @DatabaseTest(MARIADB)
-  void theBatchIsSentInPiecesOfTheGivenSize(Database plain) throws Exception {
+  void theBatchIsSentInChunksOfTheGivenSize(Database plain) throws Exception {
     Database db = items(plain, 0).withOptions("useBulkStmts=true");
-    Connection app = db.withSettings(PIECES).lockstepTransaction();
+    Connection app = db.withSettings(CHUNKS).lockstepTransaction();
 
     Sql.batch(app, INSERT, imported(120, Set.of()));
 
@@ -282,7 +282,7 @@ class PiecesTest {
   @DatabaseTest(except = DM8)
   void aDeadlockIsNoEntrysFailureAndGoesToReplay(Database db) throws Exception {
     items(db, 120);
-    Connection app = db.withSettings("gate=off", PIECES, ISOLATE).lockstepTransaction();
+    Connection app = db.withSettings("gate=off", CHUNKS, ISOLATE).lockstepTransaction();
 
     BatchUpdateException failure = (BatchUpdateException) loseADeadlock(db, app).failure();
     app.commit();
@@ -296,7 +296,7 @@ class PiecesTest {
   @DatabaseTest(except = DM8)
   void aDeadlockThatIsNotReplayedFailsEveryEntry(Database plain) throws Exception {
     Database db = items(plain, 120);
-    Connection app = db.withSettings(PIECES, ISOLATE).lockstepTransaction();
+    Connection app = db.withSettings(CHUNKS, ISOLATE).lockstepTransaction();
 
     BatchUpdateException failure = (BatchUpdateException) loseADeadlock(db, app).failure();
     app.commit();
@@ -311,7 +311,7 @@ class PiecesTest {
     db.run(
         "CREATE TABLE item (id %s PRIMARY KEY, n INT CHECK (n >= 0))"
             .formatted(db.target().isInnoDb() ? "INT AUTO_INCREMENT" : "SERIAL"));
-    Connection app = db.withSettings(PIECES, ISOLATE).lockstepTransaction();
+    Connection app = db.withSettings(CHUNKS, ISOLATE).lockstepTransaction();
     try (PreparedStatement insert =
         app.prepareStatement("INSERT INTO item (n) VALUES (?)", Statement.RETURN_GENERATED_KEYS)) {
       for (int n = 0; n < 120; n++) {
@@ -341,12 +341,12 @@ class PiecesTest {
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ})
-  void aPieceIsNeverSentTwiceWhereARollbackLeavesTraces(Database plain) throws Exception {
+  void aChunkIsNeverSentTwiceWhereARollbackLeavesTraces(Database plain) throws Exception {
     Database db = items(plain, 0);
     db.run(
         "CREATE TABLE audit (id INT) ENGINE=MyISAM",
         "CREATE TRIGGER noted AFTER INSERT ON item FOR EACH ROW INSERT INTO audit VALUES (NEW.id)");
-    Connection app = db.withSettings(PIECES, ISOLATE).lockstepTransaction();
+    Connection app = db.withSettings(CHUNKS, ISOLATE).lockstepTransaction();
 
     failure(app, INSERT, imported(10, Set.of(9)));
     app.commit();
