@@ -195,7 +195,7 @@ public final class Gate implements Admission {
     for (TableActivity gate : gates) {
       admitted &= namedLocks.takeAtGate(gate.lockName, () -> detector.width(gate), deadline);
     }
-    // Or the first holders would meet the transactions that the storm left behind.
+    // Let transactions from before it closed end, or the first holders would deadlock with them.
     while (admitted
         && System.nanoTime() - deadline < 0
         && gates.stream().anyMatch(storms::isDraining)) {

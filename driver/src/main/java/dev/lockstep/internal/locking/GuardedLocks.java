@@ -3,6 +3,7 @@ package dev.lockstep.internal.locking;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.locking.RowLocks.IfHeld;
 import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.transaction.Transaction;
 import dev.lockstep.internal.transaction.UndoPoint;
@@ -14,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Takes locks ahead of writes so that nothing fails which the writes alone would have done. If the
- * server rejects a query, the writes take their own locks. So they do if it runs out of a time
- * limit that they would each have had afresh, since one query waits for many rows.
+ * server rejects a query, the writes take their own locks. The same goes if it runs out of time:
+ * one query waits for many rows, where each write would have had the whole limit.
  */
 public final class GuardedLocks {
   private final Transaction transaction;
@@ -43,9 +44,9 @@ public final class GuardedLocks {
         laterCalls || !dialect.lockQueries().answersBatchAtOnce() ? networkTimeout() / 4 * 3 : 0;
   }
 
-  /** Returns whether the rows were locked. It may leave a savepoint for {@link #release}. */
+  /** Returns whether the sorted rows were locked. It may leave a savepoint for {@link #release}. */
   public boolean take(RowLocks rows) throws SQLException {
-    rows.order(transaction);
+
     rows.answerMillis = networkMillis;
     boolean locked = tryToLock(rows);
     transaction.tookLocks();
@@ -60,7 +61,7 @@ public final class GuardedLocks {
   }
 
   private boolean tryToLock(RowLocks rows) throws SQLException {
-    Action lock = () -> rows.lock(transaction, RowLocks.IfHeld.WAIT);
+    Action lock = () -> rows.lock(IfHeld.WAIT);
     if (!dialect.has(Trait.FAILURE_ABORTS)) {
       return transaction.quietly(() -> lockOrGiveUp(rows)) != null;
     } else if (transaction.untouched()) {
@@ -74,7 +75,7 @@ public final class GuardedLocks {
     // fail only as the writes would, the savepoint covers just a check of them.
     boolean checkSuffices =
         !timeoutTooShort && networkMillis == 0 && rows.onlyCompares() && timeLimit() == 0;
-    boolean works = succeeds(checkSuffices ? () -> rows.check(transaction) : lock, point);
+    boolean works = succeeds(checkSuffices ? rows::check : lock, point);
     if (works && !checkSuffices) {
       if (transaction.held().takeSavepoint(dialect.savepointBudget())) {
         savepoints.push(point);
@@ -94,7 +95,7 @@ public final class GuardedLocks {
   private int lockOrGiveUp(RowLocks rows) throws SQLException {
     long start = System.nanoTime();
     try {
-      return rows.lock(transaction, RowLocks.IfHeld.WAIT);
+      return rows.lock(IfHeld.WAIT);
     } catch (SQLException e) {
       if (mayBeTimeLimit(e) && ranOutOfTime(e, start)) {
         throw new SQLException("The query ran out of a time limit");

@@ -6,6 +6,7 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
@@ -54,11 +55,17 @@ public final class RowLocks {
   /** When to end each query; or zero. With under a second, it waits for one row at a time. */
   int answerMillis;
 
+  private final Transaction transaction;
+  private final LockQueries queries;
   private final List<Column> columns;
   private final List<@Nullable BoundStatement> filters = new ArrayList<>();
-  private @Nullable KeyOrder order;
 
-  public RowLocks(TableName table, TableFacts facts) {
+  /** The keys' indexes in key order. A place is an index into this. */
+  private int[] rows = {};
+
+  public RowLocks(Transaction transaction, TableName table, TableFacts facts) {
+    this.transaction = transaction;
+    queries = transaction.dialect().lockQueries();
     this.table = table;
     this.facts = facts;
     columns = facts.key();
@@ -70,25 +77,22 @@ public final class RowLocks {
     filters.add(filter);
   }
 
-  /** Sorts the keys, once all have been added. It may query the server, so call it first. */
-  public KeyOrder order(Transaction transaction) throws SQLException {
-    if (order == null) {
-      order = KeyOrder.forLocking(keys, columns, KeyOrder.ranker(transaction));
-    }
+  /** Sorts the keys, which may take a query. Call it after adding and before locking. */
+  public KeyOrder sort() throws SQLException {
+    KeyOrder order = KeyOrder.forLocking(keys, columns, KeyOrder.ranker(transaction));
+    rows = order.rows;
     return order;
   }
 
   /** Locks the rows and returns how many it found. The caller guards the transaction. */
-  public int lock(Transaction transaction, IfHeld ifHeld) throws SQLException {
-    String clause =
-        transaction.dialect().lockQueries().lockClause(keyChanges, ifHeld == IfHeld.FAIL);
-    return run(transaction, clause + (ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : ""));
+  public int lock(IfHeld ifHeld) throws SQLException {
+    String clause = queries.lockClause(keyChanges, ifHeld == IfHeld.FAIL);
+    return run(clause + (ifHeld == IfHeld.SKIP ? " SKIP LOCKED" : ""));
   }
 
   /** Has the server check the queries and their values, and lock no row. */
-  void check(Transaction transaction) throws SQLException {
-    String clause = transaction.dialect().lockQueries().lockClause(keyChanges, false);
-    run(transaction, "LIMIT 0 " + clause);
+  void check() throws SQLException {
+    run("LIMIT 0 " + queries.lockClause(keyChanges, false));
   }
 
   /** Whether queries that passed the {@link #check} cannot fail on what a row holds. */
@@ -97,41 +101,39 @@ public final class RowLocks {
         .filter(Objects::nonNull)
         .map(filter -> Objects.requireNonNull(filter.target().where()))
         .distinct()
-        .allMatch(
-            where -> where.onlyEqualities() || !COMPUTES.matcher(where.sql().toString()).find());
+        .allMatch(RowLocks::onlyCompares);
   }
 
-  private int run(Transaction transaction, String clause) throws SQLException {
-    int[] rows = order(transaction).rows;
+  static boolean onlyCompares(Condition where) {
+    return where.onlyEqualities() || !COMPUTES.matcher(where.sql().toString()).find();
+  }
+
+  private int run(String clause) throws SQLException {
     int seconds = answerMillis / 1000;
     boolean singly = answerMillis > 0 && seconds == 0;
-    LockQueries dialect = transaction.dialect().lockQueries();
     boolean sorts = columns.stream().allMatch(column -> column.type().sortsAsInJava());
-    Column other = dialect.locksAsItReads() ? columnOutsideKey() : null;
+    Column other = queries.locksAsItReads() ? columnOutsideKey() : null;
     // A range is locked in the index's order, and a part of a composite key may be scanned whole.
-    boolean lookups = dialect.locksAsItReads() && (!sorts || other == null || columns.size() > 1);
+    boolean lookups = queries.locksAsItReads() && (!sorts || other == null || columns.size() > 1);
     boolean many = transaction.dialect().has(Trait.LOCKS_IN_QUERY_ORDER) && !singly;
     Class<?> type = columns.size() == 1 ? commonType() : null;
-    boolean listable = columns.size() == 1 && (type != null || !dialect.locksAsItReads());
+    boolean listable = columns.size() == 1 && (type != null || !queries.locksAsItReads());
     boolean array = Long.class.equals(type) && transaction.dialect().has(Trait.ARRAYS_FOR_LISTS);
     int found = 0;
-    for (int from = 0, to; from < rows.length; from = to) {
+    for (int from = 0, to; from < keys.size(); from = to) {
       Query query = new Query("");
       if (lookups || !many || from == rows.length - 1) {
         int end = Math.min(rows.length, from + (many ? LOOKUPS_PER_QUERY : 1));
-        to = appendLookups(rows, from, end, dialect, other, clause, query);
+        to = appendLookups(from, end, other, clause, query);
       } else {
-        Target target = firstTarget(rows, from);
+        Target target = firstTarget(from);
         boolean list = target == null && listable;
-        int end =
-            Math.min(rows.length, from + (list && sorts ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY));
-        appendFrom(other, target, dialect, query.append(dialect.select()));
-        to =
-            list
-                ? appendList(rows, from, end, array, query)
-                : appendTerms(rows, from, end, target, query);
+        int most = list && sorts ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY;
+        int end = Math.min(rows.length, from + most);
+        appendFrom(other, target, query.append(queries.select()));
+        to = list ? appendList(from, end, array, query) : appendTerms(from, end, target, query);
         if (to - from > 1) {
-          appendOrder(Arrays.copyOfRange(rows, from, to), sorts, target, query);
+          appendOrder(from, to, sorts, target, query);
         }
         query.append(" " + clause);
       }
@@ -157,30 +159,22 @@ public final class RowLocks {
     return found;
   }
 
-  private void appendFrom(
-      @Nullable Column other, @Nullable Target target, LockQueries dialect, Query query) {
+  private void appendFrom(@Nullable Column other, @Nullable Target target, Query query) {
     query.append(other == null ? " 1" : " " + other.sql() + " IS NULL");
     String from = target == null ? table.sql() : target.fromSql();
-    query.append(" FROM " + from + " " + dialect.primaryKeyHint() + " WHERE ");
+    query.append(" FROM " + from + " " + queries.primaryKeyHint() + " WHERE ");
   }
 
   /** Appends a union that finds each row as its write will. Returns the place after the last. */
-  private int appendLookups(
-      int[] rows,
-      int from,
-      int end,
-      LockQueries dialect,
-      @Nullable Column other,
-      String clause,
-      Query query) {
+  private int appendLookups(int from, int end, @Nullable Column other, String clause, Query query) {
     boolean union = end - from > 1;
     // Equalities are looked up before ranges, so one query has only one kind.
     boolean ranges =
         other != null && IntStream.range(from, end).anyMatch(i -> filters.get(rows[i]) != null);
     int to = from;
     do {
-      query.append(to > from ? ") UNION ALL (SELECT" : (union ? "(" : "") + dialect.select());
-      appendFrom(ranges ? other : null, target(rows[to]), dialect, query);
+      query.append(to > from ? ") UNION ALL (SELECT" : (union ? "(" : "") + queries.select());
+      appendFrom(ranges ? other : null, target(rows[to]), query);
       if (ranges) {
         appendRangeOfOne(rows[to], query);
       } else {
@@ -193,7 +187,7 @@ public final class RowLocks {
   }
 
   /** Where the server would sort the keys otherwise than Java, each is given its place. */
-  private void appendOrder(int[] rows, boolean sorts, @Nullable Target target, Query query) {
+  private void appendOrder(int from, int to, boolean sorts, @Nullable Target target, Query query) {
     if (sorts) {
       String qualifier = target == null ? table.sql() : target.qualifier();
       for (int part = 0; part < columns.size(); part++) {
@@ -202,9 +196,9 @@ public final class RowLocks {
       return;
     }
     query.append(" ORDER BY CASE");
-    for (int place = 0; place < rows.length; place++) {
+    for (int place = from; place < to; place++) {
       keys.get(rows[place]).appendEquals(columns, query.append(" WHEN "));
-      query.append(" THEN " + place);
+      query.append(" THEN " + (place - from));
     }
     query.append(" END");
   }
@@ -252,17 +246,14 @@ public final class RowLocks {
   }
 
   /** Appends bare keys as one list, and returns the place of the first row that it left out. */
-  private int appendList(int[] rows, int from, int end, boolean array, Query query) {
+  private int appendList(int from, int end, boolean array, Query query) {
     int to = from;
     while (to < end && filters.get(rows[to]) == null) {
       to++;
     }
     query.append(columns.get(0).sql());
     if (array) {
-      long[] numbers = new long[to - from];
-      Arrays.setAll(
-          numbers,
-          i -> ((Number) Objects.requireNonNull(keys.get(rows[from + i]).object(0))).longValue());
+      long[] numbers = Arrays.stream(rows, from, to).mapToLong(this::wholeNumber).toArray();
       query.append(" = ANY (").append((statement, index) -> statement.setObject(index, numbers));
     } else {
       for (int i = from; i < to; i++) {
@@ -273,8 +264,12 @@ public final class RowLocks {
     return to;
   }
 
-  /** The same with one OR term for each row. */
-  private int appendTerms(int[] rows, int from, int end, @Nullable Target target, Query query) {
+  private long wholeNumber(int row) {
+    return ((Number) Objects.requireNonNull(keys.get(row).object(0))).longValue();
+  }
+
+  /** Does as {@link #appendList}, with one OR term for each row. */
+  private int appendTerms(int from, int end, @Nullable Target target, Query query) {
     int to = from;
     do {
       query.append(to == from ? "(" : ") OR (");
@@ -290,7 +285,7 @@ public final class RowLocks {
   }
 
   /** The first filter's target among the rows that one query could hold; null if none has one. */
-  private @Nullable Target firstTarget(int[] rows, int from) {
+  private @Nullable Target firstTarget(int from) {
     for (int i = from; i < Math.min(rows.length, from + CONDITIONS_PER_QUERY); i++) {
       if (filters.get(rows[i]) != null) {
         return target(rows[i]);
@@ -299,7 +294,7 @@ public final class RowLocks {
     return null;
   }
 
-  /** A bare key can be tested under any FROM, and a filter only under its own. */
+  /** A bare key can be tested under any FROM, and a filter only under its statement's. */
   private static boolean fits(@Nullable Target filter, @Nullable Target query) {
     return filter == null || (query != null && filter.fromSql().equals(query.fromSql()));
   }

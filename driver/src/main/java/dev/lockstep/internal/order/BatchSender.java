@@ -38,7 +38,7 @@ final class BatchSender {
     this.statement = statement;
   }
 
-  /** Takes the plan's locks and sends the call. If it must give the locks up, it clears the run. */
+  /** Takes the locks and sends the call. If locking fails, each pending batch is ordered alone. */
   Result carryOut(Plan plan, Chunks chunks, PendingBatches pending) throws SQLException {
     LockAhead rows = plan.locks;
     if (rows == null) {
@@ -49,7 +49,7 @@ final class BatchSender {
       locks =
           new GuardedLocks(
               transaction, !plan.followers.isEmpty(), statement.jdbc.getQueryTimeout() > 0);
-      if (rows.lock(locks, transaction.held())) {
+      if (rows.lock(locks)) {
         plan.followers.forEach(transaction.held()::lockedAhead);
       } else {
         pending.clear();

@@ -7,7 +7,7 @@ import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.HeldLocks;
+import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,20 +28,24 @@ final class LockAhead {
   /** Why the run ended before its last statement; null if it did not. */
   @Nullable String ended;
 
+  private final Transaction transaction;
+
   /** Takes statements up to the first that is not a keyed write whose row may be locked. */
-  LockAhead(List<BoundStatement> statements, Writes writes) throws SQLException {
+  LockAhead(Transaction transaction, List<BoundStatement> statements, Writes writes)
+      throws SQLException {
+    this.transaction = transaction;
     for (int i = 0; i < statements.size() && ended == null; i++) {
       ended = add(statements.get(i), writes);
     }
   }
 
   /** Returns false if it had to give up, and leave the writes to take their locks. */
-  boolean lock(GuardedLocks locks, HeldLocks held) throws SQLException {
+  boolean lock(GuardedLocks locks) throws SQLException {
     for (RowLocks table : tables.values()) {
       if (!locks.take(table)) {
         return false;
       }
-      held.lockedAhead(table.table);
+      transaction.held().lockedAhead(table.table);
     }
     return true;
   }
@@ -70,7 +74,7 @@ final class LockAhead {
     RowLocks table =
         tables.computeIfAbsent(
             writes.facts(statement.shape()),
-            facts -> new RowLocks(statement.target().table(), facts));
+            facts -> new RowLocks(transaction, statement.target().table(), facts));
     // Whether an UPDATE changes a unique column depends on its values, and the stronger lock may
     // wait for every transaction that has inserted a child of the row. So only DELETEs get it.
     table.keyChanges =

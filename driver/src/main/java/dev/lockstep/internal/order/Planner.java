@@ -278,12 +278,12 @@ final class Planner {
   }
 
   private Plan lockAhead(List<BoundStatement> statements, String why) throws SQLException {
-    LockAhead locks = new LockAhead(statements, writes);
+    LockAhead locks = new LockAhead(transaction, statements, writes);
     if (locks.rows > 1) {
       boolean fixed = false;
       for (RowLocks rows : locks.tables.values()) {
         // Sorted now, as a part of planning, whose faults fail no statement.
-        fixed |= comesInFixedOrder(rows.table, rows.facts, rows.keys, rows.order(transaction));
+        fixed |= comesInFixedOrder(rows.table, rows.facts, rows.keys, rows.sort());
       }
       unseen = false;
       return fixed ? Plan.pass(FIXED) : Plan.lockAhead(why, locks);

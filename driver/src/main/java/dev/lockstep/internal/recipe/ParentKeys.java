@@ -51,11 +51,9 @@ final class ParentKeys {
       throws SQLException {
     Map<TableName, List<BoundStatement>> byTable = new LinkedHashMap<>();
     for (BoundStatement statement : statements) {
-      statement
-          .shape()
-          .locked()
-          .forEach(
-              table -> byTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(statement));
+      for (TableName table : statement.shape().locked()) {
+        byTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(statement);
+      }
     }
     for (Map.Entry<TableName, List<BoundStatement>> entry : byTable.entrySet()) {
       TableName table = entry.getKey();

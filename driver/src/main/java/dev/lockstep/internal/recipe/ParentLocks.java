@@ -99,8 +99,8 @@ final class ParentLocks {
     for (int i = 0; i < parents.size(); i++) {
       ParentRows rows = parents.get(i);
       List<Key> keys = rows.keys();
-      lockRows(
-          rows, toLock.get(i).stream().mapToObj(keys::get).collect(Collectors.toList()), false);
+      List<Key> some = toLock.get(i).stream().mapToObj(keys::get).collect(Collectors.toList());
+      lockRows(rows, some, false);
       long until = within(BEFORE_ROW_WAIT);
       for (int late : stillHeld.get(i).stream().filter(toLock.get(i)::get).toArray()) {
         takeNamedLock(rows, keys.get(late), until);
@@ -201,11 +201,11 @@ final class ParentLocks {
     if (keys.isEmpty()) {
       return 0;
     }
-    RowLocks locks = new RowLocks(rows.table.name, rows.table.facts);
+    RowLocks locks = new RowLocks(transaction, rows.table.name, rows.table.facts);
     keys.forEach(key -> locks.add(key, null));
-    locks.order(transaction);
+    locks.sort();
     IfHeld ifHeld = !mayWait ? IfHeld.SKIP : noWait ? IfHeld.FAIL : IfHeld.WAIT;
-    Integer found = transaction.quietly(() -> locks.lock(transaction, ifHeld));
+    Integer found = transaction.quietly(() -> locks.lock(ifHeld));
     if (found == null) {
       skipped(rows, "only a turn was taken, since the server would not lock the row");
       return 0;

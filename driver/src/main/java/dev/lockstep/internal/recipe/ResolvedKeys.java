@@ -65,6 +65,7 @@ final class ResolvedKeys {
 
   void lock() throws SQLException {
     for (RowLocks rows : tables) {
+      rows.sort();
       GuardedLocks locks = new GuardedLocks(transaction, false, false);
       locks.take(rows);
       locks.release();
@@ -93,7 +94,7 @@ final class ResolvedKeys {
     if (keys == null) {
       return reads.whyNot();
     } else if (!keys.isEmpty()) {
-      RowLocks rows = new RowLocks(table, facts);
+      RowLocks rows = new RowLocks(transaction, table, facts);
       keys.forEach(found -> rows.add(found, null));
       rows.keyChanges =
           statements.stream().anyMatch(statement -> statement.shape().kind() == Shape.Kind.DELETE);

@@ -2,11 +2,8 @@ package dev.lockstep.internal.locking;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.internal.schema.Column;
-import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.statement.BoundStatement;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class RowLocksTest {
@@ -35,9 +32,6 @@ class RowLocksTest {
   private static boolean onlyCompares(String term) {
     BoundStatement step =
         Steps.of("DELETE FROM t WHERE id = ? AND " + term, List.of(List.of(1))).get(0);
-    List<Column> key = List.of(Steps.column("id", Steps.integer()));
-    RowLocks locks = new RowLocks(step.target().table(), new TableFacts(key, key, Set.of()));
-    locks.add(Key.found(List.of(1)), step);
-    return locks.onlyCompares();
+    return RowLocks.onlyCompares(step.target().where());
   }
 }
