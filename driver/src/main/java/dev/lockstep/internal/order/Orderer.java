@@ -47,10 +47,17 @@ public final class Orderer implements Stage {
 
   @Override
   public Result run(Call call, VendorStatement statement) throws SQLException {
+    boolean firstRun = statement.isLoaded();
+    if (firstRun) {
+      pending.failed = null;
+    }
     try {
       boolean lone = (!call.isBatch() && call.isSingleStatement()) || call.count() == 0;
       return lone ? statement.send(call) : order(call, statement);
     } catch (SQLException e) {
+      if (firstRun) {
+        pending.failed = call;
+      }
       Dialect dialect = transaction.dialect();
       if (dialect.classify(e) == Failure.DEADLOCK) {
         call.locked().forEach(table -> GivenOrder.deadlocked(dialect.server(), table));

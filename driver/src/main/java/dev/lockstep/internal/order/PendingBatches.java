@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The batches that the transaction has filled and not yet run, in the order it began them.
@@ -24,6 +25,9 @@ public final class PendingBatches {
   private static final int MAX_BATCHES = 10_000;
 
   private final Set<Batch> batches = new LinkedHashSet<>();
+
+  /** The call that has just failed. In a replay, no earlier call may take its followers. */
+  @Nullable Call failed;
 
   /** Returns whether the batch can join a run. */
   public boolean add(Batch batch) {
@@ -37,6 +41,7 @@ public final class PendingBatches {
   /** Leaves each batch to be ordered by itself. One from an ended transaction may never run. */
   public void clear() {
     batches.clear();
+    failed = null;
   }
 
   /**
@@ -46,7 +51,9 @@ public final class PendingBatches {
    */
   List<List<Entry>> followers(Call call, Writes writes, HeldLocks held) throws SQLException {
     Set<TableFacts> seen = new HashSet<>();
-    if (batches.isEmpty() || !allLockable(call.shapes(), writes)) {
+    if (batches.isEmpty()
+        || (failed != null && !failed.equals(call))
+        || !allLockable(call.shapes(), writes)) {
       return List.of();
     }
     call.shapes().forEach(shape -> seen.add(writes.facts(shape)));

@@ -17,6 +17,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
 /** Runs of writes that are known at once, and what is left alone. */
@@ -52,6 +53,39 @@ class RunsTest {
     }
 
     assertThat(wire.lockedValues()).isEqualTo(20);
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void aReplayLocksARunWholeAndNotWithAnEarlierBatch(Database db) throws SQLException {
+    Items.create(db, 6);
+    Items.createPlain(db, "earlier", 2);
+    db.run(
+        "CREATE FUNCTION lose(BIGINT[]) RETURNS INT LANGUAGE plpgsql AS $$ BEGIN RAISE deadlock_detected; END $$");
+    Wire wire = new Wire(db, false, "retry=true");
+    String earlier = "UPDATE earlier SET n = n + ? WHERE id = ?";
+    Sql.batch(wire.connection, earlier, Items.ones(1, 2));
+    List<PreparedStatement> run =
+        List.of(
+            filled(wire, Items.ADD, 5, 1),
+            filled(wire, Items.SET, 4, 2),
+            filled(wire, Items.ADD, 6, 3));
+    AtomicBoolean lost = new AtomicBoolean();
+    wire.rewrite(sql -> Wire.isLock(sql) && !lost.getAndSet(true) ? "SELECT lose(?)" : sql);
+
+    for (PreparedStatement statement : run) {
+      assertThat(statement.executeBatch()).containsExactly(1, 1);
+    }
+    wire.connection.commit();
+
+    List<String> texts = wire.texts();
+    assertThat(texts.lastIndexOf(earlier))
+        .as("it was replayed")
+        .isGreaterThan(texts.indexOf(earlier));
+    assertThat(wire.locks()).noneMatch(sql -> sql.contains("earlier"));
+    assertThat(wire.lockedValues())
+        .as("all six rows, to wait for the winner and to replay")
+        .isEqualTo(2 * 6);
+    assertThat(db.numbers("SELECT n FROM item UNION ALL SELECT n FROM earlier")).containsOnly(1L);
   }
 
   @DatabaseTest(except = DM8)
