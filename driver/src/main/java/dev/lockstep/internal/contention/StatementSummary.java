@@ -4,7 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.lockstep.internal.log.LogText;
 import dev.lockstep.internal.sql.Condition;
-import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
@@ -59,7 +58,7 @@ public final class StatementSummary {
     whereColumns = where == null ? List.of() : names(where.columns().stream().sorted());
     byEqualities = where != null && where.onlyEqualities();
     limited = target != null && target.limited();
-    resolvable = target != null && !limited && (where == null || where.purity() == Purity.PURE);
+    resolvable = target != null && target.canBeFound();
     neverWaits = shape.neverWaits();
     this.site = site;
   }

@@ -7,6 +7,7 @@ import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Syntax;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
@@ -132,6 +133,19 @@ public abstract class Dialect {
   /** The most entries that the driver merges into one INSERT; see {@link Trait#MERGES_UPSERTS}. */
   public int mergedRows(int parametersPerEntry) {
     return 1;
+  }
+
+  /**
+   * Null if the session cannot choose it; see {@link Trait#OVERRIDES_DEFAULTS} for the other way.
+   */
+  public @Nullable NextKey nextKey() {
+    return null;
+  }
+
+  /** Binds a value in the form that the server printed it, to be read as its column's type. */
+  public void bindPrinted(PreparedStatement statement, int index, @Nullable String value)
+      throws SQLException {
+    statement.setString(index, value);
   }
 
   public LockQueries lockQueries() {

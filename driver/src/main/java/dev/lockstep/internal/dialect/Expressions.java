@@ -2,6 +2,7 @@ package dev.lockstep.internal.dialect;
 
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,31 @@ final class Expressions {
   private static final Pattern LAST_DRAW =
       Pattern.compile("(?i)\\b(currval|lastval|last_insert_id|(current|previous) value for)\\b");
 
+  private static final Pattern GENERATOR =
+      Pattern.compile(
+          "(?i)\\b(nextval|next value for [\\w.\"]+|(gen_)?random(_uuid)?|rand|uuid(v[47])?|(\\w+\\.)?uuid_generate_v[147])(?![\\w.])");
+  private static final Pattern CLOCK =
+      Pattern.compile("(?i)\\b(now|current_(date|time\\w*)|localtime\\w*|\\w+_timestamp)\\b");
+
   private Expressions() {}
+
+  /**
+   * Whether a default differs from row to row, and can be left unevaluated with no other change.
+   */
+  static boolean onlyGenerates(@Nullable String expression, Pattern... fixed) {
+    if (expression == null) {
+      return false;
+    }
+    String bare = STRING.matcher(expression).replaceAll("''");
+    for (Pattern cast : fixed) {
+      bare =
+          cast.matcher(bare)
+              .replaceAll(match -> CLOCK.matcher(match.group()).find() ? " now " : " ");
+    }
+    Matcher generator = GENERATOR.matcher(bare);
+    return (generator.find() || CLOCK.matcher(bare).find())
+        && !drawsValue(generator.replaceAll(" "));
+  }
 
   /** Whether a column's default reads the last value that the session drew. */
   static boolean readsLastDraw(@Nullable String expression) {

@@ -63,6 +63,7 @@ public final class TableDraft {
   /** Marks what a default does. See {@link Expressions#drawsValue} for {@code fixed}. */
   public void defaultsTo(String column, @Nullable String expression, Pattern... fixed) {
     markIf(Expressions.drawsValue(expression, fixed), column, Column.Mark.DRAWS_VALUE);
+    markIf(Expressions.onlyGenerates(expression, fixed), column, Column.Mark.PINNABLE);
     markIf(Expressions.readsLastDraw(expression), column, Column.Mark.READS_LAST_DRAW);
   }
 
@@ -70,6 +71,7 @@ public final class TableDraft {
   public void autoIncrementIf(boolean condition, String column) {
     markIf(condition, column, Column.Mark.DRAWS_VALUE);
     markIf(condition, column, Column.Mark.DRAWS_ON_ZERO);
+    markIf(condition, column, Column.Mark.PINNABLE);
   }
 
   public void generated(String column, @Nullable String expression) {

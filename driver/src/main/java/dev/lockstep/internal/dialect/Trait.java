@@ -25,6 +25,8 @@ public enum Trait {
   KEYS_UNASKED,
   /** The driver fetches warnings when it is asked for them, and a commit clears them. */
   WARNINGS_ON_DEMAND,
+  /** An INSERT may give any column a value, with OVERRIDING SYSTEM VALUE. */
+  OVERRIDES_DEFAULTS,
   /** One locking query takes its locks in the order of its ORDER BY on the primary key. */
   LOCKS_IN_QUERY_ORDER,
   /** A list of whole numbers is best sent as one array, which keeps one plan (PostgreSQL). */

@@ -2,8 +2,6 @@ package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.dialect.LockQueries;
 import dev.lockstep.internal.query.Query;
-import dev.lockstep.internal.sql.Condition;
-import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
@@ -61,8 +59,10 @@ final class CallRepeater {
   static boolean canLockByReading(Call call) {
     for (BoundStatement step : BoundStatement.of(call.entries())) {
       Target target = step.shape().target();
-      Condition where = target == null || target.limited() ? null : target.where();
-      if (where == null || where.purity() != Purity.PURE || step.shape().returnsRows()) {
+      if (target == null
+          || target.where() == null
+          || !target.canBeFound()
+          || step.shape().returnsRows()) {
         return false;
       }
     }

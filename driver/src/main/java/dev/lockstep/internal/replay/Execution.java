@@ -1,6 +1,12 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.NextKey;
+import dev.lockstep.internal.log.LogText;
 import dev.lockstep.internal.query.CallDeadline;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.transaction.Refusal;
@@ -53,6 +59,21 @@ public final class Execution implements Journal.Item {
   private int unanswered = 1;
 
   private LockedRows locked;
+
+  /**
+   * Where the keys in its results are noted: an INSERT's, or that of the INSERT whose key it reads.
+   */
+  final @Nullable ShownKeys keys;
+
+  /** Whether the application uses nothing of its rows but that they are there. */
+  final boolean existenceCheck;
+
+  /** What a replay runs in place of the call, so that its rows keep their keys; or nothing. */
+  private List<Call> pinned = List.of();
+
+  /** Whether those are the entries of a batch, whose results then stay the first run's. */
+  private boolean entryByEntry;
+
   private volatile @Nullable CallDeadline waiting;
 
   /** The statement of the replay that has taken over, and of the one that is under way. */
@@ -60,7 +81,15 @@ public final class Execution implements Journal.Item {
 
   private @Nullable Statement replayed;
 
-  Execution(Journal journal, Call call, Statement statement, LockedRows locked) {
+  Execution(
+      Journal journal,
+      Call call,
+      Statement statement,
+      LockedRows locked,
+      @Nullable ShownKeys keys,
+      boolean existenceCheck) {
+    this.keys = keys;
+    this.existenceCheck = existenceCheck;
     this.locked = locked;
     this.journal = journal;
     this.call = call;
@@ -107,12 +136,56 @@ public final class Execution implements Journal.Item {
   /** Starts following a result set; returns null if there is no need any more. */
   public @Nullable ResultRecording opened(
       @Nullable Question<?> question, ResultSet results, boolean generatedKeys) {
-    if (!journal.recording()) {
+    Call kept = call;
+    if (!journal.recording() || kept == null) {
       return null;
     }
-    ResultRecording reading = new ResultRecording(this, journal, results, generatedKeys);
+    ResultRecording reading =
+        new ResultRecording(this, journal, results, generatedKeys, isInsert(kept));
     answered(question, reading);
     return reading;
+  }
+
+  /** Whether the call is nothing but INSERTs of given rows into one table. */
+  static boolean isInsert(Call call) {
+    Target first = call.shapes().get(0).target();
+    for (Shape shape : call.shapes()) {
+      Target target = shape.target();
+      if (first == null
+          || target == null
+          || target.insertRows().isEmpty()
+          || !target.table().equals(first.table())) {
+        return false;
+      }
+    }
+    return call.entries().stream().allMatch(entry -> entry.statements().size() == 1);
+  }
+
+  /**
+   * Prepares to give the rows the generated values that the application has read.
+   *
+   * @return whether a draw from a sequence is then left out
+   */
+  boolean pinKeys(SequenceUse tables) throws SQLException, Refused {
+    if (keys == null || keys.isEmpty() || !isInsert(call())) {
+      return false;
+    }
+    Dialect dialect = journal.transaction().dialect();
+    TableFacts facts = tables.facts(call().shapes().get(0).written().get(0));
+    NextKey nextKey = dialect.nextKey();
+    if (nextKey != null) {
+      pinned = new PinnedAutoIncrement(journal.transaction(), nextKey, keys, facts).pin(call());
+      entryByEntry = call().isBatch() && !pinned.isEmpty();
+      return false;
+    }
+    PinnedDefaults defaults = new PinnedDefaults(dialect, keys, facts);
+    pinned = List.of(defaults.pin(call()));
+    return defaults.skipsDraw();
+  }
+
+  Call toReplay() throws Refused {
+    Call given = call();
+    return pinned.isEmpty() || entryByEntry ? given : pinned.get(0);
   }
 
   /** Notes that the application's statement has been closed, or has run something else. */
@@ -188,9 +261,16 @@ public final class Execution implements Journal.Item {
 
   @Override
   public void replay(CallRepeater repeater) throws SQLException, Refused {
-    Statement statement = repeater.open(call());
+    Statement statement = repeater.open(toReplay());
     replayed = statement;
-    Result result = repeater.run(call(), statement);
+    if (entryByEntry) {
+      for (Call entry : pinned) {
+        repeater.run(entry, statement);
+      }
+      discard();
+      return;
+    }
+    Result result = repeater.run(toReplay(), statement);
     // A locking read that found nothing may find rows now, which the application has yet to see.
     locked = LockedRows.of(call(), statement, result, journal.transaction().dialect());
     for (Answer answer : answers()) {
@@ -198,12 +278,26 @@ public final class Execution implements Journal.Item {
       if (answer.value instanceof ResultRecording && again instanceof ResultSet) {
         ((ResultRecording) answer.value).compare((ResultSet) again);
       } else if (!Objects.deepEquals(answer.value, again)) {
-        throw new Refused(Refusal.RESULT_DIFFERED);
+        throw differed(false);
       }
     }
     if (original == null && !anyOpen()) {
       discard();
     }
+  }
+
+  /** The refusal for a second run that showed something else, in its rows or not. */
+  Refused differed(boolean inRows) throws Refused {
+    Shape shape = call().shapes().get(0);
+    String what = "the count";
+    if (shape.kind() == Shape.Kind.SELECT) {
+      what = shape.mayLock() ? "the locking read" : "the plain read";
+    } else if (inRows) {
+      what = "the keys or rows returned";
+    }
+    String more = call().shapes().size() > 1 ? ", or of a statement sent with it" : "";
+    return new Refused(
+        Refusal.RESULT_DIFFERED, " in " + what + " of: " + LogText.shorten(shape.text()) + more);
   }
 
   @Override
@@ -213,6 +307,9 @@ public final class Execution implements Journal.Item {
 
   @Override
   public void takeOver() {
+    if (entryByEntry) {
+      return;
+    }
     Statement earlier = adopted;
     adopted = replayed;
     replayed = earlier;
@@ -233,6 +330,7 @@ public final class Execution implements Journal.Item {
   @Override
   public void forget() {
     call = query();
+    pinned = List.of();
   }
 
   private Answer[] answers() {

@@ -66,6 +66,7 @@ final class Journal {
   private List<Savepoint> savepoints = new ArrayList<>(0);
   private List<WeakReference<Statement>> streamedDraws = List.of();
   private @Nullable String lastSql;
+  private @Nullable ShownKeys lastInsert;
   private @Nullable Refusal refusal;
   private volatile boolean recording = true;
   private volatile boolean ended;
@@ -162,21 +163,33 @@ final class Journal {
 
   /** Records a call that has run; returns null if the journal is no longer kept. */
   @SuppressWarnings("ReferenceEquality") // An equal text in another string takes memory again.
-  synchronized @Nullable Execution add(Call call, Statement statement, LockedRows locked) {
+  synchronized @Nullable Execution add(
+      Call call,
+      Statement statement,
+      LockedRows locked,
+      boolean readsLastKey,
+      boolean existenceCheck) {
     if (!recording) {
       return null;
     }
     long added = call.size();
-    for (Shape shape : call.shapes()) {
+    for (Shape each : call.shapes()) {
       added +=
-          shapes.add(shape) ? SHAPE_SIZE + (long) SHAPE_SIZE_PER_CHAR * shape.text().length() : 0;
+          shapes.add(each) ? SHAPE_SIZE + (long) SHAPE_SIZE_PER_CHAR * each.text().length() : 0;
     }
     Entry first = call.entries().get(0);
     if (first.sql() != lastSql) {
       lastSql = first.sql();
       added += first.textSize();
     }
-    Execution execution = new Execution(this, call, statement, locked);
+    ShownKeys keys = readsLastKey ? lastInsert : Execution.isInsert(call) ? new ShownKeys() : null;
+    Shape shape = call.shapes().get(0);
+    if (!shape.written().isEmpty() || !call.isSingleStatement()) {
+      // After an upsert or a batch, the session's last key may be that of any row, or an older one.
+      lastInsert = shape.kind() == Shape.Kind.INSERT && !call.isBatch() ? keys : null;
+    }
+    added += keys == null ? 0 : ITEM_SIZE;
+    Execution execution = new Execution(this, call, statement, locked, keys, existenceCheck);
     add(execution);
     grow(added);
     return recording ? execution : null;
@@ -195,8 +208,9 @@ final class Journal {
     }
   }
 
-  synchronized List<Item> beforeLastDraw() {
-    return items.subList(0, itemsBeforeDraw);
+  /** How many items came before the last bare draw. */
+  synchronized int beforeLastDraw() {
+    return itemsBeforeDraw;
   }
 
   /** The statements of the bare draws whose values come through a server cursor. */
@@ -250,6 +264,7 @@ final class Journal {
     itemsBeforeDraw = 0;
     streamedDraws = List.of();
     lastSql = null;
+    lastInsert = null;
     preamble = new ArrayList<>(0);
     savepoints = new ArrayList<>(0);
   }

@@ -3,18 +3,34 @@ package dev.lockstep.internal.replay;
 import dev.lockstep.internal.transaction.Refusal;
 import org.jspecify.annotations.Nullable;
 
-/** Why a deadlock was not healed. The application finds it among the suppressed exceptions. */
+/** Why a transaction was not replayed. The application finds it among the suppressed exceptions. */
 final class Refused extends Exception {
   private static final long serialVersionUID = 1L;
 
   final Refusal refusal;
 
+  /** The refusal's reason, with any detail. It holds no values. */
+  final String reason;
+
   Refused(Refusal refusal) {
-    this(refusal, null);
+    this(refusal, "", null);
   }
 
-  Refused(Refusal refusal, @Nullable Throwable cause) {
-    super("Lockstep did not replay the transaction: " + refusal.reason(), cause, false, false);
+  Refused(Refusal refusal, String detail) {
+    this(refusal, detail, null);
+  }
+
+  Refused(Refusal refusal, Throwable cause) {
+    this(refusal, "", cause);
+  }
+
+  private Refused(Refusal refusal, String detail, @Nullable Throwable cause) {
+    super(
+        "Lockstep did not replay the transaction: " + refusal.reason() + detail,
+        cause,
+        false,
+        false);
     this.refusal = refusal;
+    reason = refusal.reason() + detail;
   }
 }

@@ -1,6 +1,8 @@
 package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.dialect.NextKey;
+import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.statement.Call;
@@ -99,8 +101,16 @@ public final class Replay {
     // The value of a bare draw outlives a rollback, so it is neither run again nor in the way.
     boolean draw =
         call.isSingleStatement() && call.repeatable() && call.shapes().get(0).isSequenceDraw();
+    NextKey nextKey = transaction.dialect().nextKey();
+    boolean readsLastKey =
+        nextKey != null
+            && call.isSingleStatement()
+            && call.repeatable()
+            && nextKey.isReadBy(call.shapes().get(0));
     Refusal refusal =
-        draw || call.count() == 0 || !journal.recording() ? null : Eligibility.of(call, settings);
+        draw || readsLastKey || call.count() == 0 || !journal.recording()
+            ? null
+            : Eligibility.of(call, settings);
     if (refusal != null) {
       journal.refuse(refusal);
     }
@@ -126,8 +136,11 @@ public final class Replay {
     }
     call.release();
     LockedRows locked = LockedRows.of(call, statement.jdbc, result, transaction.dialect());
+    Call recorded = call.withFollowers(result.followers);
     return new Outcome(
-        result, journal.add(call.withFollowers(result.followers), statement.jdbc, locked));
+        result,
+        journal.add(
+            recorded, statement.jdbc, locked, readsLastKey, ExistenceChecks.isRunning(call)));
   }
 
   /** Notes a failed fetch from a result set that no journal follows. */
@@ -135,18 +148,22 @@ public final class Replay {
     replayer.unrecordedFetchFailed(failure, call);
   }
 
-  public void commit() throws SQLException {
-    transaction.checkNotLost();
-    Connection connection = transaction.sql().connection();
+  /** Commits by {@code commit()}, or by switching autocommit on. */
+  public void commit(Action commit) throws SQLException {
     try {
-      connection.commit();
+      commit.run();
     } catch (SQLException e) {
+      Connection connection = transaction.sql().connection();
+      if (!connection.isClosed() && connection.getAutoCommit()) {
+        // The driver has switched all the same, so a replay would commit statement by statement.
+        refuse(Refusal.SESSION_STATE);
+      }
       replayer.replayAfter(
           e,
           null,
           null,
           () -> {
-            connection.commit();
+            commit.run();
             return true;
           });
     }

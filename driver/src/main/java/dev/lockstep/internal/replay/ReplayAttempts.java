@@ -105,7 +105,14 @@ final class ReplayAttempts {
       Map<TableName, Undo> indirect =
           Eligibility.checkTables(shapes, transaction.catalog(), settings);
       SequenceUse sequences = new SequenceUse(transaction.catalog(), indirect.keySet());
-      sequences.checkNone(journal.beforeLastDraw());
+      List<Journal.Item> items = journal.items();
+      int beforeLastDraw = journal.beforeLastDraw();
+      for (int i = 0; i < items.size(); i++) {
+        if (items.get(i) instanceof Execution && ((Execution) items.get(i)).pinKeys(sequences)) {
+          beforeLastDraw = Math.max(beforeLastDraw, i);
+        }
+      }
+      sequences.checkNone(items.subList(0, Math.min(beforeLastDraw, items.size())));
       sequences.checkDefaults(shapes);
       indirectWrites = !indirect.isEmpty();
       hiddenWrites = indirect.containsValue(Undo.HIDDEN);

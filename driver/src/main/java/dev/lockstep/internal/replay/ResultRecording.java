@@ -1,6 +1,8 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.statement.HeapAllowance;
 import dev.lockstep.internal.transaction.Refusal;
 import java.lang.ref.WeakReference;
@@ -29,7 +31,17 @@ public final class ResultRecording {
 
   private final Execution execution;
   private final Journal journal;
-  private final boolean generatedKeys;
+  private final @Nullable ShownKeys keys;
+
+  /** Whether the labels of the results are the names of the INSERT's columns. */
+  private final boolean namedKeys;
+
+  /** Whether they are generated keys that the database cannot be made to generate again. */
+  private final boolean lostKeys;
+
+  /** Whether its values go to the digest and nowhere else. */
+  private final boolean ordinary;
+
   private final ReadPath path = new ReadPath();
   private final ReadAhead readAhead;
 
@@ -46,10 +58,21 @@ public final class ResultRecording {
   private boolean exhausted;
   private boolean gaveRow;
 
-  ResultRecording(Execution execution, Journal journal, ResultSet results, boolean generatedKeys) {
+  ResultRecording(
+      Execution execution,
+      Journal journal,
+      ResultSet results,
+      boolean generatedKeys,
+      boolean ofInsert) {
     this.execution = execution;
     this.journal = journal;
-    this.generatedKeys = generatedKeys;
+    Dialect dialect = journal.transaction().dialect();
+    boolean overrides = dialect.has(Trait.OVERRIDES_DEFAULTS);
+    boolean pins = overrides || dialect.nextKey() != null;
+    keys = pins ? execution.keys : null;
+    namedKeys = ofInsert && (overrides || !generatedKeys);
+    lostKeys = generatedKeys && (!pins || (keys == null && !overrides));
+    ordinary = keys == null && !lostKeys && !execution.existenceCheck;
     original = new WeakReference<>(results);
     readAhead = new ReadAhead(journal);
     digest = new Digest(readAhead);
@@ -78,7 +101,7 @@ public final class ResultRecording {
         failed(getter, first, second, e);
         throw e;
       }
-      saw(getter, first, second, value);
+      saw(results, getter, first, second, value);
       return value;
     } finally {
       readAhead.release();
@@ -97,11 +120,11 @@ public final class ResultRecording {
       throw e;
     }
     Digest shown = digest;
-    if (shown != null && !generatedKeys && journal.recording()) {
+    if (shown != null && ordinary && journal.recording()) {
       shown.addLong(value);
       journal.grow(path.add(getter, column, Getter.NONE));
     } else {
-      saw(getter, column, Getter.NONE, value);
+      saw(results, getter, column, Getter.NONE, value);
     }
     return value;
   }
@@ -183,7 +206,7 @@ public final class ResultRecording {
           }
         });
     if (!comparable[0] || !Arrays.equals(again.finish(), shownSoFar())) {
-      throw new Refused(Refusal.RESULT_DIFFERED);
+      throw execution.differed(true);
     }
     if (isOpen()) {
       replayed = results;
@@ -229,13 +252,18 @@ public final class ResultRecording {
     }
   }
 
-  private void saw(Getter<?, ?, ?> getter, Object first, Object second, @Nullable Object value)
+  private void saw(
+      ResultSet results,
+      Getter<?, ?, ?> getter,
+      Object first,
+      Object second,
+      @Nullable Object value)
       throws SQLException {
     Digest shown = digest;
-    if (!journal.recording()) {
+    if (!journal.recording() || execution.existenceCheck) {
       return;
     }
-    if (generatedKeys && !(value instanceof Boolean)) {
+    if (lostKeys && !(value instanceof Boolean)) {
       journal.refuse(Refusal.GENERATED_KEY);
     } else if (shown == null || !shown.add(value)) {
       journal.refuse(Refusal.INCOMPARABLE_VALUE);
@@ -246,6 +274,18 @@ public final class ResultRecording {
       }
     } else {
       journal.grow(path.add(getter, first, second));
+      if (keys != null) {
+        noteKey(keys, results, first, value);
+      }
+    }
+  }
+
+  private void noteKey(ShownKeys shown, ResultSet results, Object column, @Nullable Object value) {
+    try {
+      journal.grow(shown.note(results, column, value, namedKeys));
+    } catch (SQLException | RuntimeException unprintable) {
+      // The row is in the driver's memory, so the server has not been asked anything.
+      journal.refuse(Refusal.GENERATED_KEY);
     }
   }
 

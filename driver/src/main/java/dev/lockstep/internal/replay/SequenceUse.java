@@ -2,9 +2,8 @@ package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.schema.Catalog;
 import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.TableFacts;
-import dev.lockstep.internal.sql.Assignment;
-import dev.lockstep.internal.sql.Operand;
 import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
@@ -13,14 +12,12 @@ import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.transaction.Refusal;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a replay from changing what {@code currval} and {@code lastval} mean. A bare draw is not
@@ -41,10 +38,13 @@ final class SequenceUse {
     this.indirect = indirect;
   }
 
-  /** Throws if one of these items, which came before a bare draw, may use a sequence. */
+  /**
+   * Throws if one of these items, which came before a draw that is not run again, may use a
+   * sequence.
+   */
   void checkNone(List<Journal.Item> items) throws SQLException, Refused {
     for (Journal.Item item : items) {
-      if (item instanceof Execution && mayUse(((Execution) item).call())) {
+      if (item instanceof Execution && mayUse(((Execution) item).toReplay())) {
         throw new Refused(Refusal.SEQUENCE_ORDER);
       }
     }
@@ -92,37 +92,22 @@ final class SequenceUse {
 
   private static boolean usesDefault(BoundStatement step, TableFacts table) {
     Target target = step.shape().target();
-    List<String> given = target == null ? List.of() : givenColumns(target, table);
     for (Column column : table.columns()) {
-      if (!column.is(Column.Mark.DRAWS_VALUE) && !column.is(Column.Mark.DRAWS_ON_ZERO)) {
-        continue;
-      }
-      int at = given.indexOf(column.name());
-      if (target == null || at < 0 || target.insertRows().isEmpty()) {
+      boolean draws = column.is(Column.Mark.DRAWS_VALUE) || column.is(Column.Mark.DRAWS_ON_ZERO);
+      boolean random =
+          column.is(Column.Mark.PINNABLE) && column.type().family() == ColumnType.Family.UUID;
+      if (draws
+          && !random
+          && (target == null
+              || target.insertRows().isEmpty()
+              || Defaults.rowsThatDraw(step, column, table) > 0)) {
         return true;
-      }
-      for (List<Assignment> row : target.insertRows()) {
-        if (at >= row.size() || asksForDefault(row.get(at), column, step)) {
-          return true;
-        }
       }
     }
     return false;
   }
 
-  private static boolean asksForDefault(Assignment value, Column column, BoundStatement step) {
-    if (!column.is(Column.Mark.DRAWS_ON_ZERO)) {
-      return value.source() == Assignment.Source.DEFAULT;
-    }
-    Operand operand = value.operand();
-    return operand == null || !isNonZero(step.object(operand.slot()));
-  }
-
-  private static boolean isNonZero(@Nullable Object value) {
-    return value instanceof Number && ((Number) value).longValue() != 0;
-  }
-
-  private TableFacts facts(TableName table) throws SQLException, Refused {
+  TableFacts facts(TableName table) throws SQLException, Refused {
     TableFacts facts = tables.get(table);
     if (facts == null) {
       facts = catalog.freshFacts(table);
@@ -132,15 +117,5 @@ final class SequenceUse {
       tables.put(table, facts);
     }
     return facts;
-  }
-
-  private static List<String> givenColumns(Target target, TableFacts table) {
-    List<String> given = new ArrayList<>(target.insertColumns());
-    for (Column column : table.columns()) {
-      if (target.insertColumns().isEmpty() && !column.is(Column.Mark.INVISIBLE)) {
-        given.add(column.name());
-      }
-    }
-    return given;
   }
 }

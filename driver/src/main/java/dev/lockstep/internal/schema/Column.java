@@ -23,6 +23,8 @@ public final class Column {
     DRAWS_VALUE,
     /** Its default reads the last value that the session drew, as {@code currval} does. */
     READS_LAST_DRAW,
+    /** Its default is a counter, a random value or the clock, and does nothing but give a value. */
+    PINNABLE,
     /** Given zero or null, it draws a value as well: AUTO_INCREMENT and the like. */
     DRAWS_ON_ZERO,
     /** The server changes it on every update. */

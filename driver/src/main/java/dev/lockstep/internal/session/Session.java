@@ -122,7 +122,7 @@ public final class Session {
           pipeline.begin();
           boolean committed = false;
           try {
-            replay.commit();
+            replay.commit(connection::commit);
             committed = true;
           } finally {
             pipeline.end(committed);
@@ -152,7 +152,11 @@ public final class Session {
             transaction.checkNotLost();
           }
           try {
-            connection.setAutoCommit(autoCommit);
+            if (autoCommit && !before && transaction.isOpen() && !transaction.autoCommit()) {
+              replay.commit(() -> connection.setAutoCommit(true));
+            } else {
+              connection.setAutoCommit(autoCommit);
+            }
           } catch (SQLException e) {
             pipeline.end(false);
             throw e;

@@ -169,6 +169,13 @@ public final class Shape {
     return target;
   }
 
+  /** Reads the text again. Its slots are numbered as the statement's were. */
+  Span tokens() {
+    Splitter splitter = new Splitter(text, syntax);
+    splitter.next();
+    return Span.of(splitter.tokens, syntax);
+  }
+
   int bytes() {
     return 600 + 4 * text.length() + 64 * tokenCount;
   }

@@ -72,6 +72,11 @@ public final class Target {
     return limited;
   }
 
+  /** Returns whether its rows can be found by running its WHERE, if it has one, a second time. */
+  public boolean canBeFound() {
+    return !limited && (where == null || where.purity() == Purity.PURE);
+  }
+
   /** Returns whether it has IGNORE. */
   public boolean ignoresErrors() {
     return ignoresErrors;

@@ -11,6 +11,8 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code execute} call of any form. It is immutable, and holds no object of the vendor's. */
@@ -60,32 +62,48 @@ public final class Call {
       Set<Flag> flags,
       Batch batch,
       @Nullable Entry bindings) {
-    this(spec, invocation, flags, batch, bindings, List.of());
-  }
-
-  private Call(
-      StatementSpec spec,
-      Invocation invocation,
-      Set<Flag> flags,
-      Batch batch,
-      @Nullable Entry bindings,
-      List<List<Entry>> followers) {
     this.spec = spec;
     this.invocation = invocation;
     this.flags = flags;
     this.batch = batch;
     this.bindings = bindings;
-    this.followers = followers;
     sql = "";
     entries = batch.entries();
     shapes = List.copyOf(batch.shapes());
     repeatable = batch.repeatable() && (bindings == null || bindings.repeatable());
+    followers = List.of();
+  }
+
+  private Call(Call call, Invocation invocation, List<Entry> entries, List<List<Entry>> followers) {
+    Entry first = entries.get(0);
+    this.invocation = invocation;
+    this.entries = entries;
+    this.followers = followers;
+    spec = first.isPrepared() ? call.spec.withSql(first.sql()) : call.spec;
+    flags = call.flags;
+    batch = call.batch;
+    bindings = call.bindings;
+    sql = first.sql();
+    shapes =
+        entries.stream()
+            .flatMap(entry -> entry.shapes().stream())
+            .distinct()
+            .collect(Collectors.toUnmodifiableList());
+    repeatable = call.repeatable;
   }
 
   public Call withFollowers(List<List<Entry>> others) {
-    return batch == null || others.isEmpty()
-        ? this
-        : new Call(spec, invocation, flags, batch, bindings, others);
+    return others.isEmpty() ? this : new Call(this, invocation, entries, others);
+  }
+
+  /** This call with other SQL or values. A prepared statement's entries must share their text. */
+  public Call withEntries(List<Entry> others) {
+    return new Call(this, invocation, others, followers);
+  }
+
+  /** This call with something done just before or after the vendor's method. */
+  public Call around(UnaryOperator<Invocation> wrapper) {
+    return new Call(this, wrapper.apply(invocation), entries, followers);
   }
 
   public StatementSpec spec() {
@@ -112,7 +130,7 @@ public final class Call {
 
   /** How many entries the call has, known or not. */
   public int count() {
-    return batch == null ? 1 : batch.count();
+    return batch == null ? 1 : batch.known() ? entries.size() : batch.count();
   }
 
   /** Whether the call is known to be exactly one SQL statement. */

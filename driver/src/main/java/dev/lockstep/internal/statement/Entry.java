@@ -24,6 +24,10 @@ public final class Entry {
     this.values = values;
   }
 
+  public boolean isPrepared() {
+    return values != null;
+  }
+
   public String sql() {
     return sql;
   }

@@ -45,6 +45,10 @@ public final class StatementSpec {
     return new StatementSpec(opener, sql, changed, timeout);
   }
 
+  StatementSpec withSql(String text) {
+    return new StatementSpec(opener, text, options, timeout);
+  }
+
   public StatementSpec withTimeout(int seconds) {
     return new StatementSpec(opener, sql, options, seconds);
   }

@@ -13,7 +13,7 @@ public enum Refusal {
   TEMPORARY_TABLE("it used a temporary table"),
   NOT_TRANSACTIONAL("it, or a trigger, may have had an effect that a rollback does not undo"),
   UNKNOWN_TABLE("Lockstep could not read the catalog entry of a table that it wrote"),
-  GENERATED_KEY("the application had read a key that the server generated"),
+  GENERATED_KEY("the application had read a generated key that a second run could not be given"),
   EARLIER_FAILURE("an earlier statement in it had failed"),
   UNCOPYABLE_VALUE("it bound a value that cannot be copied"),
   INCOMPARABLE_VALUE("it read a value that cannot be compared"),
@@ -26,7 +26,7 @@ public enum Refusal {
   UNSEEN_START("Lockstep did not see it start"),
   TOO_LARGE("its journal outgrew lockstep.retry-memory or Lockstep's share of the heap"),
   PARTLY_COMMITTED("in autocommit, earlier statements of the call may have committed"),
-  RESULT_DIFFERED("run again, it read or changed other rows than the first time"),
+  RESULT_DIFFERED("run again, it differed from the first time"),
   REPLAY_FAILED("run again, one of its statements failed"),
   ATTEMPTS_EXHAUSTED("it deadlocked on each of lockstep.retry-attempts"),
   INTERRUPTED("the call was interrupted, cancelled, closed or timed out");

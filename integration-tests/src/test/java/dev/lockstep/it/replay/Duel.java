@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 
 /**
  * A staged deadlock that the application loses, on a table {@code item} of five rows at zero. The
@@ -45,9 +46,11 @@ final class Duel {
   static void assertRefused(Throwable failure, Refusal reason) {
     assertThat(failure).isInstanceOf(SQLException.class).matches(Deadlocks::isDeadlock);
     assertThat(failure.getClass().getName()).doesNotStartWith("dev.lockstep");
-    assertThat(failure.getSuppressed())
-        .extracting(Throwable::getMessage)
-        .containsExactly("Lockstep did not replay the transaction: " + reason.reason());
+    assertThat(failure.getSuppressed()).hasSize(1);
+    assertThat(failure.getSuppressed()[0].getMessage())
+        .matches(
+            Pattern.quote("Lockstep did not replay the transaction: " + reason.reason())
+                + (reason == Refusal.RESULT_DIFFERED ? " in the [a-z ]+ of: .+" : ""));
   }
 
   /** The application's way in, with only Replay to help it. */

@@ -11,6 +11,7 @@ import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
@@ -260,18 +261,22 @@ class HealedTest {
         "CREATE CONSTRAINT TRIGGER late AFTER INSERT ON note INITIALLY DEFERRED"
             + " FOR EACH ROW EXECUTE FUNCTION bump()");
     Connection app = duel.app();
-    duel.begin();
-    assertThat(Sql.number(app, "SELECT n FROM item WHERE id = 5")).isZero();
-    Sql.run(app, NOTE);
-    bump(app, 1);
-    duel.lose(
-        () -> {
-          app.commit();
-          return true;
-        });
+    for (Background.Work commit :
+        List.<Background.Work>of(app::commit, () -> app.setAutoCommit(true))) {
+      duel.begin();
+      assertThat(Sql.number(app, "SELECT n FROM item WHERE id = 5")).isZero();
+      Sql.run(app, NOTE);
+      bump(app, 1);
+      duel.lose(
+          () -> {
+            commit.run();
+            return true;
+          });
 
-    duel.assertRows(101, 0, 101, 0, 0);
-    assertThat(duel.notes()).containsExactly(1L);
+      duel.assertRows(101, 0, 101, 0, 0);
+      assertThat(duel.notes()).containsExactly(1L);
+    }
+    assertThat(app.getAutoCommit()).isTrue();
   }
 
   @DatabaseTest(except = DM8)

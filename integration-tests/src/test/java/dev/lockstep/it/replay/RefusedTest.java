@@ -30,6 +30,7 @@ import java.sql.SQLXML;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import javax.sql.rowset.serial.SerialBlob;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -196,7 +197,7 @@ class RefusedTest {
                   sql("SET LOCAL work_mem = '8MB'"),
                   sql(insert, "SELECT currval('keyed_id_seq')"),
                   sql(insert, "SELECT lastval()"));
-          default -> List.of(sql("SELECT @x := 1"), sql(insert, "SELECT LAST_INSERT_ID()"));
+          default -> List.of(sql("SELECT @x := 1"), sql(insert, "SELECT LAST_INSERT_ID() + 1"));
         };
     Connection app = duel.app();
     for (Step step : steps) {
@@ -302,14 +303,14 @@ class RefusedTest {
   }
 
   @DatabaseTest(except = DM8)
-  void aGeneratedKeyThatWasRead(Database db) throws Exception {
+  void theKeyOfARowThatAQueryInserted(Database db) throws Exception {
     db.run(generatedKeyTable(db));
+    // Where the keys are the rows that the statement returns, they are compared like any others.
     refusedAfter(
-        Refusal.GENERATED_KEY,
+        db.target().isInnoDb() ? Refusal.GENERATED_KEY : Refusal.RESULT_DIFFERED,
         app -> {
           try (Statement insert = app.createStatement()) {
-            insert.executeUpdate(
-                "INSERT INTO keyed (n) VALUES (1)", Statement.RETURN_GENERATED_KEYS);
+            insert.executeUpdate("INSERT INTO keyed (n) SELECT 1", Statement.RETURN_GENERATED_KEYS);
             ResultSet keys = insert.getGeneratedKeys();
             assertThat(keys.next()).isTrue();
             assertThat(keys.getInt(1)).isEqualTo(1);
@@ -318,13 +319,31 @@ class RefusedTest {
     assertThat(db.numbers("SELECT id FROM keyed")).isEmpty();
   }
 
-  @DatabaseTest({POSTGRESQL, MARIADB})
-  void aGeneratedKeyThatWasReturned(Database db) throws Exception {
-    db.run(generatedKeyTable(db));
-    refusedAfter(
-        Refusal.RESULT_DIFFERED,
-        app -> Sql.number(app, "INSERT INTO keyed (n) VALUES (1) RETURNING id"));
-    assertThat(db.numbers("SELECT id FROM keyed")).isEmpty();
+  @DatabaseTest(except = DM8)
+  void theRefusalNamesWhatDifferedAndNoValue() throws Exception {
+    Map<String, String> differences =
+        Map.of(
+            "UPDATE item SET n = 7 WHERE id = 1 AND n = 0",
+            "the count of: UPDATE item SET n = ? WHERE id = ? AND n = ?",
+            "SELECT id FROM item WHERE id = 1 AND n = 100",
+            "the plain read of: SELECT id FROM item WHERE id = ? AND n = ?",
+            "SELECT id FROM item WHERE id = 1 AND n = 100 FOR UPDATE",
+            "the locking read of: SELECT id FROM item WHERE id = ? AND n = ? FOR UPDATE");
+    Connection app = duel.app();
+    for (Map.Entry<String, String> difference : differences.entrySet()) {
+      duel.begin();
+      try (Statement statement = app.createStatement()) {
+        assertThat(statement.execute(difference.getKey()) && statement.getResultSet().next())
+            .isFalse();
+        statement.getUpdateCount();
+      }
+      bump(app, 1);
+      Throwable failure = duel.loseAndFail(app);
+      assertRefused(failure, Refusal.RESULT_DIFFERED);
+      assertThat(failure.getSuppressed()[0]).hasMessageEndingWith(difference.getValue());
+      app.rollback();
+      duel.assertOnlyWinner();
+    }
   }
 
   @DatabaseTest(except = DM8)

@@ -25,7 +25,12 @@ public final class H2Dialect extends Dialect {
   private final boolean commitsBatchOnce;
 
   public H2Dialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
-    super(sql, server(metaData), Trait.COPIES_WHEN_SET, Trait.STATEMENTS_KEEP_SCHEMA);
+    super(
+        sql,
+        server(metaData),
+        Trait.COPIES_WHEN_SET,
+        Trait.OVERRIDES_DEFAULTS,
+        Trait.STATEMENTS_KEEP_SCHEMA);
     catalog = new H2Catalog(sql);
     commitsBatchOnce =
         metaData.getDriverMajorVersion() * 100 + metaData.getDriverMinorVersion() >= 2_03;

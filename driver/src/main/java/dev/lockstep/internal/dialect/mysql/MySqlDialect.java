@@ -6,6 +6,7 @@ import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.ExceptionChain;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.LockQueries;
+import dev.lockstep.internal.dialect.NextKey;
 import dev.lockstep.internal.dialect.RankQuery;
 import dev.lockstep.internal.dialect.ServerAddress;
 import dev.lockstep.internal.dialect.Trait;
@@ -60,6 +61,7 @@ public final class MySqlDialect extends Dialect {
   private final MySqlSession session;
   private final MySqlCatalog catalog;
   private final MySqlLocks locks;
+  private final NextKey nextKey;
   private @Nullable MySqlDriver driver;
 
   public MySqlDialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
@@ -78,6 +80,7 @@ public final class MySqlDialect extends Dialect {
         new MySqlVersion(metaData.getDatabaseProductName(), metaData.getDatabaseProductVersion());
     session = new MySqlSession(sql, version);
     catalog = new MySqlCatalog(sql, version, session, new MySqlDictionary(sql, version));
+    nextKey = new MySqlNextKey(sql, version);
     locks = new MySqlLocks(sql, version, session);
   }
 
@@ -182,6 +185,11 @@ public final class MySqlDialect extends Dialect {
   @Override
   public DeadlockLog deadlockLog() {
     return new InnoDbDeadlockLog(sql, this);
+  }
+
+  @Override
+  public NextKey nextKey() {
+    return nextKey;
   }
 
   @Override

@@ -209,6 +209,7 @@ final class PostgresCatalog implements CatalogSource {
             draft.generated(name, expression);
           } else {
             draft.markIf(row.getBoolean("is_identity"), name, Column.Mark.DRAWS_VALUE);
+            draft.markIf(row.getBoolean("is_identity"), name, Column.Mark.PINNABLE);
             draft.defaultsTo(name, expression, FIXED);
           }
           if (!row.getBoolean("readable")) {

@@ -14,9 +14,12 @@ import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.sql.Syntax;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
+import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL through pgjdbc. */
 public final class PostgresDialect extends Dialect {
@@ -36,6 +39,7 @@ public final class PostgresDialect extends Dialect {
         Trait.LOCKS_IN_QUERY_ORDER,
         Trait.ARRAYS_FOR_LISTS,
         Trait.COPIES_WHEN_SET,
+        Trait.OVERRIDES_DEFAULTS,
         Trait.LARGE_OBJECTS,
         Trait.AUTOCOMMIT_HOLDS_UPDATES,
         Trait.AUTOCOMMIT_HOLDS_UPSERTS,
@@ -145,6 +149,12 @@ public final class PostgresDialect extends Dialect {
   @Override
   public DeadlockLog deadlockLog() {
     return new PostgresDeadlockLog(sql, this);
+  }
+
+  @Override
+  public void bindPrinted(PreparedStatement statement, int index, @Nullable String value)
+      throws SQLException {
+    statement.setObject(index, value, Types.OTHER);
   }
 
   @Override

@@ -1,0 +1,19 @@
+package dev.lockstep.internal.dialect;
+
+import dev.lockstep.internal.sql.Shape;
+import java.math.BigInteger;
+import java.sql.SQLException;
+
+/** A session's means of choosing the auto-increment key that its next INSERT takes. */
+public interface NextKey {
+  /** Whether the statement only reads the key that the last INSERT took. */
+  boolean isReadBy(Shape shape);
+
+  /** Makes the next INSERT take this key for its first row, and the following ones for the rest. */
+  void set(BigInteger key) throws SQLException;
+
+  /**
+   * Makes sure that no later INSERT takes it. Throws if the connection had to be closed for that.
+   */
+  void clear() throws SQLException;
+}
