@@ -62,14 +62,14 @@ public final class Setting<T> {
           Format.COUNT,
           "0",
           Scope.BOTH,
-          "Send a batch in pieces of this many entries; 0 sends it whole.");
+          "Send a batch in chunks of this many entries; 0 sends it whole.");
   static final Setting<Boolean> ISOLATE_FAILURES =
       new Setting<>(
           "isolate-failures",
           Format.BOOLEAN,
           "false",
           Scope.BOTH,
-          "When a piece fails, run its entries one by one and keep the good ones.");
+          "When a chunk fails, run its entries one by one and keep the good ones.");
   static final Setting<Integer> RETRY_ATTEMPTS =
       new Setting<>(
           "retry-attempts",

@@ -53,7 +53,7 @@ final class Chunks {
     if (obstacle == null
         && autoCommit
         && ((!isolate && plan.tactic == Tactic.PASS) || !wrapper.invisible())) {
-      obstacle = "in autocommit, its pieces would commit one by one";
+      obstacle = "in autocommit, its chunks would commit one by one";
     }
     if (obstacle == null) {
       return new Chunks(settings.chunkSize(), isolate, false);
@@ -77,10 +77,10 @@ final class Chunks {
         || call.entries().stream().anyMatch(entry -> entry.statements().size() > 1)) {
       return "its entries are not all single writes to this table";
     } else if (!isolate && keepsKeys(transaction, call)) {
-      return "the statement keeps the generated keys of its last piece only";
+      return "the statement keeps the generated keys of its last chunk only";
     }
     return Repeatability.of(call, transaction.catalog()) != Undo.INCOMPLETE
         ? null
-        : "a piece that fails could not be undone and sent again";
+        : "a chunk that fails could not be undone and sent again";
   }
 }

@@ -52,7 +52,7 @@ final class IsolatedFailures {
       }
     }
     if (whole && failures.isEmpty()) {
-      throw new SQLException("The batch failed whole but not in pieces");
+      throw new SQLException("The batch failed whole but not in chunks");
     }
   }
 
@@ -87,7 +87,7 @@ final class IsolatedFailures {
   }
 
   private @Nullable SQLException attempt(int[] entries, boolean savepoint) throws SQLException {
-    UndoPoint undo = savepoint ? UndoPoint.set(transaction, "piece") : null;
+    UndoPoint undo = savepoint ? UndoPoint.set(transaction, "chunk") : null;
     SQLException failure = null;
     try {
       sender.send(entries, counts);

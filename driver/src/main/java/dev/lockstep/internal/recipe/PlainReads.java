@@ -5,7 +5,6 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner.RowReader;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.sql.Condition;
-import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.ResultSet;
@@ -66,8 +65,7 @@ final class PlainReads {
   /** Whether the rows of a statement can be found by running its WHERE a second time. */
   static boolean canFind(BoundStatement statement) {
     Condition where = statement.target().where();
-    return !statement.target().limited()
-        && (where == null || (where.purity() == Purity.PURE && statement.canAppend(where.sql())));
+    return statement.target().canBeFound() && (where == null || statement.canAppend(where.sql()));
   }
 
   /**

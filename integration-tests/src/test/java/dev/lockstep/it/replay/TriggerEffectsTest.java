@@ -129,7 +129,7 @@ class TriggerEffectsTest {
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
-  void norIsItWhenARecipeUndoesAPiece(Database db) throws Exception {
+  void norIsItWhenARecipeUndoesAChunk(Database db) throws Exception {
     keepOnBump(db);
     for (Database account : accounts(db)) {
       for (String recipe : List.of("chunk-size=2", "isolate-failures=true")) {
