@@ -42,6 +42,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-tx</artifactId>
+      <version>5.3.31</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <!-- The line that Boot 2.7 brings. -->
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>

@@ -7,9 +7,11 @@ open module dev.lockstep {
   requires java.management;
   requires static micrometer.core;
   requires static org.slf4j;
+  requires static spring.aop;
   requires static spring.beans;
   requires static spring.context;
   requires static spring.core;
+  requires static spring.tx;
 
   exports dev.lockstep;
 

@@ -1,6 +1,8 @@
 package dev.lockstep.spring;
 
+import dev.lockstep.internal.config.MethodPattern;
 import java.util.Map;
+import java.util.Set;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -8,12 +10,15 @@ import org.springframework.core.env.MapPropertySource;
 import org.springframework.util.ClassUtils;
 
 /**
- * Tells Boot what it cannot work out from a {@code jdbc:lockstep:} URL, and gives it the meters.
- * This is an initializer because that is the one hook with the same name in Boot 2.7, 3 and 4.
+ * Tells Boot what it cannot work out from a {@code jdbc:lockstep:} URL, gives it the meters, and
+ * sets up {@code lockstep.rerun}. This is an initializer because that is the one hook with the same
+ * name in Boot 2.7, 3 and 4.
  */
 public final class DriverInitializer
     implements ApplicationContextInitializer<ConfigurableApplicationContext> {
   private static final String MICROMETER = "io.micrometer.core.instrument.binder.MeterBinder";
+  private static final String TRANSACTIONS = "org.springframework.transaction.TransactionManager";
+  private static final String PROXIES = "org.springframework.aop.Advisor";
 
   /** Called by Boot. */
   public DriverInitializer() {}
@@ -25,10 +30,20 @@ public final class DriverInitializer
         beans -> {
           addProperties(context.getEnvironment());
           MisplacedSettings.warn(context.getEnvironment());
-          if (ClassUtils.isPresent(MICROMETER, DriverInitializer.class.getClassLoader())) {
+          if (isPresent(MICROMETER)) {
             Meters.addTo(beans);
           }
+          if (isPresent(TRANSACTIONS) && isPresent(PROXIES)) {
+            Set<MethodPattern> rerun = RerunPatterns.find(context.getEnvironment());
+            if (!rerun.isEmpty()) {
+              RerunPostProcessor.addTo(context, rerun);
+            }
+          }
         });
+  }
+
+  private static boolean isPresent(String className) {
+    return ClassUtils.isPresent(className, DriverInitializer.class.getClassLoader());
   }
 
   private static void addProperties(ConfigurableEnvironment environment) {

@@ -49,6 +49,12 @@ final class Format<T> {
               + " such as order_state(order_id); or none",
           List.of(),
           text -> Optional.of(text).filter(Parent::isValid));
+  static final Format<List<MethodPattern>> METHODS =
+      new Format<>(
+          "the full names of packages, classes or methods, with commas between and no brackets, such as"
+              + " com.shop.billing,com.shop.Checkout.pay; after the first dot, * stands for any part of one name",
+          List.of(),
+          MethodPattern::parseAll);
   static final Format<String> PATH = new Format<>("the path of a file", List.of(), Optional::of);
 
   private final String expected;

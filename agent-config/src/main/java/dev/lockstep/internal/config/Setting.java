@@ -70,20 +70,27 @@ public final class Setting<T> {
           "false",
           Scope.BOTH,
           "When a chunk fails, run its entries one by one and keep the good ones.");
+  static final Setting<List<MethodPattern>> RERUN =
+      new Setting<>(
+          "rerun",
+          Format.METHODS,
+          "",
+          Scope.GLOBAL,
+          "Spring @Transactional methods, classes or packages that are safe to call again after a deadlock.");
   static final Setting<Integer> RETRY_ATTEMPTS =
       new Setting<>(
           "retry-attempts",
           Format.COUNT,
           "10",
           Scope.GLOBAL,
-          "How many times to replay before the deadlock reaches the application.");
+          "How many times to replay, or to rerun, before the deadlock reaches the application.");
   static final Setting<Duration> RETRY_BACKOFF =
       new Setting<>(
           "retry-backoff",
           Format.DURATION,
           "20ms",
           Scope.GLOBAL,
-          "The pause before the first replay. It doubles, with jitter, to at most 1 s.");
+          "The pause before the first replay or rerun. It doubles, with jitter, to at most 1 s.");
   static final Setting<Long> RETRY_MEMORY =
       new Setting<>(
           "retry-memory",
@@ -119,6 +126,7 @@ public final class Setting<T> {
           RESOLVE_KEYS,
           CHUNK_SIZE,
           ISOLATE_FAILURES,
+          RERUN,
           RETRY_ATTEMPTS,
           RETRY_BACKOFF,
           RETRY_MEMORY,

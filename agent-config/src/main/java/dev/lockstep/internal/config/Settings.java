@@ -8,10 +8,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting in force for a connection. Immutable; equal when the same values were given. */
 public final class Settings {
+  private static final long MAX_PAUSE = Duration.ofSeconds(1).toNanos();
+
   private final Map<Setting<?>, String> global = new HashMap<>();
   private final Map<String, Map<Setting<?>, String>> perTable = new HashMap<>();
   private final Map<String, TableSettings> overrides = new HashMap<>();
@@ -22,6 +25,7 @@ public final class Settings {
   private final TableSettings defaults;
   private final boolean enabled;
   private final boolean hasRecipes;
+  private final List<MethodPattern> rerun;
   private final int retryAttempts;
   private final Duration retryBackoff;
   private final long retryMemory;
@@ -40,6 +44,7 @@ public final class Settings {
     enabled = defaults.enabled() || overrides.values().stream().anyMatch(TableSettings::enabled);
     hasRecipes =
         defaults.hasRecipe() || overrides.values().stream().anyMatch(TableSettings::hasRecipe);
+    rerun = Setting.RERUN.valueIn(global);
     retryAttempts = Setting.RETRY_ATTEMPTS.valueIn(global);
     retryBackoff = Setting.RETRY_BACKOFF.valueIn(global);
     retryMemory = Setting.RETRY_MEMORY.valueIn(global);
@@ -103,12 +108,24 @@ public final class Settings {
     return hasRecipes;
   }
 
+  /** The methods that may be called again. */
+  public List<MethodPattern> rerun() {
+    return rerun;
+  }
+
   public int retryAttempts() {
     return retryAttempts;
   }
 
   public Duration retryBackoff() {
     return retryBackoff;
+  }
+
+  /** Draws the pause before a replay or a rerun, of which the first has the number 1. */
+  public long retryPauseNanos(int attempt) {
+    double doubled = Math.scalb((double) retryBackoff.toNanos(), attempt - 1);
+    return (long)
+        (Math.min(doubled, (double) MAX_PAUSE) * ThreadLocalRandom.current().nextDouble(0.5, 1));
   }
 
   /** In bytes. */

@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
   private static Settings load(String... lines) throws SettingsException {
@@ -41,6 +42,66 @@ class SettingsTest {
     assertThat(settings.retryBackoff()).isEqualTo(Duration.ofMillis(20));
     assertThat(settings.retryMemory()).isEqualTo(16 * 1024 * 1024);
     assertThat(settings.gateWait()).isEqualTo(Duration.ofSeconds(30));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "com.shop, com.shop.billing.Till.pay, true",
+    "com.shop, com.shopping.Till.pay, false",
+    "com.shop.Till, com.shop.Till.pay, true",
+    "com.shop.Till, com.shop.Tills.pay, false",
+    "com.shop.Till.pay, com.shop.Till.pay, true",
+    "com.shop.Till.pay, com.shop.Till.payAll, false",
+    "com.shop.till, com.shop.Till.pay, false",
+    "com.shop.Till.pay*, com.shop.Till.payAll, true",
+    "com.shop.*Service, com.shop.OrderService.pay, true",
+    "com.shop.*Service, com.shop.mail.MailService.send, false",
+    "com.shop.Till.Drawer, com.shop.Till$Drawer.open, true",
+    "com.shop.Till$Drawer, com.shop.Till$Drawer.open, true",
+    "'org.other , com.商店', com.商店.Till.pay, true"
+  })
+  void rerunNamesPackagesClassesAndMethods(String patterns, String method, boolean named)
+      throws SettingsException {
+    assertThat(load("rerun=" + patterns).rerun().stream().anyMatch(each -> each.matches(method)))
+        .isEqualTo(named);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "*",
+        "*.Till",
+        "com..Till",
+        "com.",
+        "com.**",
+        "a.B#pay",
+        "a.B.pay()",
+        "a.B a.C",
+        "a.B,",
+        "a/B",
+        "true",
+        "FALSE"
+      })
+  void rerunRefusesWhatIsNotAName(String patterns) {
+    assertThatThrownBy(() -> load("rerun=" + patterns))
+        .hasMessageContainingAll(
+            "Bad value for lockstep.rerun in the URL", "com.shop.Checkout.pay");
+  }
+
+  @Test
+  void rerunIsOffByDefaultAndCanBeEmptied() throws SettingsException {
+    assertThat(load().rerun()).isEmpty();
+    assertThat(
+            Settings.load(Map.of("lockstep.rerun", "com.shop"), Map.of("lockstep.rerun", ""))
+                .rerun())
+        .isEmpty();
+  }
+
+  @Test
+  void thePauseDoublesUpToASecond() throws SettingsException {
+    assertThat(load().retryPauseNanos(1)).isBetween(10_000_000L, 20_000_000L);
+    assertThat(load().retryPauseNanos(3)).isBetween(40_000_000L, 80_000_000L);
+    assertThat(load().retryPauseNanos(5000)).isBetween(500_000_000L, 1_000_000_000L);
   }
 
   @Test

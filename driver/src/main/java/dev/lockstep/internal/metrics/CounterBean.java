@@ -51,6 +51,7 @@ final class CounterBean implements DynamicMBean {
     byLabel("RecipesSkipped", Metric.RECIPES_SKIPPED);
     count("Deadlocks", Metric.DEADLOCKS);
     count("DeadlocksHealed", Metric.HEALED);
+    count("DeadlocksRerun", Metric.RERUN);
     count("DeadlocksSurfaced", Metric.SURFACED);
     byLabel("SurfacedByReason", Metric.SURFACED);
     count("LockTimeouts", Metric.LOCK_TIMEOUTS);

@@ -8,6 +8,7 @@ public enum Metric {
   RECIPES_SKIPPED("recipes.skipped", Kind.COUNT, "recipe", "Calls that ran without their recipe"),
   DEADLOCKS("deadlocks", Kind.COUNT, "", "Calls that lost a deadlock"),
   HEALED("deadlocks.healed", Kind.COUNT, "", "Deadlocks that a replay healed"),
+  RERUN("deadlocks.rerun", Kind.COUNT, "", "Deadlocks after which a method was called again"),
   SURFACED("deadlocks.surfaced", Kind.COUNT, "reason", "Deadlocks that reached the application"),
   LOCK_TIMEOUTS("lock.timeouts", Kind.COUNT, "", "Calls that gave up waiting for a lock"),
   GATES_CLOSED("gates.closed", Kind.LEVEL, "", "Automatic gates that are closed now"),

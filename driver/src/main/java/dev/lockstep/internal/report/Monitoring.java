@@ -2,6 +2,7 @@ package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.metrics.Metrics;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.transaction.Listener;
@@ -13,7 +14,8 @@ public final class Monitoring {
   /** Returns the listener of one connection. Sends no query. */
   public static Listener observe(QueryRunner sql, Dialect dialect, Settings settings) {
     Metrics.SHARED.publish();
-    return new GuardedListener(new Reporter(dialect, settings, Metrics.SHARED));
+    Faults.guard(() -> Rerunners.warnOfUnwatched(settings));
+    return new GuardedListener(new Reporter(sql, dialect, settings, Metrics.SHARED));
   }
 
   /** Unregisters the MBeans for good, so that the JVM holds nothing of this copy of Lockstep. */

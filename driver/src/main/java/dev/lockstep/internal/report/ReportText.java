@@ -46,6 +46,16 @@ final class ReportText {
     return "Deadlock" + on(table) + " reached the application.\n  Lockstep " + outcome;
   }
 
+  static String rerun(@Nullable String table, Refusal refusal, String method) {
+    String outcome = "called " + method + " again, and its caller did not see this deadlock.";
+    String why = "\n  It did not replay the transaction: " + refusal.reason() + ".";
+    return "Deadlock" + on(table) + " led to a rerun.\n  Lockstep " + outcome + why;
+  }
+
+  static String notRerun(String method, String reason) {
+    return "\n  It did not call " + method + " again: " + reason + ".";
+  }
+
   static String timedOut(@Nullable String table) {
     return "Lock wait timeout"
         + on(table)

@@ -9,9 +9,12 @@ import dev.lockstep.internal.contention.LockOrders;
 import dev.lockstep.internal.contention.LockSequence;
 import dev.lockstep.internal.contention.StatementSummary;
 import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.metrics.Metrics;
+import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
@@ -21,6 +24,7 @@ import dev.lockstep.internal.transaction.Tactic;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class Reporter implements Listener {
   private static final Log log = Log.of("report");
 
+  private final QueryRunner sql;
+  private final Dialect dialect;
   private final Settings settings;
   private final Metrics metrics;
   private final String server;
@@ -54,7 +60,15 @@ final class Reporter implements Listener {
 
   private @Nullable Incident incident;
 
-  Reporter(Dialect dialect, Settings settings, Metrics metrics) {
+  private @Nullable SQLException deadlock;
+  private boolean deadlockInCommit;
+
+  /** This transaction's last deadlock, if a method may be called again for it. */
+  private @Nullable UnhealedDeadlock claimed;
+
+  Reporter(QueryRunner sql, Dialect dialect, Settings settings, Metrics metrics) {
+    this.sql = sql;
+    this.dialect = dialect;
     this.settings = settings;
     this.metrics = metrics;
     server = dialect.server();
@@ -102,6 +116,10 @@ final class Reporter implements Listener {
 
   @Override
   public void ended() {
+    if (claimed != null) {
+      claimed.transactionEnded();
+      claimed = null;
+    }
     LockSequence finished = sequence;
     sequence = null;
     open = false;
@@ -147,6 +165,8 @@ final class Reporter implements Listener {
   @Override
   public void deadlocked(@Nullable Call call, SQLException exception) {
     incident = null;
+    deadlock = exception;
+    deadlockInCommit = call == null;
     FailedCall failed = new FailedCall(call, exception, sequence, callBegan);
     deadlockTable = failed.table;
     metrics.add(Metric.DEADLOCKS, failed.table, "", 1);
@@ -173,21 +193,45 @@ final class Reporter implements Listener {
   @Override
   public void healed(int attempts) {
     metrics.add(Metric.HEALED, deadlockTable, "", 1);
-    conclude("replayed", false, ReportText.replayed(deadlockTable, attempts));
+    if (incident != null) {
+      incident.ended("replayed", false, ReportText.replayed(deadlockTable, attempts), metrics);
+    }
+    forgetDeadlock();
   }
 
   @Override
   public void surfaced(Refusal refusal) {
-    metrics.add(Metric.SURFACED, deadlockTable, label(refusal), 1);
-    conclude(refusal.name(), true, ReportText.surfaced(deadlockTable, refusal));
+    boolean undidCommit =
+        deadlockInCommit && dialect.undoneBy(Failure.DEADLOCK) != Undone.STATEMENT;
+    UnhealedDeadlock unhealed =
+        new UnhealedDeadlock(
+            Objects.requireNonNull(deadlock),
+            refusal,
+            settings,
+            undidCommit,
+            deadlockTable,
+            metrics,
+            incident);
+    forgetDeadlock();
+    if (!settings.rerun().isEmpty() && isInTransaction() && Rerunners.offer(unhealed)) {
+      claimed = unhealed;
+    } else {
+      unhealed.surfaced("");
+    }
   }
 
-  private void conclude(String outcome, boolean warning, String headline) {
-    deadlockLog.deadlockOver();
-    if (incident != null) {
-      incident.ended(outcome, warning, headline, metrics);
-      incident = null;
+  private boolean isInTransaction() {
+    try {
+      return !sql.connection().getAutoCommit();
+    } catch (SQLException closed) {
+      return false;
     }
+  }
+
+  private void forgetDeadlock() {
+    deadlock = null;
+    incident = null;
+    deadlockLog.deadlockOver();
   }
 
   @Override

@@ -64,7 +64,33 @@ class FatJarTest {
       assertThat(Path.of(druid + ".out")).hasContent("DruidDataSourceWrapper on Lockstep");
       assertThat(log).containsPattern("dev.lockstep.order.*sort").doesNotContain("ERROR");
       assertThat(db.numbers("SELECT stock FROM product")).containsExactly(3L, 3L);
+
+      assertRerun(jar, db, noDruid);
     }
+  }
+
+  /** The setting comes once in the URL and once among the pool's properties. */
+  private void assertRerun(Path jar, Database db, Map.Entry<String, String> noDruid)
+      throws Exception {
+    String named = "shop.Crossing.add,shop.Products.save";
+    Map.Entry<String, String> throughJdbc = Map.entry("shop.crossing", "jdbc");
+    Map.Entry<String, String> vendorUrl = Map.entry("spring.datasource.url", db.vendorUrl());
+    Map.Entry<String, String> inPool =
+        Map.entry("spring.datasource.hikari.data-source-properties.lockstep.rerun", named);
+    Path vendor = configure("vendor", db, Map.ofEntries(noDruid, throughJdbc, vendorUrl));
+    Path jdbc = configure("jdbc", db.withSettings("rerun=" + named), Map.ofEntries(throughJdbc));
+    Path jpa =
+        configure("jpa", db, Map.ofEntries(noDruid, inPool, Map.entry("shop.crossing", "jpa")));
+
+    String log = run(Jvm.JAVA, QUICK_START, "-jar", jar, vendor, jdbc, jpa);
+
+    assertThat(Path.of(vendor + ".out")).hasContent("JdbcTransactionManager lost 1");
+    assertThat(Path.of(jdbc + ".out")).hasContent("JdbcTransactionManager lost 0");
+    assertThat(Path.of(jpa + ".out")).hasContent("JpaTransactionManager lost 0");
+    assertThat(log)
+        .contains("Lockstep called shop.Crossing.add again")
+        .doesNotContain("reached the application", "no effect");
+    assertThat(db.numbers("SELECT stock FROM product")).containsExactlyInAnyOrder(5L, 6L);
   }
 
   private Path build(String boot, String druidStarter) throws Exception {

@@ -22,6 +22,8 @@ public interface MetricsMXBean {
 
   long getDeadlocksHealed();
 
+  long getDeadlocksRerun();
+
   long getDeadlocksSurfaced();
 
   Map<String, Long> getSurfacedByReason();
