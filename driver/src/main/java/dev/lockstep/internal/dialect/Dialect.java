@@ -6,6 +6,7 @@ import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Syntax;
+import dev.lockstep.internal.sql.TableName;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -55,8 +56,22 @@ public abstract class Dialect {
 
   public abstract CatalogSource catalog();
 
-  /** Classifies an exception, through its causes and next exceptions. */
+  /**
+   * Classifies an exception, through its causes and next exceptions. Call it before sending
+   * anything else: the first time, it may ask the server what an ambiguous code meant.
+   */
   public abstract Failure classify(SQLException exception);
+
+  /** Notes that a call which locks these tables starts, for classifying its failure. */
+  public void callStarts(List<TableName> locked) {}
+
+  /**
+   * Notes that the transaction proved lost after a failure that seemed ordinary. Returns whether
+   * that shows the failure to be a deadlock, as which it is then classified.
+   */
+  public boolean confirmsDeadlock(SQLException failure) {
+    return false;
+  }
 
   public final Undone undoneBy(Failure failure) {
     if (has(Trait.FAILURE_ABORTS)) {

@@ -20,6 +20,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import org.h2.engine.SysProperties;
 import org.h2.tools.Server;
@@ -60,6 +61,35 @@ class FailureTest {
         List.of(
             "disablePipeline", "useBulkStmts", "useServerPrepStmts", "rewriteBatchedStatements")) {
       assertDeadlock(db.withOptions(mode + "=true"), FailureTest::bumpInBatch);
+    }
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void aDeadlockInAForeignKeyCheckATriggerASortOrAnIgnoringWrite(Database db) throws Exception {
+    db.run(
+        "CREATE TABLE line (item INT, FOREIGN KEY (item) REFERENCES item (id))",
+        "CREATE TABLE note (n INT)");
+    List<String> closers =
+        new ArrayList<>(
+            List.of(
+                "INSERT INTO line VALUES (1)",
+                "INSERT INTO note VALUES (1)",
+                "SELECT id FROM item ORDER BY n FOR UPDATE"));
+    if (db.target().isInnoDb()) {
+      db.run("CREATE TRIGGER noted AFTER INSERT ON note FOR EACH ROW " + BUMP + 1);
+      closers.addAll(
+          List.of(
+              "INSERT IGNORE INTO line VALUES (1)",
+              "UPDATE IGNORE item SET n = 0 ORDER BY n LIMIT 1",
+              "DELETE IGNORE FROM item WHERE id = 1"));
+    } else {
+      db.run(
+          "CREATE FUNCTION bump() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN %s1; RETURN NEW; END'"
+              .formatted(BUMP),
+          "CREATE TRIGGER noted AFTER INSERT ON note FOR EACH ROW EXECUTE FUNCTION bump()");
+    }
+    for (String closer : closers) {
+      assertDeadlock(db, victim -> victim.run(closer));
     }
   }
 
@@ -175,7 +205,8 @@ class FailureTest {
     Connection winner = db.vendorTransaction();
     Session victim = Session.on(loser);
     db.favour(winner);
-    Sql.run(winner, BUMP + 1);
+    // On PostgreSQL a foreign key's check does not wait for the update alone.
+    Sql.run(winner, BUMP + 1, "SELECT n FROM item WHERE id = 1 FOR UPDATE");
     victim.run(BUMP + 2);
     Background<Boolean> waiting =
         Background.run(

@@ -14,6 +14,7 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.sql.Syntax;
+import dev.lockstep.internal.sql.TableName;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -58,6 +59,7 @@ public final class MySqlDialect extends Dialect {
 
   private final String driverName;
   private final MySqlVersion version;
+  private final AutoIncrementFailures autoIncrement;
   private final MySqlSession session;
   private final MySqlCatalog catalog;
   private final MySqlLocks locks;
@@ -78,6 +80,7 @@ public final class MySqlDialect extends Dialect {
     driverName = metaData.getDriverName();
     version =
         new MySqlVersion(metaData.getDatabaseProductName(), metaData.getDatabaseProductVersion());
+    autoIncrement = new AutoIncrementFailures(sql);
     session = new MySqlSession(sql, version);
     catalog = new MySqlCatalog(sql, version, session, new MySqlDictionary(sql, version));
     nextKey = new MySqlNextKey(sql, version);
@@ -103,7 +106,23 @@ public final class MySqlDialect extends Dialect {
 
   @Override
   public Failure classify(SQLException exception) {
-    return ExceptionChain.classify(exception, MySqlDialect::meaning);
+    return ExceptionChain.classify(
+        exception, link -> isAmbiguous(link) ? autoIncrement.meaning(link) : meaning(link));
+  }
+
+  @Override
+  public void callStarts(List<TableName> locked) {
+    autoIncrement.callStarts(locked);
+  }
+
+  @Override
+  public boolean confirmsDeadlock(SQLException failure) {
+    return isAmbiguous(failure) && autoIncrement.rolledBack(failure);
+  }
+
+  /** MySQL reports a lost wait for the AUTO-INC lock as it does any other. */
+  private boolean isAmbiguous(SQLException failure) {
+    return failure.getErrorCode() == AutoIncrementFailures.CODE && version.isMariaDb();
   }
 
   /** Goes by the code, since Connector/J gives a lock wait timeout a deadlock's SQLState. */
@@ -178,8 +197,9 @@ public final class MySqlDialect extends Dialect {
   @Override
   public boolean undidAll(boolean byDeadlock) throws SQLException {
     List<Integer> codes = sql.show("SHOW WARNINGS", row -> row.getInt(2));
+    boolean ofDeadlock = codes.contains(DEADLOCK) || codes.contains(AutoIncrementFailures.CODE);
     return !codes.contains(INCOMPLETE_ROLLBACK)
-        && (!byDeadlock || (codes.contains(DEADLOCK) && codes.size() < FULL_WARNINGS));
+        && (!byDeadlock || (ofDeadlock && codes.size() < FULL_WARNINGS));
   }
 
   @Override
