@@ -74,6 +74,12 @@ final class Audit {
     require(
         db.number("SELECT COUNT(*) FROM sink WHERE n <> 1") == 0,
         "an autocommit write was doubled");
+    List<String> shown =
+        db.strings("SELECT ticket, job FROM ledger WHERE ticket <> 0 ORDER BY job");
+    require(!shown.isEmpty(), "no job with a generated key committed");
+    require(
+        shown.equals(db.strings("SELECT id, job FROM ticket ORDER BY job")),
+        "the tickets differ from the keys that their jobs were shown");
     require(slowestMillis < Worker.HUNG.toMillis(), "a job hung");
     for (Job.Shape shape : Job.Shape.values()) {
       require(

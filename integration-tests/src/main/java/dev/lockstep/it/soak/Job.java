@@ -1,5 +1,6 @@
 package dev.lockstep.it.soak;
 
+import dev.lockstep.it.support.GeneratedKeys;
 import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -55,8 +56,19 @@ record Job(long number, Shape shape, String table, List<Integer> ids) {
         random.ints(first, first + span).distinct().limit(ROWS_PER_JOB).boxed().toList());
   }
 
+  /**
+   * Whether it starts by inserting a ticket, and enters the ticket's generated key in the ledger.
+   */
+  boolean hasTicket() {
+    return number % 3 == 0 && shape != Shape.AUTOCOMMIT_SINK;
+  }
+
   /** Runs the statements; the caller commits. */
   void run(Connection connection, boolean postgres) throws SQLException {
+    long ticket =
+        hasTicket()
+            ? GeneratedKeys.insert(connection, "INSERT INTO ticket (job) VALUES (?)", number)
+            : 0;
     String increment = "UPDATE " + table + " SET n = n + 1 WHERE id = ?";
     switch (shape) {
       case BATCH -> Sql.batch(connection, increment, entries(1));
@@ -106,7 +118,7 @@ record Job(long number, Shape shape, String table, List<Integer> ids) {
         }
       }
     }
-    Sql.update(connection, "INSERT INTO ledger (job) VALUES (?)", number);
+    Sql.update(connection, "INSERT INTO ledger (job, ticket) VALUES (?, ?)", number, ticket);
   }
 
   private void oneRow(Connection connection, String increment, int id) throws SQLException {

@@ -2,6 +2,7 @@ package dev.lockstep.it.soak;
 
 import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.GeneratedKeys;
 import dev.lockstep.it.support.Jvm;
 import dev.lockstep.it.support.Target;
 import java.io.IOException;
@@ -160,7 +161,8 @@ public final class Soak {
 
   private void createTables() throws SQLException {
     db.run(
-        "CREATE TABLE ledger (job BIGINT PRIMARY KEY)",
+        "CREATE TABLE ledger (job BIGINT PRIMARY KEY, ticket BIGINT)",
+        "CREATE TABLE ticket (id " + GeneratedKeys.column(db) + ", job BIGINT)",
         "CREATE TABLE sink (job BIGINT, id INT, n INT, PRIMARY KEY (job, id))",
         "CREATE TABLE parent (id INT PRIMARY KEY)",
         // Every third parent has no row.

@@ -9,11 +9,13 @@ import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
+import dev.lockstep.it.support.GeneratedKeys;
 import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,14 +25,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Random transfers on a few accounts, with connections killed at random. The ledger has no key, so
- * that a transfer applied twice would show. Choose another seed with {@code -Dit.seed}.
+ * Random transfers on a few accounts, with connections killed at random. The ledger's only key is
+ * generated, so that a transfer applied twice would show, and each posting refers to it. Choose
+ * another seed with {@code -Dit.seed}.
  */
 class BankTest {
   private static final long SEED = Long.getLong("it.seed", 1);
   private static final int TRANSFERS = Integer.getInteger("it.transfers", 40);
   private static final int THREADS = 6;
   private static final int ACCOUNTS = 8;
+  private static final String ENTER =
+      "INSERT INTO ledger (id, payer, payee, amount) VALUES (?, ?, ?, ?)";
+  private static final String POST = "INSERT INTO posting VALUES (?, ?)";
   private static final String ADD =
       "UPDATE account SET balance = balance + ?, version = version + 1 WHERE id = ?";
   private static final String SET =
@@ -38,13 +44,16 @@ class BankTest {
 
   private final Set<Long> acknowledged = ConcurrentHashMap.newKeySet();
   private final Set<Long> inDoubt = ConcurrentHashMap.newKeySet();
+  private final Map<Long, Long> keysShown = new ConcurrentHashMap<>();
   private final List<Background<Boolean>> kills = new CopyOnWriteArrayList<>();
 
   @DatabaseTest(except = DM8)
   void moneyIsConservedAndEachAcknowledgedTransferIsAppliedOnce(Database db) throws Exception {
     db.run(
         "CREATE TABLE account (id INT PRIMARY KEY, balance BIGINT, version BIGINT)",
-        "CREATE TABLE ledger (id BIGINT, payer INT, payee INT, amount INT)",
+        "CREATE TABLE ledger (serial_no %s, id BIGINT, payer INT, payee INT, amount INT)"
+            .formatted(GeneratedKeys.column(db)),
+        "CREATE TABLE posting (serial_no BIGINT, id BIGINT)",
         IntStream.range(0, ACCOUNTS)
             .mapToObj(id -> "(" + id + ", 0, 0)")
             .collect(Collectors.joining(", ", "INSERT INTO account VALUES ", "")));
@@ -68,6 +77,12 @@ class BankTest {
                 "SELECT (SELECT COALESCE(SUM(amount), 0) FROM ledger WHERE payee = a.id)"
                     + " - (SELECT COALESCE(SUM(amount), 0) FROM ledger WHERE payer = a.id)"
                     + " FROM account a ORDER BY a.id"));
+    List<String> shown = ledger.stream().map(id -> id + "|" + keysShown.get(id)).toList();
+    assertThat(db.strings("SELECT id, serial_no FROM ledger"))
+        .containsExactlyInAnyOrderElementsOf(shown);
+    assertThat(db.strings("SELECT id, serial_no FROM posting"))
+        .hasSize(2 * shown.size())
+        .hasSameElementsAs(shown);
     assertThat(kills).isNotEmpty();
     assertThat(acknowledged).hasSizeGreaterThan(THREADS * TRANSFERS / 4);
   }
@@ -111,7 +126,9 @@ class BankTest {
     int payer = random.nextInt(ACCOUNTS);
     int payee = (payer + 1 + random.nextInt(ACCOUNTS - 1)) % ACCOUNTS;
     int amount = 1 + random.nextInt(100);
-    Sql.update(connection, "INSERT INTO ledger VALUES (?, ?, ?, ?)", id, payer, payee, amount);
+    long key = GeneratedKeys.insert(connection, ENTER, id, payer, payee, amount);
+    keysShown.put(id, key);
+    Sql.update(connection, POST, key, id);
     boolean whole = move(connection, payer, -amount, random);
     if (doomed) {
       kill(db, db.sessionId(connection), random.nextInt(10_000_000));
@@ -121,6 +138,7 @@ class BankTest {
       connection.rollback();
       return;
     }
+    Sql.update(connection, POST, key, id);
     if (doomed) {
       inDoubt.add(id);
     }
