@@ -11,6 +11,7 @@ final class CallSite {
   private static final List<String> FRAMEWORKS =
       List.of(
           WRAPPERS,
+          "dev.lockstep.spring.",
           "java.",
           "javax.",
           "jakarta.",

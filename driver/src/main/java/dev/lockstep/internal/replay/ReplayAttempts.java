@@ -17,8 +17,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * the journal for real.
  */
 final class ReplayAttempts {
-  private static final long MAX_BACKOFF = TimeUnit.SECONDS.toNanos(1);
 
   private final Transaction transaction;
   private final Settings settings;
@@ -90,7 +87,7 @@ final class ReplayAttempts {
     if (hiddenWrites && !transaction.guard().deadlockUndidAll()) {
       throw new Refused(Refusal.NOT_TRANSACTIONAL);
     }
-    transaction.sql().deadline().sleep(backoff(attempt), Replayer.ACTIVITY);
+    transaction.sql().deadline().sleep(settings.retryPauseNanos(attempt), Replayer.ACTIVITY);
     if (!journal.items().isEmpty()) {
       waitOutWinner();
     }
@@ -126,12 +123,6 @@ final class ReplayAttempts {
     for (Journal.Item item : journal.preamble()) {
       item.replay(repeater);
     }
-  }
-
-  private long backoff(int attempt) {
-    double doubled = Math.scalb((double) settings.retryBackoff().toNanos(), attempt - 1);
-    return (long)
-        (Math.min(doubled, (double) MAX_BACKOFF) * ThreadLocalRandom.current().nextDouble(0.5, 1));
   }
 
   /**

@@ -225,7 +225,7 @@ final class Replayer {
   private void surface(SQLException deadlock, Refused refused) {
     journal.refuse(Refusal.EARLIER_FAILURE);
     deadlock.addSuppressed(refused);
-    listener.surfaced(refused.refusal);
+    listener.surfaced(refused.refusal, refused.reason);
   }
 
   /** Leaves the transaction as the vendor's deadlock would have, as far as that can be done. */

@@ -58,8 +58,8 @@ final class GuardedListener implements Listener {
   }
 
   @Override
-  public void surfaced(Refusal refusal) {
-    Faults.guard(() -> reporter.surfaced(refusal));
+  public void surfaced(Refusal refusal, String reason) {
+    Faults.guard(() -> reporter.surfaced(refusal, reason));
   }
 
   @Override

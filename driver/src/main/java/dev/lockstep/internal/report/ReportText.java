@@ -12,7 +12,6 @@ import dev.lockstep.internal.log.LogText;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Value;
-import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Tactic;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,14 +40,14 @@ final class ReportText {
     return "Deadlock" + on(table) + " was healed.\n  Lockstep " + outcome;
   }
 
-  static String surfaced(@Nullable String table, Refusal refusal) {
-    String outcome = "did not replay the transaction: " + refusal.reason() + ".";
+  static String surfaced(@Nullable String table, String reason) {
+    String outcome = "did not replay the transaction: " + reason + ".";
     return "Deadlock" + on(table) + " reached the application.\n  Lockstep " + outcome;
   }
 
-  static String rerun(@Nullable String table, Refusal refusal, String method) {
+  static String rerun(@Nullable String table, String reason, String method) {
     String outcome = "called " + method + " again, and its caller did not see this deadlock.";
-    String why = "\n  It did not replay the transaction: " + refusal.reason() + ".";
+    String why = "\n  It did not replay the transaction: " + reason + ".";
     return "Deadlock" + on(table) + " led to a rerun.\n  Lockstep " + outcome + why;
   }
 

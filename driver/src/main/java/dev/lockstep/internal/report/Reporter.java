@@ -200,13 +200,14 @@ final class Reporter implements Listener {
   }
 
   @Override
-  public void surfaced(Refusal refusal) {
+  public void surfaced(Refusal refusal, String reason) {
     boolean undidCommit =
         deadlockInCommit && dialect.undoneBy(Failure.DEADLOCK) != Undone.STATEMENT;
     UnhealedDeadlock unhealed =
         new UnhealedDeadlock(
             Objects.requireNonNull(deadlock),
             refusal,
+            reason,
             settings,
             undidCommit,
             deadlockTable,

@@ -22,6 +22,7 @@ public final class UnhealedDeadlock {
   /** Whether the commit itself failed, and the server has undone the whole transaction. */
   public final boolean undidCommit;
 
+  private final String reason;
   private final @Nullable String table;
   private final Metrics metrics;
   private final @Nullable Incident incident;
@@ -30,6 +31,7 @@ public final class UnhealedDeadlock {
   UnhealedDeadlock(
       SQLException exception,
       Refusal refusal,
+      String reason,
       Settings settings,
       boolean undidCommit,
       @Nullable String table,
@@ -37,6 +39,7 @@ public final class UnhealedDeadlock {
       @Nullable Incident incident) {
     this.exception = exception;
     this.refusal = refusal;
+    this.reason = reason;
     this.settings = settings;
     this.undidCommit = undidCommit;
     this.table = table;
@@ -55,18 +58,18 @@ public final class UnhealedDeadlock {
 
   /** The method is about to be called again. */
   public void rerun(String method) {
-    String headline = ReportText.rerun(table, refusal, method);
+    String headline = ReportText.rerun(table, reason, method);
     Faults.guard(() -> conclude(Metric.RERUN, "", "rerun", headline));
   }
 
   /** The method is named in {@code lockstep.rerun}, but is not called again. */
-  public void notRerun(String method, String reason) {
-    Faults.guard(() -> surfaced(ReportText.notRerun(method, reason)));
+  public void notRerun(String method, String obstacle) {
+    Faults.guard(() -> surfaced(ReportText.notRerun(method, obstacle)));
   }
 
   void surfaced(String note) {
     String label = refusal.name().toLowerCase(Locale.ROOT);
-    conclude(Metric.SURFACED, label, label + note, ReportText.surfaced(table, refusal) + note);
+    conclude(Metric.SURFACED, label, label + note, ReportText.surfaced(table, reason) + note);
   }
 
   private void conclude(Metric metric, String label, String outcome, String headline) {

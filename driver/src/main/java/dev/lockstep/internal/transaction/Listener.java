@@ -25,8 +25,8 @@ public interface Listener {
   /** The last deadlock was healed by this many replays. */
   void healed(int attempts);
 
-  /** The last deadlock reaches the application. */
-  void surfaced(Refusal refusal);
+  /** The last deadlock reaches the application. The reason is the refusal's, with any detail. */
+  void surfaced(Refusal refusal, String reason);
 
   /** The call, or the commit if it is null, gave up waiting for a lock. */
   void lockTimedOut(@Nullable Call call, SQLException exception);

@@ -69,6 +69,16 @@ class ReportTest {
         .contains("retry is switched off", "Likely cause: table order", "happened 2 times");
   }
 
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL, H2})
+  void theWarningNamesTheStatementThatDiffered() throws Exception {
+    Connection victim = db.lockstepTransaction();
+    Sql.number(victim, "SELECT n FROM orders WHERE id = 1");
+    assertThat(Shop.lose(db, victim, item(10), order(1))).isPresent();
+
+    assertThat(Shop.onlyReport(log.warnings()))
+        .contains("in the plain read of: SELECT n FROM orders WHERE id = ?");
+  }
+
   @DatabaseTest({MARIADB, MYSQL})
   void repeatsAreCountedAndAskTheServerNothing() throws Exception {
     Connection victim = db.withSettings("retry=false").lockstepTransaction();
