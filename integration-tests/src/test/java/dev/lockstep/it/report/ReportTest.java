@@ -69,7 +69,8 @@ class ReportTest {
         .contains("retry is switched off", "Likely cause: table order", "happened 2 times");
   }
 
-  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL, H2})
+  /** H2 would sacrifice the other transaction, which begins later. */
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void theWarningNamesTheStatementThatDiffered() throws Exception {
     Connection victim = db.lockstepTransaction();
     Sql.number(victim, "SELECT n FROM orders WHERE id = 1");
