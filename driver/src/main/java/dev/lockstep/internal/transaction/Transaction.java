@@ -148,6 +148,7 @@ public final class Transaction implements CatalogTransaction {
 
   /** Notes a call of the application's before it runs. */
   public void before(Call call) {
+    dialect.callStarts(call.locked());
     for (Shape shape : call.shapes()) {
       start = shape.kind() == Shape.Kind.TRANSACTION_CONTROL ? Start.BY_TEXT : start;
     }

@@ -109,6 +109,9 @@ public final class UndoPoint {
       }
       // The driver may have run the rest of the batch in a new transaction.
       transaction.rollBack();
+      if (failure != null && dialect.confirmsDeadlock(failure)) {
+        throw failure;
+      }
       boolean hidDeadlock =
           failure != null
               && dialect.has(Trait.HIDES_ROLLBACK)

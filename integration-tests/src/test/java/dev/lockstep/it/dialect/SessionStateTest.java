@@ -39,8 +39,8 @@ class SessionStateTest {
             : "SELECT variable_value FROM information_schema.session_status";
     questions += " WHERE variable_name = 'QUESTIONS'";
     // Only the first connection to a MySQL server asks what it is.
- Session.on(db.vendor());
- long before = Sql.number(connection, questions);
+    Session.on(db.vendor());
+    long before = Sql.number(connection, questions);
 
     Dialect dialect = Session.on(connection).dialect();
     dialect.server();

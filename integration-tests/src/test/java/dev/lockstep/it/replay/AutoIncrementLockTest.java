@@ -66,7 +66,7 @@ class AutoIncrementLockTest {
   @DatabaseTest({MARIADB, MARIADB_CJ})
   void aDeadlockThatIsNotHealedIsTheVendors() throws Exception {
     Connection app = db.withSettings("table.item.retry=false").lockstepTransaction();
-    for (int batched : new int[] {0}) {
+    for (int batched : new int[] {0, 2}) {
       holdLockBehind(app);
       SQLException failure = failureOf(() -> insert(app, batched));
       app.commit();
@@ -152,7 +152,7 @@ class AutoIncrementLockTest {
 
   @DatabaseTest({MARIADB, MARIADB_CJ})
   void insertingWhatIsAbsentLosesNothing() throws Exception {
-    for (boolean autoCommit : new boolean[] {false}) {
+    for (boolean autoCommit : new boolean[] {true, false}) {
       List<Integer> codes = List.of();
       for (int runs = 0; runs < 50 && !codes.contains(CODE); runs++) {
         codes = insertIfAbsent(db::vendor, autoCommit);
