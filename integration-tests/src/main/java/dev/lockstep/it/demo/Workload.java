@@ -35,10 +35,10 @@ public enum Workload {
   },
 
   /**
-   * What MyBatis-Plus sends: a SELECT and a batch of one for each entity. The winner of a deadlock
-   * changes what the victim read, so only the Gate helps.
+   * A SELECT and a batch of one for each row. The winner of a deadlock changes what the victim
+   * read, so only the Gate helps.
    */
-  SAVE_OR_UPDATE("saveOrUpdateBatch", 20, 200) {
+  READ_THEN_WRITE("read, then write", 20, 200) {
     @Override
     public void write(Connection connection, String table, int[] ids) throws SQLException {
       for (int id : ids) {
