@@ -9,6 +9,15 @@ public interface NextKey {
   /** Whether the statement only reads the key that the last INSERT took. */
   boolean isReadBy(Shape shape);
 
+  /** Whether a row that gives zero for its key draws one. */
+  boolean drawsOnZero() throws SQLException;
+
+  /** The first key of the session's last INSERT that drew any. */
+  BigInteger last() throws SQLException;
+
+  /** Changes what {@link #last} and the application's own query for it return. */
+  void setLast(BigInteger key) throws SQLException;
+
   /** Makes the next INSERT take this key for its first row, and the following ones for the rest. */
   void set(BigInteger key) throws SQLException;
 

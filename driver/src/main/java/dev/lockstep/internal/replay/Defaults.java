@@ -1,6 +1,7 @@
 package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Assignment;
 import dev.lockstep.internal.sql.Operand;
@@ -39,6 +40,30 @@ final class Defaults {
                 isLeftOut(row, place)
                     || (column.is(Column.Mark.DRAWS_ON_ZERO) && mayBeZero(row.get(place), insert)))
         .count();
+  }
+
+  /** Whether the row is known to give the auto-increment column a value that makes it draw. */
+  static boolean surelyDraws(
+      List<Assignment> row, int place, BoundStatement insert, boolean onZero) {
+    if (isLeftOut(row, place) || row.get(place).source() == Assignment.Source.CONSTANT) {
+      return true;
+    }
+    Operand operand = row.get(place).operand();
+    if (operand == null) {
+      return false;
+    }
+    Object given = insert.object(operand.slot());
+    return given == null
+        || (onZero
+            && (given instanceof Number || given instanceof String)
+            && given.toString().matches("0+(\\.0*)?"));
+  }
+
+  /** Whether the column's default may come from a sequence, whatever type it is then given. */
+  static boolean mayUseSequence(Column column) {
+    boolean random =
+        column.is(Column.Mark.PINNABLE) && column.type().family() == ColumnType.Family.UUID;
+    return (column.is(Column.Mark.DRAWS_VALUE) || column.is(Column.Mark.DRAWS_ON_ZERO)) && !random;
   }
 
   private static boolean mayBeZero(Assignment value, BoundStatement insert) {

@@ -175,12 +175,16 @@ public final class Execution implements Journal.Item {
     NextKey nextKey = dialect.nextKey();
     if (nextKey != null) {
       pinned = new PinnedAutoIncrement(journal.transaction(), nextKey, keys, facts).pin(call());
-      entryByEntry = call().isBatch() && !pinned.isEmpty();
+      entryByEntry = pinned.size() > 1;
       return false;
     }
     PinnedDefaults defaults = new PinnedDefaults(dialect, keys, facts);
     pinned = List.of(defaults.pin(call()));
     return defaults.skipsDraw();
+  }
+
+  boolean pinsAutoIncrement() {
+    return !pinned.isEmpty() && journal.transaction().dialect().nextKey() != null;
   }
 
   Call toReplay() throws Refused {

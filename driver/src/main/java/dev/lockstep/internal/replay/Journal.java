@@ -72,7 +72,7 @@ final class Journal {
   private volatile boolean ended;
   private volatile long size;
   private @Nullable Thread replaying;
-  private int itemsBeforeDraw;
+  private int itemsBeforeDraw = -1;
 
   Journal(Transaction transaction, long limit, Replayer replayer) {
     this.transaction = transaction;
@@ -184,7 +184,11 @@ final class Journal {
     }
     ShownKeys keys = readsLastKey ? lastInsert : Execution.isInsert(call) ? new ShownKeys() : null;
     Shape shape = call.shapes().get(0);
-    if (!shape.written().isEmpty() || !call.isSingleStatement()) {
+    boolean leavesLastKey =
+        shape.written().isEmpty()
+            || shape.kind() == Shape.Kind.UPDATE
+            || shape.kind() == Shape.Kind.DELETE;
+    if (!leavesLastKey || !call.isSingleStatement()) {
       // After an upsert or a batch, the session's last key may be that of any row, or an older one.
       lastInsert = shape.kind() == Shape.Kind.INSERT && !call.isBatch() ? keys : null;
     }
@@ -208,7 +212,7 @@ final class Journal {
     }
   }
 
-  /** How many items came before the last bare draw. */
+  /** How many items came before the last bare draw; negative if there was none. */
   synchronized int beforeLastDraw() {
     return itemsBeforeDraw;
   }
@@ -261,7 +265,7 @@ final class Journal {
     items.forEach(Item::forget);
     items = List.of();
     shapes = Set.of();
-    itemsBeforeDraw = 0;
+    itemsBeforeDraw = -1;
     streamedDraws = List.of();
     lastSql = null;
     lastInsert = null;

@@ -6,6 +6,7 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Assignment;
 import dev.lockstep.internal.sql.InsertText;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.BoundStatement;
@@ -53,11 +54,15 @@ final class PinnedAutoIncrement {
       return List.of();
     }
     List<BoundStatement> inserts = BoundStatement.of(call.entries());
+    boolean onZero = nextKey.drawsOnZero();
     long rows = 0;
     long drawing = 0;
     for (BoundStatement insert : inserts) {
-      rows += insert.target().insertRows().size();
-      drawing += Defaults.rowsThatDraw(insert, column, facts);
+      int place = Defaults.givenColumns(insert.target(), facts).indexOf(column.name());
+      for (List<Assignment> values : insert.target().insertRows()) {
+        rows++;
+        drawing += Defaults.surelyDraws(values, place, insert, onZero) ? 1 : 0;
+      }
     }
     if (drawing == 0) {
       return List.of();
@@ -71,21 +76,42 @@ final class PinnedAutoIncrement {
         throw new Refused(Refusal.GENERATED_KEY);
       }
     }
-    List<Call> calls = new ArrayList<>();
+    List<BigInteger> keys = new ArrayList<>();
     int row = 0;
-    for (int i = 0; i < inserts.size(); i++) {
+    for (BoundStatement insert : inserts) {
       BigInteger key = new BigDecimal(shown.get(source, row)).toBigInteger();
       if (key.signum() <= 0
-          || (inserts.get(i).shape().kind() == Shape.Kind.UPSERT
-              && exists(inserts.get(i), column, key))) {
+          || (insert.shape().kind() == Shape.Kind.UPSERT && exists(insert, column, key))) {
         return List.of();
       }
+      keys.add(key);
+      row += insert.target().insertRows().size();
+    }
+    return withKeys(call, keys);
+  }
+
+  private List<Call> withKeys(Call call, List<BigInteger> keys) throws SQLException {
+    List<Call> calls = new ArrayList<>();
+    for (BigInteger key : keys) {
       calls.add(
-          call.withEntries(List.of(call.entries().get(i)))
-              .around(method -> withKey(method, key, call.isBatch())));
-      row += inserts.get(i).target().insertRows().size();
+          call.withEntries(List.of(call.entries().get(calls.size())))
+              .around(method -> withKey(method, key, keys.size() > 1)));
+    }
+    // A batch that the driver rewrote left the session with another key than its last entry's.
+    int end = keys.size() - 1;
+    BigInteger last = end > 0 ? nextKey.last() : BigInteger.ZERO;
+    if (keys.subList(0, end).contains(last)) {
+      calls.set(end, calls.get(end).around(method -> leavingLast(method, last)));
     }
     return calls;
+  }
+
+  private Invocation leavingLast(Invocation method, BigInteger last) {
+    return (statement, sql) -> {
+      Result result = method.on(statement, sql);
+      nextKey.setLast(last);
+      return result;
+    };
   }
 
   /** The transaction's own rows have been rolled back, so a row with this key is an old one. */
@@ -102,8 +128,12 @@ final class PinnedAutoIncrement {
     return transaction.sql().first(query, row -> true) != null;
   }
 
-  /** Nothing comes between setting the key, the vendor's method and clearing it. */
-  private Invocation withKey(Invocation method, BigInteger key, boolean check) {
+  /**
+   * Nothing comes between setting the key, the vendor's method and clearing it.
+   *
+   * @param uncompared whether the replay will not compare the statement's own results
+   */
+  private Invocation withKey(Invocation method, BigInteger key, boolean uncompared) {
     return (statement, sql) -> {
       Work<Result> insert =
           () -> {
@@ -116,19 +146,17 @@ final class PinnedAutoIncrement {
             }
           };
       Result result = Cleanup.after(insert, nextKey::clear);
-      if (check) {
-        checkTaken(statement, key);
+      // If the row did not draw the key, a row that one of its triggers inserts may have.
+      if (!nextKey.last().equals(key) || (uncompared && !returned(statement, key))) {
+        throw new SQLException("A row did not draw the key that it had");
       }
       return result;
     };
   }
 
-  /** A trigger that inserts before the row takes the key itself. */
-  private static void checkTaken(Statement statement, BigInteger key) throws SQLException {
+  private static boolean returned(Statement statement, BigInteger key) throws SQLException {
     try (ResultSet keys = statement.getGeneratedKeys()) {
-      if (!keys.next() || !key.toString().equals(keys.getString(1))) {
-        throw new SQLException("A row of the batch did not get the key that it had");
-      }
+      return keys.next() && key.toString().equals(keys.getString(1));
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.schema.Column;
-import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Assignment;
 import dev.lockstep.internal.sql.InsertText;
@@ -48,7 +47,7 @@ final class PinnedDefaults {
 
   /** Whether {@link #pin} has left out a draw from a sequence. */
   boolean skipsDraw() {
-    return pinned.stream().anyMatch(column -> column.type().family() == ColumnType.Family.NUMBER);
+    return pinned.stream().anyMatch(Defaults::mayUseSequence);
   }
 
   Call pin(Call call) throws SQLException, Refused {
@@ -68,6 +67,7 @@ final class PinnedDefaults {
     }
     int rows = first.target().insertRows().size();
     if (call.shapes().size() > 1
+        || !facts.hasDistinctNames()
         || !InsertText.returnsOnlyColumns(shape)
         || (shape.kind() == Shape.Kind.UPSERT && !isSimpleUpsert(shape, call.count() * rows))) {
       throw new Refused(Refusal.GENERATED_KEY);

@@ -109,7 +109,10 @@ final class ReplayAttempts {
           beforeLastDraw = Math.max(beforeLastDraw, i);
         }
       }
-      sequences.checkNone(items.subList(0, Math.min(beforeLastDraw, items.size())));
+      if (beforeLastDraw >= 0) {
+        sequences.checkSkippedDraw(items.subList(0, Math.min(beforeLastDraw, items.size())));
+      }
+      sequences.checkKeyOrder(items);
       sequences.checkDefaults(shapes);
       indirectWrites = !indirect.isEmpty();
       hiddenWrites = indirect.containsValue(Undo.HIDDEN);
@@ -212,7 +215,8 @@ final class ReplayAttempts {
     try {
       for (Journal.Item item : items) {
         if (forReal && item instanceof Execution) {
-          loser = ((Execution) item).call();
+          // As given it would draw keys, and currval would no longer be its rows'.
+          loser = ((Execution) item).toReplay();
         }
         item.replay(repeater);
       }

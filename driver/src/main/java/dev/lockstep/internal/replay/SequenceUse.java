@@ -2,8 +2,8 @@ package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.schema.Catalog;
 import dev.lockstep.internal.schema.Column;
-import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TriggerDraws;
 import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
@@ -30,6 +30,7 @@ final class SequenceUse {
 
   private final Catalog catalog;
   private final Set<TableName> indirect;
+  private final Set<TableName> drawingTriggers = new HashSet<>();
   private final Map<TableName, TableFacts> tables = new HashMap<>();
 
   /** A write to one of the indirect tables runs triggers, or goes through a view. */
@@ -38,16 +39,55 @@ final class SequenceUse {
     this.indirect = indirect;
   }
 
-  /**
-   * Throws if one of these items, which came before a draw that is not run again, may use a
-   * sequence.
-   */
-  void checkNone(List<Journal.Item> items) throws SQLException, Refused {
+  /** Throws if it matters that a draw, which came after these items, is not run again. */
+  void checkSkippedDraw(List<Journal.Item> items) throws SQLException, Refused {
+    for (TableName table : indirect) {
+      TriggerDraws draws = catalog.triggerDraws(table);
+      // The session's last value is by now that of the first run's last draw.
+      if (draws == TriggerDraws.READ_LAST) {
+        throw new Refused(Refusal.SEQUENCE_ORDER);
+      } else if (draws == TriggerDraws.DRAW) {
+        drawingTriggers.add(table);
+      }
+    }
     for (Journal.Item item : items) {
       if (item instanceof Execution && mayUse(((Execution) item).toReplay())) {
         throw new Refused(Refusal.SEQUENCE_ORDER);
       }
     }
+  }
+
+  /**
+   * Throws if a row would draw a new auto-increment key although a later row of its table keeps an
+   * old one, since their keys would no longer be in the order of their inserts.
+   */
+  void checkKeyOrder(List<Journal.Item> items) throws SQLException, Refused {
+    Set<String> keptLater = new HashSet<>();
+    for (int i = items.size() - 1; i >= 0; i--) {
+      if (!(items.get(i) instanceof Execution)) {
+        continue;
+      }
+      Execution execution = (Execution) items.get(i);
+      if (execution.pinsAutoIncrement()) {
+        keptLater.add(execution.call().shapes().get(0).written().get(0).simpleName());
+      } else if (!keptLater.isEmpty() && drawsIn(keptLater, execution.call())) {
+        throw new Refused(Refusal.GENERATED_KEY);
+      }
+    }
+  }
+
+  private boolean drawsIn(Set<String> names, Call call) throws SQLException, Refused {
+    for (BoundStatement step : BoundStatement.of(call.entries())) {
+      Shape.Kind kind = step.shape().kind();
+      for (TableName table : step.shape().written()) {
+        if ((kind == Shape.Kind.INSERT || kind == Shape.Kind.UPSERT)
+            && names.contains(table.simpleName())
+            && usesDefault(step, facts(table))) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** Throws if a default may read a draw, since the first run has made later ones by now. */
@@ -75,7 +115,8 @@ final class SequenceUse {
         return true;
       }
       for (TableName table : shape.written()) {
-        if (indirect.contains(table) || (mayInsert(shape) && usesDefault(step, facts(table)))) {
+        if (drawingTriggers.contains(table)
+            || (mayInsert(shape) && usesDefault(step, facts(table)))) {
           return true;
         }
       }
@@ -93,11 +134,7 @@ final class SequenceUse {
   private static boolean usesDefault(BoundStatement step, TableFacts table) {
     Target target = step.shape().target();
     for (Column column : table.columns()) {
-      boolean draws = column.is(Column.Mark.DRAWS_VALUE) || column.is(Column.Mark.DRAWS_ON_ZERO);
-      boolean random =
-          column.is(Column.Mark.PINNABLE) && column.type().family() == ColumnType.Family.UUID;
-      if (draws
-          && !random
+      if (Defaults.mayUseSequence(column)
           && (target == null
               || target.insertRows().isEmpty()
               || Defaults.rowsThatDraw(step, column, table) > 0)) {

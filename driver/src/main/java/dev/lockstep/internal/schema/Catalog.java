@@ -117,6 +117,13 @@ public final class Catalog {
     return transaction.quietly(() -> source.undo(table, transaction.snapshotFor(name)));
   }
 
+  /** Asks the server what a table's triggers do with sequences; the worst if it does not say. */
+  public TriggerDraws triggerDraws(TableName name) throws SQLException {
+    TableId id = freshId(name);
+    TriggerDraws draws = id == null ? null : transaction.quietly(() -> source.triggerDraws(id));
+    return draws == null ? TriggerDraws.READ_LAST : draws;
+  }
+
   /** Notes a statement that may have changed what names mean. */
   public void sessionChanged() {
     sessionChanged = true;

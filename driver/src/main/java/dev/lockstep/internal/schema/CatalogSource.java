@@ -30,4 +30,9 @@ public interface CatalogSource {
 
   /** Reads how completely a write is undone. It is asked afresh each time. */
   Undo undo(TableId table, Snapshot snapshot) throws SQLException;
+
+  /** Reads what a write to a table that has triggers does with sequences. */
+  default TriggerDraws triggerDraws(TableId table) throws SQLException {
+    return TriggerDraws.DRAW;
+  }
 }

@@ -43,13 +43,24 @@ public final class TableFacts {
   private final Map<String, Column> columns = new LinkedHashMap<>();
   private final List<Column> key;
   private final Set<Mark> marks;
+  private final boolean distinctNames;
 
   /** Describes a table: its columns in order, and those of its primary key in the key's order. */
   public TableFacts(List<Column> columns, List<Column> key, Set<Mark> marks) {
+    this(columns, key, marks, true);
+  }
+
+  private TableFacts(List<Column> columns, List<Column> key, Set<Mark> marks, boolean distinct) {
     columns.forEach(column -> this.columns.put(column.name(), column));
     // Statements are matched in lower case, which cannot tell "a" from "A".
     this.key = this.columns.size() == columns.size() ? List.copyOf(key) : List.of();
     this.marks = Set.copyOf(marks);
+    distinctNames = distinct && this.columns.size() == columns.size();
+  }
+
+  /** Whether no two columns have the same name in lower case. If two do, only one is described. */
+  public boolean hasDistinctNames() {
+    return distinctNames;
   }
 
   public Iterable<Column> columns() {
@@ -76,7 +87,7 @@ public final class TableFacts {
     }
     Set<Mark> more = EnumSet.of(mark);
     more.addAll(marks);
-    return new TableFacts(List.copyOf(columns.values()), key, more);
+    return new TableFacts(List.copyOf(columns.values()), key, more, distinctNames);
   }
 
   /** These facts with foreign keys referring to the columns that pass the test. */
@@ -90,7 +101,8 @@ public final class TableFacts {
     return new TableFacts(
         List.copyOf(marked.values()),
         key.stream().map(column -> marked.get(column.name())).collect(Collectors.toList()),
-        marks);
+        marks,
+        distinctNames);
   }
 
   /** Changes whenever a column, the key or a mark does. */

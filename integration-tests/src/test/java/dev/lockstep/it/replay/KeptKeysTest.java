@@ -12,6 +12,7 @@ import static java.sql.Statement.RETURN_GENERATED_KEYS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
@@ -24,6 +25,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.BeforeEach;
 
 /** After a heal, rows hold the generated values that the application was shown. */
@@ -77,8 +79,12 @@ class KeptKeysTest {
   }
 
   private static Insert batch(int size) {
+    return batch(INSERT, size);
+  }
+
+  private static Insert batch(String sql, int size) {
     return app -> {
-      try (PreparedStatement insert = app.prepareStatement(INSERT, RETURN_GENERATED_KEYS)) {
+      try (PreparedStatement insert = app.prepareStatement(sql, RETURN_GENERATED_KEYS)) {
         for (int n = 1; n <= size; n++) {
           insert.setInt(1, n);
           insert.addBatch();
@@ -180,6 +186,8 @@ class KeptKeysTest {
           return Sql.numbers(each, "SELECT LAST_INSERT_ID()");
         });
     assertKept(app, prepared("INSERT INTO keyed (id, n) VALUES (?, ?)", null, 1));
+    assertKept(app, prepared("INSERT INTO keyed (id, n) VALUES (?, ?)", 0L, 1));
+    assertKept(app, plain("INSERT INTO keyed VALUES (NULL, 1), (0, 2), ('0', 3)"));
   }
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
@@ -371,5 +379,262 @@ class KeptKeysTest {
         };
     assertNotReplayed(duel.app(), firstOnly, Refusal.GENERATED_KEY);
     assertThat(db.numbers("SELECT id FROM keyed")).isEmpty();
+  }
+
+  private void heal(Connection app) throws Exception {
+    bump(app, 1);
+    duel.loseAndHeal(app);
+  }
+
+  private void postgresTrigger(String when, String body) throws SQLException {
+    db.run(
+        "CREATE FUNCTION fired() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN "
+            + body
+            + "; RETURN NEW; END$$",
+        "CREATE TRIGGER fired " + when + " FOR EACH ROW EXECUTE FUNCTION fired()");
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void aTriggerThatReadsCurrvalIsNotGivenAnotherRowsKey() throws Exception {
+    postgresTrigger("BEFORE INSERT ON keyed", "NEW.n := currval('keyed_id_seq')");
+    assertNotReplayed(duel.app(), batch(3), Refusal.SEQUENCE_ORDER);
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void anEarlierTriggerThatUsesNoSequence() throws Exception {
+    postgresTrigger(
+        "BEFORE INSERT ON keyed", "IF TG_OP = 'INSERT' THEN NEW.n := abs(NEW.n); END IF");
+    assertKept(
+        duel.app(),
+        app -> List.of(prepared(INSERT, 1).run(app).get(0), prepared(INSERT, 2).run(app).get(0)));
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void anEarlierTriggerThatDrawsWouldChangeCurrval() throws Exception {
+    postgresTrigger("AFTER INSERT ON note", "INSERT INTO keyed (n) VALUES (0)");
+    Insert afterNote =
+        app -> {
+          Sql.run(app, "INSERT INTO note VALUES (0)");
+          return prepared(INSERT, 1).run(app);
+        };
+    assertNotReplayed(duel.app(), afterNote, Refusal.SEQUENCE_ORDER);
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void aTextKeyFromASequenceCountsAsADraw() throws Exception {
+    db.run(
+        "DROP TABLE keyed",
+        "CREATE SEQUENCE ids",
+        "CREATE TABLE keyed (id TEXT DEFAULT nextval('ids') PRIMARY KEY, n INT)");
+    Insert afterUnread =
+        app -> {
+          Sql.update(app, INSERT, 0);
+          return prepared(INSERT, 1).run(app);
+        };
+    assertNotReplayed(duel.app(), afterUnread, Refusal.SEQUENCE_ORDER);
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void currvalAfterTheInsertItselfLostDuringTheReplay() throws Exception {
+    db.run("CREATE UNIQUE INDEX one_n ON keyed (n)");
+    Connection app = duel.app();
+    Connection pause = db.vendorTransaction();
+    Connection rival = db.vendorTransaction();
+    CountDownLatch staged = new CountDownLatch(1);
+    duel.begin();
+    db.favour(rival);
+    duel.beforeCommit(
+        () -> {
+          bump(pause, 2);
+          Sql.update(rival, INSERT, 1);
+          staged.countDown();
+        });
+    bump(app, 1);
+    bump(app, 2);
+    long shown = prepared(INSERT, 1).run(app).get(0);
+    duel.challenge();
+    Background<Boolean> healing = Background.run(() -> bump(app, 3));
+    staged.await();
+    duel.awaitWinner();
+    // Only the replay proper takes row 1, and it then waits for row 2.
+    db.awaitBlocked(app);
+    Background<Boolean> winning =
+        Background.run(
+            () -> {
+              bump(rival, 1);
+              rival.rollback();
+            });
+    db.awaitBlocked(rival);
+    pause.rollback();
+    winning.join();
+    healing.join();
+
+    assertThat(Sql.numbers(app, "SELECT currval('keyed_id_seq')")).containsExactly(shown);
+    app.commit();
+    assertThat(db.numbers("SELECT id FROM keyed")).containsExactly(shown);
+  }
+
+  @DatabaseTest({POSTGRESQL, H2})
+  void columnsWhoseNamesDifferOnlyInCaseAreNotConfused() throws Exception {
+    String other = db.target() == H2 ? "\"n\"" : "\"N\"";
+    db.run("ALTER TABLE keyed ADD " + other + " INT");
+    assertNotReplayed(duel.app(), prepared(INSERT, 1), Refusal.GENERATED_KEY);
+  }
+
+  @DatabaseTest({POSTGRESQL, H2})
+  void aBatchOfRandomKeysKeepsItsOrder() throws Exception {
+    String random = db.target() == H2 ? "RANDOM_UUID()" : "gen_random_uuid()";
+    db.run(
+        "DROP TABLE keyed",
+        "CREATE TABLE keyed (id UUID DEFAULT " + random + " PRIMARY KEY, n INT)");
+    Connection app = duel.app();
+    duel.begin();
+    List<List<Object>> shown = new ArrayList<>();
+    try (PreparedStatement insert = app.prepareStatement(INSERT, new String[] {"id"})) {
+      for (int n = 1; n <= 8; n++) {
+        insert.setInt(1, n);
+        insert.addBatch();
+      }
+      insert.executeBatch();
+      for (ResultSet keys = insert.getGeneratedKeys(); keys.next(); ) {
+        shown.add(List.of(keys.getObject("ID")));
+      }
+    }
+    heal(app);
+    app.commit();
+    assertThat(db.rows("SELECT id FROM keyed ORDER BY n")).hasSize(8).isEqualTo(shown);
+  }
+
+  @DatabaseTest({MARIADB_CJ, MYSQL})
+  void lastInsertIdAfterARewrittenBatchIsStillItsFirstKey() throws Exception {
+    Connection app = duel.way().withOptions("rewriteBatchedStatements=true").lockstepTransaction();
+    duel.begin();
+    List<Long> shown = batch(3).run(app);
+    heal(app);
+    assertThat(Sql.numbers(app, "SELECT LAST_INSERT_ID()")).containsExactly(shown.get(0));
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void lastInsertIdReadAfterAnUpdate() throws Exception {
+    assertKept(
+        duel.app(),
+        app -> {
+          Sql.update(app, INSERT, 1);
+          Sql.run(app, "UPDATE item SET n = 0 WHERE id = 5");
+          return Sql.numbers(app, "SELECT LAST_INSERT_ID()");
+        });
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void theCountOfABatchOfOneIsCompared() throws Exception {
+    db.run("CREATE UNIQUE INDEX one_n ON keyed (n)");
+    duel.beforeCommit(() -> Sql.update(duel.winner(), INSERT, 1));
+    assertNotReplayed(
+        duel.app(), batch("REPLACE INTO keyed (n) VALUES (?)", 1), Refusal.RESULT_DIFFERED);
+  }
+
+  /** The audit row would take a key that was set for an insert which draws none. */
+  private void auditInserts() throws SQLException {
+    db.run(
+        "CREATE TABLE audit (id INT AUTO_INCREMENT PRIMARY KEY, n INT) AUTO_INCREMENT = 1000",
+        "CREATE TRIGGER audited AFTER INSERT ON keyed FOR EACH ROW INSERT INTO audit (n) VALUES (NEW.n)");
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void aKeyThatTheInsertGivesIsNotPinned() throws Exception {
+    auditInserts();
+    String sql = "INSERT INTO keyed (id, n) VALUES ";
+    Connection app = duel.app();
+    for (Insert insert : List.of(prepared(sql + "(? + 1, 1)", 6), prepared(sql + "(?, 1)", 8.0))) {
+      duel.begin();
+      insert.run(app);
+      heal(app);
+      app.commit();
+    }
+
+    Connection zeros =
+        duel.way()
+            .withOptions("sessionVariables=sql_mode=NO_AUTO_VALUE_ON_ZERO")
+            .lockstepTransaction();
+    long older = prepared(INSERT, 2).run(zeros).get(0);
+    zeros.commit();
+    duel.begin();
+    Sql.update(zeros, sql + "(0, 1)");
+    assertThat(Sql.numbers(zeros, "SELECT LAST_INSERT_ID()")).containsExactly(older);
+    heal(zeros);
+    zeros.commit();
+
+    assertThat(db.numbers("SELECT id FROM keyed WHERE n = 1 ORDER BY id"))
+        .containsExactly(0L, 7L, 8L);
+    assertThat(db.numbers("SELECT id FROM audit")).hasSize(4).allMatch(id -> id >= 1000);
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void aKeyThatATriggerSetsGoesToNoOtherRowAndCostsNoConnection() throws Exception {
+    db.run("CREATE TRIGGER chosen BEFORE INSERT ON keyed FOR EACH ROW SET NEW.id = NEW.n");
+    Connection app = duel.app();
+    assertNotReplayed(app, prepared(INSERT, 7), Refusal.REPLAY_FAILED);
+    auditInserts();
+    assertNotReplayed(app, prepared(INSERT, 7), Refusal.REPLAY_FAILED);
+    Sql.update(app, INSERT, 8);
+    app.commit();
+    assertThat(db.numbers("SELECT id FROM audit")).hasSize(1).allMatch(id -> id >= 1000);
+  }
+
+  /** H2 picks the younger transaction, which the second time is the winner's. */
+  @DatabaseTest(except = {DM8, H2})
+  void aSecondDeadlockInTheSameTransaction() throws Exception {
+    Connection app = duel.app();
+    duel.begin();
+    List<Long> shown = batch(3).run(app);
+    heal(app);
+    db.favour(duel.winner());
+    bump(duel.winner(), 4);
+    duel.challenge();
+    bump(app, 4);
+    app.commit();
+
+    duel.assertRows(201, 0, 101, 2, 0);
+    assertThat(db.numbers("SELECT id FROM keyed ORDER BY n")).isEqualTo(shown);
+  }
+
+  @DatabaseTest(except = DM8)
+  void anEarlierRowDoesNotGetALaterKey() throws Exception {
+    Insert afterUnread =
+        app -> {
+          Sql.update(app, INSERT, 0);
+          return prepared(INSERT, 1).run(app);
+        };
+    Refusal reason = db.target().isInnoDb() ? Refusal.GENERATED_KEY : Refusal.SEQUENCE_ORDER;
+    assertNotReplayed(duel.app(), afterUnread, reason);
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void unreadKeysInAnotherTableOrAfterTheRow() throws Exception {
+    db.run(RefusedTest.generatedKeyTable(db).replace("keyed", "audit"));
+    Connection app = duel.app();
+    duel.begin();
+    Sql.run(app, "INSERT INTO audit (n) VALUES (0)");
+    List<Long> shown = prepared(INSERT, 1).run(app);
+    Sql.update(app, INSERT, 2);
+    heal(app);
+    app.commit();
+    assertThat(db.numbers("SELECT id FROM keyed ORDER BY n"))
+        .hasSize(2)
+        .isSorted()
+        .startsWith(shown.get(0));
+  }
+
+  @DatabaseTest(MYSQL)
+  void aKeyThatCannotBeUsedUpClosesTheConnection() throws Exception {
+    db.run("CREATE TRIGGER chosen BEFORE INSERT ON keyed FOR EACH ROW SET NEW.id = NEW.n");
+    Connection app =
+        duel.way().withNewUser("SELECT, INSERT, UPDATE", "item", "keyed").lockstepTransaction();
+    duel.begin();
+    prepared(INSERT, 7).run(app);
+    bump(app, 1);
+    assertThat(duel.loseAndFail(app)).matches(Deadlocks::isDeadlock);
+    assertThat(app.isClosed()).isTrue();
+    duel.assertOnlyWinner();
   }
 }

@@ -7,7 +7,6 @@ import dev.lockstep.internal.sql.Shape;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
-import java.util.List;
 import java.util.regex.Pattern;
 
 /** The session variable {@code insert_id}, which needs no privilege. */
@@ -34,27 +33,55 @@ final class MySqlNextKey implements NextKey {
     sql.execute("SET insert_id = " + key);
   }
 
-  /**
-   * The value stays if the INSERT failed before it drew a key. MySQL has no way to unset it: there
-   * zero would make the next row's key zero.
-   */
+  @Override
+  public boolean drawsOnZero() throws SQLException {
+    return !read("@@sql_mode").contains("NO_AUTO_VALUE_ON_ZERO");
+  }
+
+  @Override
+  public BigInteger last() throws SQLException {
+    return new BigInteger(read("LAST_INSERT_ID()"));
+  }
+
+  @Override
+  public void setLast(BigInteger key) throws SQLException {
+    sql.execute("SET last_insert_id = " + key);
+  }
+
+  /** The value stays if the INSERT drew no key. */
   @Override
   public void clear() throws SQLException {
     boolean cleared = false;
     try {
       if (version.isMariaDb()) {
         set(BigInteger.ZERO);
-      } else if (!sql.show("SELECT @@insert_id LIMIT 1", row -> row.getString(1))
-          .equals(List.of("0"))) {
-        throw new SQLNonTransientConnectionException(
-            "Lockstep closed the connection: a replay failed and left a key set for the next INSERT",
-            "08003");
+      } else if (!read("@@insert_id").equals("0")) {
+        useUp();
       }
       cleared = true;
+    } catch (SQLException e) {
+      throw new SQLNonTransientConnectionException(
+          "Lockstep closed the connection: a replay failed and left a key set for the next INSERT",
+          "08003",
+          e);
     } finally {
       if (!cleared) {
         sql.connection().abort(Runnable::run);
       }
     }
+  }
+
+  /** MySQL has no way to unset it: there zero would make the next row's key zero. */
+  private void useUp() throws SQLException {
+    BigInteger last = last();
+    sql.execute(
+        "CREATE TEMPORARY TABLE lockstep_next_key (id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY) ENGINE = InnoDB");
+    sql.execute("INSERT INTO lockstep_next_key VALUES (NULL)");
+    sql.execute("DROP TEMPORARY TABLE lockstep_next_key");
+    setLast(last);
+  }
+
+  private String read(String expression) throws SQLException {
+    return sql.show("SELECT " + expression + " LIMIT 1", row -> row.getString(1)).get(0);
   }
 }

@@ -10,6 +10,7 @@ import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.Snapshot;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.schema.TriggerDraws;
 import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Name;
 import dev.lockstep.internal.sql.TableName;
@@ -188,11 +189,22 @@ final class PostgresCatalog implements CatalogSource {
 
   @Override
   public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
+    PostgresTriggerReach reach = reach(table);
+    return reach == null ? Undo.INCOMPLETE : reach.undo();
+  }
+
+  @Override
+  public TriggerDraws triggerDraws(TableId table) throws SQLException {
+    PostgresTriggerReach reach = reach(table);
+    return reach == null ? TriggerDraws.READ_LAST : reach.draws();
+  }
+
+  private @Nullable PostgresTriggerReach reach(TableId table) throws SQLException {
     Query query =
         new Query("SELECT CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)", quoted(table));
     String oid =
         table.temporary() ? null : sql.first(query, row -> Objects.toString(row.getString(1), ""));
-    return oid == null || oid.isEmpty() ? Undo.INCOMPLETE : new PostgresTriggerReach(sql).from(oid);
+    return oid == null || oid.isEmpty() ? null : new PostgresTriggerReach(sql).from(oid);
   }
 
   /** Returns the columns that the user may not read. */

@@ -5,6 +5,7 @@ import static dev.lockstep.internal.dialect.postgresql.PostgresCatalog.AMONG;
 import dev.lockstep.internal.dialect.Rows;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.TriggerDraws;
 import dev.lockstep.internal.schema.Undo;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -35,6 +36,15 @@ final class PostgresTriggerReach {
 
   private static final Pattern BUILDS_SQL = Pattern.compile("(?i)\\bexecute\\b");
 
+  private static final Pattern READS_LAST_DRAW = Pattern.compile("(?i)\\b(currval|lastval)\\b");
+
+  /** {@code 'INSERT'} is what a trigger compares its operation with. */
+  private static final Pattern CODE_DRAWS =
+      Pattern.compile("(?i)\\b(nextval|insert(?!')|merge|copy|default)\\b");
+
+  /** A trigger's definition draws in its condition, or through a function in C. */
+  private static final Pattern TRIGGER_DRAWS = Pattern.compile("(?i)\\b(nextval|autoinc)\\b");
+
   /** Whether function {@code p} in language {@code l} may act outside the transaction. */
   private static final String ESCAPES =
       "(NOT l.lanpltrusted AND l.lanname <> 'internal' AND (p.provolatile = 'v'"
@@ -62,7 +72,7 @@ final class PostgresTriggerReach {
           + PostgresCatalog.USERS_TRIGGER
           + " AND g.tgrelid"
           + AMONG
-          + " UNION ALL SELECT 'trigger', pg_catalog.pg_get_ruledef(oid) FROM pg_catalog.pg_rewrite WHERE ev_class"
+          + " UNION ALL SELECT 'rule', pg_catalog.pg_get_ruledef(oid) FROM pg_catalog.pg_rewrite WHERE ev_class"
           + AMONG
           + " UNION ALL SELECT 'expression', pg_catalog.pg_get_expr(adbin, adrelid) FROM pg_catalog.pg_attrdef WHERE adrelid"
           + AMONG
@@ -100,13 +110,15 @@ final class PostgresTriggerReach {
   private final Set<String> words = new HashSet<>();
   private Undo undo = Undo.PLAIN;
   private boolean buildsSql;
+  private boolean draws;
+  private boolean readsLastDraw;
 
   PostgresTriggerReach(QueryRunner sql) {
     this.sql = sql;
   }
 
-  /** How completely a rollback undoes a write to the table with this oid. */
-  Undo from(String oid) throws SQLException {
+  /** Follows a write to the table with this oid. */
+  PostgresTriggerReach from(String oid) throws SQLException {
     tables.add(oid);
     int tablesRead = 0;
     int wordsRead = 0;
@@ -123,7 +135,19 @@ final class PostgresTriggerReach {
     if (buildsSql) {
       read(ANY_WAY_OUT, Set.of());
     }
+    return this;
+  }
+
+  /** How completely a rollback undoes the write. */
+  Undo undo() {
     return undo;
+  }
+
+  TriggerDraws draws() {
+    if (readsLastDraw || undo == Undo.INCOMPLETE) {
+      return TriggerDraws.READ_LAST;
+    }
+    return draws || buildsSql ? TriggerDraws.DRAW : TriggerDraws.NONE;
   }
 
   /** Runs a query whose every parameter is this array, and takes in what it finds. */
@@ -146,6 +170,11 @@ final class PostgresTriggerReach {
     QUOTED.matcher(text).results().forEach(name -> words.add(name.group(1).replace("\"\"", "\"")));
     buildsSql |=
         kind.equals("script") || (kind.equals("function") && BUILDS_SQL.matcher(text).find());
+    readsLastDraw |= READS_LAST_DRAW.matcher(text).find();
+    draws |=
+        kind.equals("rule")
+            || (kind.equals("trigger") && TRIGGER_DRAWS.matcher(text).find())
+            || (kind.equals("function") && CODE_DRAWS.matcher(text).find());
     if (kind.equals("outside") || LASTING.matcher(text).find() || words.size() > MAX_WORDS) {
       undo = Undo.INCOMPLETE;
     } else if (!kind.equals("expression")) {
