@@ -38,6 +38,7 @@ final class ReplayAttempts {
   private final Set<Shape> shapes;
   private @Nullable Call loser;
   private boolean tablesChecked;
+  private @Nullable OvertakenKeys overtaken;
   private boolean indirectWrites;
 
   /** Whether only the server can say, at each rollback, that no trigger's write was kept. */
@@ -91,6 +92,9 @@ final class ReplayAttempts {
     if (!journal.items().isEmpty()) {
       waitOutWinner();
     }
+    if (overtaken != null && overtaken.check(transaction.sql())) {
+      rollBack(); // Its reads must not start the transaction's snapshot.
+    }
     admission.enter(Call.lockedBy(shapes));
     runJournal(true);
     loser = failed;
@@ -114,6 +118,7 @@ final class ReplayAttempts {
       }
       sequences.checkKeyOrder(items);
       sequences.checkDefaults(shapes);
+      overtaken = new OvertakenKeys(items, sequences);
       indirectWrites = !indirect.isEmpty();
       hiddenWrites = indirect.containsValue(Undo.HIDDEN);
       tablesChecked = true;

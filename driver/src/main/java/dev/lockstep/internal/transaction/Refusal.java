@@ -14,6 +14,8 @@ public enum Refusal {
   NOT_TRANSACTIONAL("it, or a trigger, may have had an effect that a rollback does not undo"),
   UNKNOWN_TABLE("Lockstep could not read the catalog entry of a table that it wrote"),
   GENERATED_KEY("the application had read a generated key that a second run could not be given"),
+  KEY_OVERTAKEN(
+      "it set a row and inserted a record of that, and another has since recorded a change of that row under a higher key"),
   EARLIER_FAILURE("an earlier statement in it had failed"),
   UNCOPYABLE_VALUE("it bound a value that cannot be copied"),
   INCOMPARABLE_VALUE("it read a value that cannot be compared"),

@@ -152,6 +152,32 @@ class KeptKeysTest {
   }
 
   @DatabaseTest(except = DM8)
+  void theHighestKeyOfAHistoryStillMarksTheLastWrite() throws Exception {
+    Connection app = duel.app();
+    duel.beforeCommit(() -> Sql.update(duel.winner(), INSERT, 1));
+    duel.begin();
+    Sql.update(app, "UPDATE item SET n = ? WHERE id = ?", 7, 1L);
+    prepared(INSERT, 1).run(app);
+    assertRefused(duel.loseAndFail(app), Refusal.KEY_OVERTAKEN);
+    app.commit();
+    duel.assertOnlyWinner();
+    assertThat(db.numbers("SELECT n FROM keyed")).containsExactly(1L);
+
+    // An increment, and a row whose history the winner has not added to.
+    for (String write : List.of("n = n + 7 WHERE id = 1", "n = 7 WHERE id = 2")) {
+      int id = write.endsWith("1") ? 1 : 2;
+      duel.begin();
+      Sql.run(app, "UPDATE item SET " + write);
+      long key = prepared(INSERT, id).run(app).get(0);
+      bump(app, 1);
+      duel.loseAndHeal(app);
+      app.commit();
+      duel.assertRows(id == 1 ? 108 : 101, id == 1 ? 0 : 7, 101, 0, 0);
+      assertThat(db.number("SELECT n FROM keyed WHERE id = ?", key)).isEqualTo(id);
+    }
+  }
+
+  @DatabaseTest(except = DM8)
   void batches() throws Exception {
     assertKept(duel.app(), batch(5));
     if (db.target() != H2) {
