@@ -22,6 +22,9 @@ public final class Demo {
   private static final String EMBEDDED = "jdbc:h2:mem:demo;LOCK_TIMEOUT=10000";
   private static final String ROW = "%-18s  %-8s  %9s  %6s  %9s  %s%n";
 
+  /** A warm-up ends after so many transactions, however long a run is. */
+  private static final int WARM_UP = 2000;
+
   private final String vendorUrl;
   private final String user;
   private final String password;
@@ -83,15 +86,15 @@ public final class Demo {
     try (Connection owner = connect()) {
       DatabaseMetaData server = owner.getMetaData();
       out.printf(
-          "%n%s %s, %d threads on HikariCP, %d ms a run. Only the URL differs.%n%n",
+          "%n%s %s, %d threads on HikariCP, %d ms a run after a warm-up. Only the URL differs.%n%n",
           server.getDatabaseProductName(),
           server.getDatabaseProductVersion(),
           Trial.THREADS,
           time.toMillis());
       out.printf(ROW, "workload", "driver", "committed", "failed", "commits/s", "rows correct");
-      // Otherwise whichever side ran first would pay for compiling the code that both use.
-      trial(owner, lockstepUrl(), Workload.SHUFFLED_BATCH, 200);
       for (Workload workload : Workload.values()) {
+        // Otherwise so short a run would mostly time the JVM, as it loads and compiles the code.
+        trial(owner, lockstepUrl(), workload, WARM_UP);
         print(workload.title(), "vendor", trial(owner, vendorUrl, workload, Integer.MAX_VALUE));
         print("", "Lockstep", trial(owner, lockstepUrl(), workload, Integer.MAX_VALUE));
       }
