@@ -51,7 +51,7 @@ public final class Place {
     this.meeting = meeting;
     this.cure = cure;
     this.values = values;
-    forSubject = cure == Cure.TURN && !(meeting.turnValues() instanceof PossibleKeys);
+    forSubject = cure == Cure.TURN && meeting.subject() != null;
     this.owner = owner;
     this.ahead = ahead;
     risk = meeting.risk(cure, schema);

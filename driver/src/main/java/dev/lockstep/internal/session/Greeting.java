@@ -36,7 +36,7 @@ public final class Greeting {
       try {
         log(vendor, settings, settings.enabled() ? missingGrants(dialect) : List.of());
       } catch (SQLException e) {
-        checkHarmless(dialect, e);
+        throwIfRolledBack(dialect, e);
         Faults.note(e);
       } catch (RuntimeException fault) {
         Faults.note(fault);
@@ -48,13 +48,13 @@ public final class Greeting {
     try {
       return dialect.missingGrants();
     } catch (SQLException refused) {
-      checkHarmless(dialect, refused);
+      throwIfRolledBack(dialect, refused);
       return List.of();
     }
   }
 
   /** A borrowed connection may be in a transaction, whose loss must not go untold. */
-  private static void checkHarmless(Dialect dialect, SQLException failure) throws SQLException {
+  private static void throwIfRolledBack(Dialect dialect, SQLException failure) throws SQLException {
     if (dialect.undoneBy(dialect.classify(failure)) == Undone.TRANSACTION) {
       throw failure;
     }

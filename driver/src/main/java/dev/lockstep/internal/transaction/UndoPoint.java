@@ -81,13 +81,13 @@ public final class UndoPoint {
 
   /** Undoes nothing. Throws if the failure hid a rollback of the transaction. */
   public void checkStillThere(SQLException failure) throws SQLException {
-    orReportRollback(() -> transaction.sql().execute("RELEASE " + savepoint), failure);
+    orReportRollback(this::sendRelease, failure);
   }
 
   /** The same after a batch that succeeded; see {@link Dialect#mayLoseAbortInBatch}. */
   public void checkNoAbortWasLost() throws SQLException {
     try {
-      transaction.sql().execute("RELEASE " + savepoint);
+      sendRelease();
     } catch (SQLException vanished) {
       if (dialect.classify(vanished) != Failure.ORDINARY) {
         throw vanished;
@@ -105,8 +105,12 @@ public final class UndoPoint {
   /** Where a savepoint bounds an abort, those of one name nest. Elsewhere the next replaces it. */
   public void release() throws SQLException {
     if (savepoint != null && dialect.has(Trait.FAILURE_ABORTS)) {
-      transaction.sql().execute("RELEASE " + savepoint);
+      sendRelease();
     }
+  }
+
+  private void sendRelease() throws SQLException {
+    transaction.sql().execute("RELEASE " + savepoint);
   }
 
   void goBack() throws SQLException {

@@ -114,12 +114,16 @@ class LearningTest {
     assertThat(a.send(write(2)).lose().cure).isEqualTo(Cure.GATE);
   }
 
+  /** Loses to another host, in a transaction whose statements all concern item 5. */
+  private Lesson loseOverOneItem() {
+    return load(a, 5).run(write(5)).send("UPDATE part SET n = 1 WHERE item_id = 5").lose();
+  }
+
   @Test
   void aTurnForOneValueOutlastsLossesToAHostThatHasYetToLearnIt() {
     List<Cure> cures = new ArrayList<>();
     for (int round = 0; round < 4; round++) {
-      Lesson lesson =
-          load(a, 5).run(write(5)).send("UPDATE part SET n = 1 WHERE item_id = 5").lose();
+      Lesson lesson = loseOverOneItem();
       assertThat(lesson.meeting.subject()).isNotNull();
       cures.add(lesson.cure);
     }
@@ -371,7 +375,7 @@ class LearningTest {
 
   @Test
   void turnsStopWhereTransactionsShareOnlyACounter() {
-    Meeting meeting = cross(write(1), write(2)).meeting;
+    Meeting meeting = loseOverOneItem().meeting;
     TransactionRecord one = a.run(write(3), write(4), write(99)).recorder.record();
     TransactionRecord other = b.run(write(5), write(6), write(99)).recorder.record();
 
@@ -381,7 +385,7 @@ class LearningTest {
 
   @Test
   void turnsBetweenHostsStopIfAllAreForOneValue() {
-    Meeting meeting = cross(write(1), write(2)).meeting;
+    Meeting meeting = loseOverOneItem().meeting;
     TransactionRecord record = a.run(write(3), write(4)).recorder.record();
 
     assertThat(turnsTaken(meeting, "not deleted", record, List.of())).isLessThan(80);
