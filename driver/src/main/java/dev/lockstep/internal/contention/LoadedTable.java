@@ -30,6 +30,9 @@ public final class LoadedTable {
   /** Whether it only ever updates them, and has no locking read. */
   public volatile boolean onlyUpdates = true;
 
+  /** Whether it only ever updates them by the same columns, and takes no other lock in between. */
+  public volatile boolean updatesInOneRun = true;
+
   /** For each way in which the kind locks rows, all the columns that choose them. */
   public final Set<Set<String>> chosenBy = new CopyOnWriteArraySet<>();
 
@@ -139,6 +142,7 @@ public final class LoadedTable {
     if (locks.isEmpty()) {
       return;
     }
+    updatesInOneRun &= isOneRun(locks, statements);
     List<Map<String, Object>> known = new ArrayList<>();
     before.stream().filter(locks::contains).forEach(own -> known.addAll(own.namedRows()));
     long unnamed =
@@ -162,6 +166,19 @@ public final class LoadedTable {
     boolean sharesFirst =
         before.stream().anyMatch(each -> each.shared && each.locks(name.simpleName()));
     helps |= (several && !alreadyOrdered) || sharesFirst || insertsChildFirst(before, rows);
+  }
+
+  private boolean isOneRun(List<RecordedStatement> locks, List<RecordedStatement> statements) {
+    RecordedStatement first = locks.get(0);
+    return statements
+        .subList(statements.indexOf(first), statements.indexOf(locks.get(locks.size() - 1)) + 1)
+        .stream()
+        .filter(each -> each.mayLock)
+        .allMatch(
+            each ->
+                each.kind == Shape.Kind.UPDATE
+                    && each.locked.equals(List.of(name))
+                    && each.columns.equals(first.columns));
   }
 
   /** Finds sources for rows that are named by the same columns. Returns how many rows they are. */

@@ -38,6 +38,7 @@ public final class Meeting {
   private volatile @Nullable TurnValues turnValues;
   private volatile boolean gated;
   private volatile boolean acrossHosts;
+  private volatile boolean cameBack;
   private volatile @Nullable Cure latest;
   private boolean triedLockingLoaded;
   private boolean otherHostHadItsChance;
@@ -60,6 +61,11 @@ public final class Meeting {
 
   public boolean locksLoaded() {
     return locksLoaded;
+  }
+
+  /** Whether a transaction that began with a cure has lost the deadlock again. */
+  boolean cameBack() {
+    return cameBack;
   }
 
   /** The one value that its transactions take turns for; null if there is none. */
@@ -115,6 +121,7 @@ public final class Meeting {
     winner = stranger ? null : winner;
     boolean newlyAcross = stranger && !acrossHosts;
     acrossHosts |= stranger;
+    cameBack |= latest != null && victim.began - changed >= 0;
     if (latest != null && (limits.observing || !hasFailed(victim, winner, newlyAcross))) {
       return lesson(victim, limits);
     }

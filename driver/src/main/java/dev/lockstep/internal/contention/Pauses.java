@@ -86,7 +86,10 @@ final class Pauses {
   /** Looks whether the latest call locks a row that was locked in one of the pauses. */
   void check() {
     List<RecordedStatement> call = outer.currentCall();
-    if (call.isEmpty() || !call.get(0).locksOldRows()) {
+    // Where the cure has left a row free, chance would sooner or later put an end to it.
+    if (call.isEmpty()
+        || !call.get(0).locksOldRows()
+        || outer.orderedUnaided.contains(call.get(0).tableName())) {
       return;
     }
     List<Inner> due;

@@ -133,6 +133,11 @@ public final class TransactionKind {
     return !meetings.isEmpty() && meetings.stream().anyMatch(Meeting::locksLoaded);
   }
 
+  /** Whether it has lost a deadlock again in spite of a cure. */
+  public boolean hasLostWithCure() {
+    return meetings.stream().anyMatch(Meeting::cameBack);
+  }
+
   /** Past the bound, the oldest meeting is forgotten on this side. */
   void add(Meeting meeting) {
     if (!meetings.contains(meeting)) {

@@ -6,6 +6,7 @@ import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,9 @@ public final class TransactionRecord {
 
   /** The tables whose loaded rows were locked for it, and whether all at once. Replaced whole. */
   volatile Map<String, Boolean> lockedAhead = Map.of();
+
+  /** The tables whose rows its own writes take in key order, with no lock ahead. Replaced whole. */
+  volatile Set<String> orderedUnaided = Set.of();
 
   /** Null until its first lock. */
   volatile @Nullable LockSequence sequence;
@@ -255,8 +259,15 @@ public final class TransactionRecord {
     lockedAhead = more;
   }
 
+  /** Notes that a table's loaded rows need not be. */
+  public void ordersUnaided(String table) {
+    Set<String> more = new HashSet<>(orderedUnaided);
+    more.add(table);
+    orderedUnaided = more;
+  }
+
   boolean isLockedInOrder(String table) {
-    return lockedAhead.getOrDefault(table, false);
+    return lockedAhead.getOrDefault(table, orderedUnaided.contains(table));
   }
 
   /** The tables on which it has locked, or tried to lock, rows that were there before. In order. */

@@ -103,6 +103,11 @@ public final class RowLocks {
     return order;
   }
 
+  /** Whether this is the first of the sorted keys. */
+  public boolean startsWith(Key key) {
+    return KeyOrder.spell(key, columns).equals(KeyOrder.spell(keys.get(rows[0]), columns));
+  }
+
   /** Locks the rows and returns how many it found. The caller guards the transaction. */
   public int lock(IfHeld ifHeld) throws SQLException {
     String clause = queries.lockClause(keyChanges, ifHeld == IfHeld.FAIL);

@@ -9,9 +9,11 @@ import dev.lockstep.internal.contention.RecordedStatement;
 import dev.lockstep.internal.contention.TransactionRecord;
 import dev.lockstep.internal.dialect.LockQueries;
 import dev.lockstep.internal.locking.GuardedLocks;
+import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.KeyOperands;
 import dev.lockstep.internal.locking.RowLocks;
 import dev.lockstep.internal.log.Faults;
+import dev.lockstep.internal.order.SingleUpdate;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
@@ -224,6 +226,10 @@ public final class LockLoaded implements Stage {
     }
     if (locks.keys.size() > (direct ? 1 : 0)) {
       locks.sort();
+      if (learned != null && comesInOrder(call, locks, learned, record)) {
+        record.ordersUnaided(table.simpleName());
+        return;
+      }
       // Rows that were locked in several goes are in no order, and the gate must count that risk.
       record.lockedAhead(table.simpleName(), begun.add(table.simpleName()));
       GuardedLocks guarded = new GuardedLocks(transaction, true, call.spec().timeout() > 0);
@@ -232,6 +238,24 @@ public final class LockLoaded implements Stage {
       transaction.held().lockedAhead(table, true);
       listener.cured(table.simpleName(), Cure.LOCK_LOADED);
     }
+  }
+
+  /**
+   * Whether the call updates the first of just two rows, and the next lock will be on the second,
+   * as in half of all transfers. A query would then add nothing but a wait.
+   */
+  private boolean comesInOrder(
+      Call call, RowLocks locks, LoadedTable learned, TransactionRecord record)
+      throws SQLException {
+    // Code that keeps no order has less time to come between locks that are taken at once.
+    if (locks.keys.size() != 2
+        || !learned.updatesInOneRun
+        || record.kind.hasLostWithCure()
+        || transaction.catalog().settings(locks.table).lockLoaded()) {
+      return false;
+    }
+    Key row = SingleUpdate.rowOf(call, transaction);
+    return row != null && call.locked().contains(locks.table) && locks.startsWith(row);
   }
 
   private static List<Map<String, Object>> namedBy(List<RecordedStatement> call, TableName table) {

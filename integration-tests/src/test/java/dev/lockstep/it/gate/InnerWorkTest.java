@@ -80,20 +80,20 @@ class InnerWorkTest {
 
   private boolean locksAhead() throws Exception {
     boolean[] locked = {false};
-    Pairs.lost(app, side(8, 9), () -> locked[0] = db.isLocked("item", "id = 9"));
+    Pairs.lost(app, side(9, 8), () -> locked[0] = db.isLocked("item", "id = 8"));
     return locked[0];
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void aWriteThatWasOnceWaitedForLeavesTheKindToTakeTurns(LogCapture log) throws Exception {
-    Pairs.lost(app, side(5, 6), handOff(TOUCH, 6));
+    Pairs.lost(app, side(7, 6), handOff(TOUCH, 6));
     for (int i = 0; i < 10; i++) {
       Pairs.lost(app, side(3, 4), NOTHING);
     }
     deadlock();
 
     assertThat(locksAhead()).isFalse();
-    assertThat(Pairs.lost(app, side(5, 6), handOff(TOUCH, 6))).isZero();
+    assertThat(Pairs.lost(app, side(7, 6), handOff(TOUCH, 6))).isZero();
     int lost = cross() + cross() + cross();
     assertThat(lost).isLessThanOrEqualTo(1);
     assertThat(db.numbers("SELECT n FROM item WHERE id <= 2")).containsOnly(8L - lost);
@@ -102,7 +102,7 @@ class InnerWorkTest {
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void aChildsInsertCountsWhereItWouldWait() throws Exception {
-    Pairs.lost(app, side(5, 6), handOff("INSERT INTO purchase_line (item_id) VALUES (?)", 6));
+    Pairs.lost(app, side(7, 6), handOff("INSERT INTO purchase_line (item_id) VALUES (?)", 6));
     deadlock();
 
     assertThat(locksAhead()).isNotEqualTo(db.target().isInnoDb());
@@ -111,7 +111,7 @@ class InnerWorkTest {
   @DatabaseTest({MARIADB, POSTGRESQL})
   void workThatIsPolledForCountsIfItIsAHabit() throws Exception {
     for (int i = 0; i < 3; i++) {
-      Pairs.lost(app, side(5, 6), this::spinOnWorker);
+      Pairs.lost(app, side(7, 6), this::spinOnWorker);
     }
     deadlock();
 
@@ -127,10 +127,19 @@ class InnerWorkTest {
 
   @DatabaseTest({MARIADB, POSTGRESQL})
   void otherRowsEarlierWorkAndChanceChangeNothing() throws Exception {
-    Pairs.lost(app, side(5, 6), handOff(TOUCH, 7));
-    Pairs.lost(app, side(5, 6, handOff(TOUCH, 6)), NOTHING);
-    Pairs.lost(app, side(5, 6), this::spinOnWorker);
+    Pairs.lost(app, side(7, 6), handOff(TOUCH, 5));
+    Pairs.lost(app, side(7, 6, handOff(TOUCH, 6)), NOTHING);
+    Pairs.lost(app, side(7, 6), this::spinOnWorker);
     deadlock();
+
+    assertThat(locksAhead()).isTrue();
+  }
+
+  @DatabaseTest({MARIADB, POSTGRESQL})
+  void norDoesAWriteOfARowThatTheCureLeftFree() throws Exception {
+    deadlock();
+
+    assertThat(Pairs.lost(app, side(5, 6), handOff(TOUCH, 6))).isZero();
 
     assertThat(locksAhead()).isTrue();
   }
@@ -181,12 +190,12 @@ class InnerWorkTest {
               }
             });
 
-    assertThatThrownBy(() -> Pairs.lost(app, side(5, 6), inner)).isInstanceOf(SQLException.class);
+    assertThatThrownBy(() -> Pairs.lost(app, side(7, 6), inner)).isInstanceOf(SQLException.class);
     impatient.join();
 
     app = db.lockstepTransaction();
-    assertThat(Pairs.lost(app, side(5, 6), inner)).isZero();
-    assertThat(db.numbers("SELECT n FROM item WHERE id IN (5, 6)")).containsOnly(1L);
+    assertThat(Pairs.lost(app, side(7, 6), inner)).isZero();
+    assertThat(db.numbers("SELECT n FROM item WHERE id IN (6, 7)")).containsOnly(1L);
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})
@@ -200,7 +209,7 @@ class InnerWorkTest {
           work.get(300, TimeUnit.MILLISECONDS);
         };
 
-    assertThatThrownBy(() -> Pairs.lost(app, side(5, 6), impatient))
+    assertThatThrownBy(() -> Pairs.lost(app, side(7, 6), impatient))
         .isInstanceOf(TimeoutException.class);
     app.rollback();
 

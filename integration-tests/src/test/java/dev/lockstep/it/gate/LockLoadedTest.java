@@ -215,10 +215,10 @@ class LockLoadedTest {
         .isOne();
     List<Long> sent = new ArrayList<>();
     for (Connection connection : List.of(db.vendorTransaction(), first)) {
-      long before = questions(connection);
+      long before = Gates.questions(connection);
       Traffic.TRANSFER.run(connection, 1);
       connection.commit();
-      sent.add(questions(connection) - before);
+      sent.add(Gates.questions(connection) - before);
     }
 
     assertThat(sent.get(1)).isEqualTo(sent.get(0));
@@ -376,11 +376,6 @@ class LockLoadedTest {
     assertThat(lostRounds).isNotEmpty().allMatch(round -> round < 5);
     assertThat(db.numbers("SELECT n FROM item WHERE id <= 2"))
         .containsOnly(91L - lostRounds.size());
-  }
-
-  private static long questions(Connection connection) throws SQLException {
-    return Long.parseLong(
-        Sql.rows(connection, "SHOW SESSION STATUS LIKE 'Questions'").get(0).get(1).toString());
   }
 
   private static Pairs.Side threeRows(long... ids) {
