@@ -23,6 +23,10 @@ import javax.sql.DataSource;
 final class Learning {
   private static final int THREADS = 8;
   private static final int ROUNDS = 5;
+
+  /** InnoDB's ratios lie near their target, and the JVM still compiles in the first rounds. */
+  private static final int INNODB_ROUNDS = 11;
+
   private static final Duration TIME = Duration.ofSeconds(2);
   private static final Duration WARM_UP = Duration.ofSeconds(10);
 
@@ -168,7 +172,7 @@ final class Learning {
             List.of(Contender.VENDOR, Contender.LOCKSTEP),
             2 * THREADS,
             0,
-            ROUNDS,
+            target.isInnoDb() ? INNODB_ROUNDS : ROUNDS,
             measure);
     row(
         title,
