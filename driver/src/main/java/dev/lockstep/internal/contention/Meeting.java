@@ -45,7 +45,9 @@ public final class Meeting {
   private boolean unreported;
   private int excuses;
   private int lostToStrangers;
-  private long changed;
+
+  /** When it was given its latest cure. */
+  volatile long changed;
 
   /** Until when the losers of its last deadlock may be holding up others. */
   volatile long unsettledUntil = System.nanoTime();

@@ -61,9 +61,9 @@ public final class Queues {
   }
 
   /**
-   * A wait for the sides of a deadlock that is still to be resolved, if the record is about to lock
-   * their rows ahead; otherwise null. It would take a row that the survivor has yet to lock, and so
-   * would each newcomer after it.
+   * A wait for the sides of a deadlock that is still to be resolved, and for others that the cure
+   * came too late for, if the record is about to lock their rows ahead; otherwise null. It would
+   * take a row that one of them has yet to lock, and so would each newcomer after it.
    */
   public static @Nullable Wait behindDeadlock(
       DatabaseHistory history, TransactionRecord record, Meeting meeting) {
@@ -79,10 +79,22 @@ public final class Queues {
     List<TransactionRecord> sides = new ArrayList<>(history.open());
     sides.removeIf(
         other ->
-            !other.deadlocked
+            !(other.deadlocked || locksUncured(other, meeting))
                 || other.isOnThreadOf(record)
                 || Collections.disjoint(values, keys.in(other.statements())));
     return sides.isEmpty() ? null : new Wait(meeting, sides);
+  }
+
+  /** Whether it took its first lock before the cure came, and so goes on in an order of its own. */
+  private static boolean locksUncured(TransactionRecord other, Meeting meeting) {
+    return other.kind.meetings().contains(meeting)
+        && other.statements().stream()
+            .anyMatch(
+                lock ->
+                    lock.locksOldRows()
+                        && lock.began != 0
+                        && lock.began - meeting.changed < 0
+                        && meeting.tables.contains(lock.tableName()));
   }
 
   /** Notes that the transaction is waiting in its places, or has stopped. */

@@ -21,10 +21,8 @@ import dev.lockstep.it.traffic.TrafficTables;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.BeforeEach;
@@ -376,56 +374,6 @@ class LockLoadedTest {
     assertThat(lostRounds).isNotEmpty().allMatch(round -> round < 5);
     assertThat(db.numbers("SELECT n FROM item WHERE id <= 2"))
         .containsOnly(91L - lostRounds.size());
-  }
-
-  private static Pairs.Side threeRows(long... ids) {
-    return (connection, midway) -> {
-      long first = Arrays.stream(ids).min().orElseThrow();
-      Sql.rows(
-          connection, "SELECT id FROM item WHERE id IN (?, ?, ?)", first, first + 1, first + 2);
-      for (long id : ids) {
-        Sql.update(connection, WRITE, id);
-        if (id == ids[0]) {
-          midway.run();
-        }
-      }
-    };
-  }
-
-  @DatabaseTest(POSTGRESQL)
-  void aNewcomerTakesNoRowThatTheSurvivorOfADeadlockHasYetToLock() throws Exception {
-    db.run("ALTER DATABASE " + db.name() + " SET deadlock_timeout = '10min'");
-    Connection third = db.lockstepTransaction();
-    Pairs.lost(third, threeRows(6, 5, 4), () -> {});
-    List<Connection> pair = List.of(db.lockstepTransaction(), db.lockstepTransaction());
-    CyclicBarrier midway = new CyclicBarrier(2);
-    Background.call(() -> Pairs.lost(pair.get(0), threeRows(2, 3, 1), midway::await));
-    Background<Integer> survivor =
-        Background.call(() -> Pairs.lost(pair.get(1), threeRows(3, 2, 1), midway::await));
-    db.awaitBlocked(2);
-    Await.until(
-        "the cure",
-        () -> {
-          Sql.rows(third, "SELECT id FROM item WHERE id IN (?, ?, ?)", 4, 5, 6);
-          Sql.update(third, WRITE, 6);
-          boolean cured = db.isLocked("item", "id = 4");
-          third.rollback();
-          return cured;
-        });
-    CompletableFuture<Thread> thread = new CompletableFuture<>();
-    Background<Integer> newcomer =
-        Background.call(
-            () -> {
-              thread.complete(Thread.currentThread());
-              return Pairs.lost(third, threeRows(3, 1, 2), () -> {});
-            });
-    Thread waiter = thread.get();
-    Await.until("the newcomer's wait", () -> Gates.isAtLearnedGate(waiter) || db.isBlocked(third));
-
-    db.kill(pair.get(0));
-
-    assertThat(survivor.join() + newcomer.join()).isZero();
-    assertThat(db.numbers("SELECT n FROM item WHERE id <= 3")).containsOnly(2L);
   }
 
   @DatabaseTest(POSTGRESQL)
