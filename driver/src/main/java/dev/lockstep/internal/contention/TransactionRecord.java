@@ -259,7 +259,7 @@ public final class TransactionRecord {
     lockedAhead = more;
   }
 
-  /** Notes that a table's loaded rows need not be. */
+  /** Notes that its own writes take a table's loaded rows in key order. */
   public void ordersUnaided(String table) {
     Set<String> more = new HashSet<>(orderedUnaided);
     more.add(table);

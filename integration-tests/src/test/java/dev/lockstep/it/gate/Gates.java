@@ -7,6 +7,7 @@ import dev.lockstep.it.support.Sql;
 import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,17 @@ final class Gates {
 
   static List<Long> items(Database db) throws SQLException {
     return db.numbers("SELECT n FROM item ORDER BY id");
+  }
+
+  /** Which of the first nine items are locked. */
+  static List<Long> lockedItems(Database db) throws SQLException {
+    List<Long> ids = new ArrayList<>();
+    for (long id = 1; id <= 9; id++) {
+      if (db.isLocked("item", "id = " + id)) {
+        ids.add(id);
+      }
+    }
+    return ids;
   }
 
   /** How many statements an InnoDB session has sent. */

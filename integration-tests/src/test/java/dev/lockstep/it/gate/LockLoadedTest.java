@@ -40,16 +40,6 @@ class LockLoadedTest {
     TrafficTables.create(db, 30);
   }
 
-  private List<Long> locked() throws SQLException {
-    List<Long> ids = new ArrayList<>();
-    for (long id = 1; id <= 9; id++) {
-      if (db.isLocked("item", "id = " + id)) {
-        ids.add(id);
-      }
-    }
-    return ids;
-  }
-
   /** Lists the catalogue and reads a row that it never writes, and then its own two. */
   private static Pairs.Side checkout(long first, long second, Background.Work beforeWrites) {
     return (connection, midway) -> {
@@ -83,7 +73,10 @@ class LockLoadedTest {
     assertThat(Pairs.cross(db, first, second, LockLoadedTest::checkout)).isZero();
     List<List<Long>> seen = new ArrayList<>();
 
-    Pairs.lost(first, checkout(6, 3, () -> seen.add(locked())), () -> seen.add(locked()));
+    Pairs.lost(
+        first,
+        checkout(6, 3, () -> seen.add(Gates.lockedItems(db))),
+        () -> seen.add(Gates.lockedItems(db)));
 
     assertThat(seen).containsExactly(List.of(), List.of(3L, 6L));
     assertThat(db.numbers("SELECT n FROM item WHERE id <= 3 ORDER BY id"))
@@ -195,7 +188,7 @@ class LockLoadedTest {
     Sql.update(app, "UPDATE part SET n = n + 1 WHERE item_id = 1");
 
     assertThat(winning.join()).isZero();
-    assertThat(locked()).containsExactly(1L, 2L);
+    assertThat(Gates.lockedItems(db)).containsExactly(1L, 2L);
     Sql.update(app, WRITE, 1);
     app.commit();
     assertThat(db.numbers("SELECT n FROM item WHERE id <= 2 ORDER BY id")).containsExactly(2L, 1L);
@@ -324,7 +317,7 @@ class LockLoadedTest {
             };
     List<List<Long>> seen = new ArrayList<>();
 
-    Pairs.lost(taught(side), side.apply(6L, 3L), () -> seen.add(locked()));
+    Pairs.lost(taught(side), side.apply(6L, 3L), () -> seen.add(Gates.lockedItems(db)));
 
     assertThat(seen).containsExactly(List.of(6L));
     assertThat(log.warnings()).noneMatch(warning -> warning.contains("lock-loaded=true"));

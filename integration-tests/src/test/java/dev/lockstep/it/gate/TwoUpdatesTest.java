@@ -60,19 +60,10 @@ class TwoUpdatesTest {
     assertThat(cross(app, connect(), write)).isOne();
   }
 
-  private List<Long> locked() throws SQLException {
-    List<Long> ids = new ArrayList<>();
-    for (long id = 3; id <= 6; id++) {
-      if (db.isLocked("item", "id = " + id)) {
-        ids.add(id);
-      }
-    }
-    return ids;
-  }
-
   private List<List<Long>> lockedMidway(String write, long... ids) throws Exception {
     List<List<Long>> seen = new ArrayList<>();
-    assertThat(Pairs.lost(app, writing(write, ids), () -> seen.add(locked()))).isZero();
+    assertThat(Pairs.lost(app, writing(write, ids), () -> seen.add(Gates.lockedItems(db))))
+        .isZero();
     return seen;
   }
 
@@ -128,7 +119,7 @@ class TwoUpdatesTest {
     assertThat(Pairs.cross(db, connect(), connect(), TwoUpdatesTest::withAccountBetween)).isOne();
     List<List<Long>> seen = new ArrayList<>();
 
-    Pairs.lost(connect(), withAccountBetween(3, 4), () -> seen.add(locked()));
+    Pairs.lost(connect(), withAccountBetween(3, 4), () -> seen.add(Gates.lockedItems(db)));
 
     assertThat(seen).containsExactly(List.of(3L, 4L));
   }
