@@ -3,12 +3,15 @@ package dev.lockstep.internal.replay;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Result;
+import dev.lockstep.internal.statement.Times;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Tells whether a call has taken an explicit lock on a row. Such a lock may guard something outside
@@ -25,7 +28,7 @@ enum LockedRows {
     boolean locks = false;
     boolean countless = false;
     for (Shape shape : call.shapes()) {
-      if (shape.unconfirmed().locksExplicitly) {
+      if (shape.unconfirmed().locksExplicitly || touches(shape, call)) {
         locks = true;
         // These count no row that they lock and leave as it is.
         countless |=
@@ -46,6 +49,24 @@ enum LockedRows {
       // None of these questions reaches the server, so the transaction is as it was.
       return SOME;
     }
+  }
+
+  /** Whether one of the call's statements of this shape sets nothing but times. */
+  private static boolean touches(Shape shape, Call call) {
+    List<Integer> slots = shape.touchSlots();
+    if (slots == null) {
+      return false;
+    }
+    for (BoundStatement write : BoundStatement.of(call.entries())) {
+      boolean times = write.shape().equals(shape);
+      for (int i = 0; times && i < slots.size(); i++) {
+        times = Times.isTime(write.object(slots.get(i)));
+      }
+      if (times) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static LockedRows ofResult(Statement statement, Result result, Dialect dialect)

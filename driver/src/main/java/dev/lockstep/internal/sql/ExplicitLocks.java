@@ -4,6 +4,7 @@ import dev.lockstep.internal.sql.Assignment.Source;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises a lock that is taken for its own sake, and not on the way to changing a row. */
@@ -14,7 +15,9 @@ final class ExplicitLocks {
 
   static boolean in(Span statement, @Nullable Target target) {
     return statement.anywhere(i -> Keywords.startsLock(statement, i))
-        || (target == null ? hasIdleSetList(statement) : changesNothing(target));
+        || (target == null
+            ? hasSetList(statement, ExplicitLocks::assignThemselves)
+            : changesNothing(target));
   }
 
   /**
@@ -32,15 +35,21 @@ final class ExplicitLocks {
     return !target.assignments().isEmpty();
   }
 
-  /** For a write that has no target: one with a join, or inside a WITH. */
-  private static boolean hasIdleSetList(Span s) {
+  private static boolean assignThemselves(List<Span> items, Span head) {
+    return items.stream().allMatch(item -> assignsItself(item, head));
+  }
+
+  /**
+   * Whether some SET list, even of a join or inside a WITH, passes a test of its items and of what
+   * comes before them.
+   */
+  static boolean hasSetList(Span s, BiPredicate<List<Span>, Span> test) {
     for (int i = 0; i < s.size(); i = s.after(i)) {
-      if (s.get(i).opens() && hasIdleSetList(s.inside(i))) {
+      if (s.get(i).opens() && hasSetList(s.inside(i), test)) {
         return true;
       } else if (s.has(i, "SET") || s.has(i - 1, "KEY", "UPDATE")) {
         List<Span> items = new Cursor(s, i + 1).takeClause().items();
-        Span head = s.slice(0, i);
-        if (!items.isEmpty() && items.stream().allMatch(item -> assignsItself(item, head))) {
+        if (!items.isEmpty() && test.test(items, s.slice(0, i))) {
           return true;
         }
       }
@@ -48,7 +57,7 @@ final class ExplicitLocks {
     return false;
   }
 
-  private static boolean assignsItself(Span item, Span head) {
+  static boolean assignsItself(Span item, Span head) {
     int equals = item.find("=");
     List<Name> column = item.slice(0, equals).dottedName();
     List<Name> value = item.from(equals + 1).dottedName();

@@ -54,6 +54,7 @@ public final class Shape {
 
   private boolean locksShared;
   private boolean sequenceDraw;
+  private @Nullable List<Integer> touchSlots;
 
   // Worked out when first asked for. Two threads may both do so, with the same result.
   private volatile @Nullable Reading confirmed;
@@ -113,6 +114,7 @@ public final class Shape {
     Purity purity = purities.of(s);
     boolean aims = kind != Kind.SELECT || (written.isEmpty() && !locked.isEmpty());
     Target target = aims ? Targets.of(s, purities) : null;
+    touchSlots = written.isEmpty() ? null : Touches.in(s, target);
     return new Reading(true, purity, scanner.readsOtherRows(), target, ExplicitLocks.in(s, target));
   }
 
@@ -198,6 +200,14 @@ public final class Shape {
   /** Returns whether it has a locking clause, or does nothing but assign columns to themselves. */
   public boolean locksExplicitly() {
     return confirmed().locksExplicitly;
+  }
+
+  /**
+   * Returns the slots that, if they all hold times, leave it a write of nothing but times. Returns
+   * null if it surely writes something else.
+   */
+  public @Nullable List<Integer> touchSlots() {
+    return touchSlots;
   }
 
   /** Returns whether it is a query whose locks others can share. */

@@ -9,7 +9,8 @@ public enum Refusal {
   TEXT_CONTROL("it sent transaction control as SQL text"),
   SESSION_STATE("it read or changed session state"),
   SEQUENCE_ORDER("it drew from a sequence after a write that may use one, so currval could change"),
-  EXPLICIT_LOCK("it had locked a row explicitly, which may guard work outside the transaction"),
+  EXPLICIT_LOCK(
+      "it had locked a row explicitly or by setting only a time, which may guard work outside the transaction"),
   TEMPORARY_TABLE("it used a temporary table"),
   NOT_TRANSACTIONAL("it, or a trigger, may have had an effect that a rollback does not undo"),
   UNKNOWN_TABLE("Lockstep could not read the catalog entry of a table that it wrote"),
