@@ -2,20 +2,32 @@ package dev.lockstep.internal.order;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.locking.KeyOperands;
+import dev.lockstep.internal.locking.KeyOrder;
+import dev.lockstep.internal.schema.Column;
+import dev.lockstep.internal.sql.Operand;
 import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.statement.BoundStatement;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The order in which one table's batches arrive, across the process.
  *
  * <p>An application that always writes in one order, whichever it is, cannot deadlock on the table.
- * If it cuts its writes into several batches, rearranging each of them takes that away. So once the
- * table has had a deadlock while its batches were rearranged, and they all agree on an order, they
- * are left as they come. The first batch that disagrees ends that.
+ * If it cuts its writes into several batches, rearranging each of them takes that away. So a
+ * table's batches are left as they come if they all agree on an order, and rearranging them has
+ * caused a deadlock. The first batch that disagrees ends that, and so do deadlocks that come all
+ * the same.
+ *
+ * <p>A batch that has run holds the same rows in any order. So its order can matter only to a
+ * deadlock in which it is waiting: one that it loses, or that another write loses over one of its
+ * rows while it runs.
  */
 final class GivenOrder {
   private static final int MAX_TABLES = 1_000;
@@ -27,11 +39,24 @@ final class GivenOrder {
   /** Fewer pairs of keys than this may well come twice in one order by chance. */
   private static final int ENOUGH_PAIRS = 4;
 
+  /**
+   * What it takes to stop rearranging, or to start again. A deadlock counts one. If the loser had
+   * locked no other table, the cycle lay among these rows, and it counts this much.
+   */
+  private static final int PROOF = 3;
+
   private static final Cache<List<String>, GivenOrder> tables =
       Caffeine.newBuilder().maximumSize(MAX_TABLES).executor(Runnable::run).build();
 
   private final Deque<Sample> recent = new ArrayDeque<>();
   private boolean fixed;
+  private List<Column> key = List.of();
+
+  /** The deadlocks that count against the present choice. */
+  private int evidence;
+
+  /** Doubles whenever leaving the batches alone has not helped. */
+  private int needed = PROOF;
 
   /** Whether the only evidence is that every batch descends. */
   private boolean byDirection;
@@ -40,12 +65,20 @@ final class GivenOrder {
     return tables.get(List.of(server, table.simpleName()), unused -> new GivenOrder());
   }
 
-  /** Notes a deadlock in a statement that locks the table. */
-  static void deadlocked(String server, TableName table) {
-    GivenOrder order = tables.getIfPresent(List.of(server, table.simpleName()));
+  /** Notes a deadlock that a lone write has lost, which began at this {@link System#nanoTime}. */
+  static void lostBy(BoundStatement write, String server, long start, boolean onlyTable) {
+    GivenOrder order = tables.getIfPresent(List.of(server, write.target().table().simpleName()));
     if (order != null) {
-      order.deadlocked();
+      List<Column> key = order.key();
+      List<Operand> operands = KeyOperands.fixedBy(write.target().where(), KeyOperands.names(key));
+      if (operands != null) {
+        order.lostOver(KeyOrder.hash(Key.of(write, operands), key), start, onlyTable);
+      }
     }
+  }
+
+  private synchronized List<Column> key() {
+    return key;
   }
 
   /** Whether batches are to be left as they come. */
@@ -53,27 +86,48 @@ final class GivenOrder {
     return fixed;
   }
 
-  /** Notes a batch, by the hashes of its keys as they were given. */
-  void arrived(long[] keys, boolean ascending, boolean descending) {
-    Sample sample = new Sample(keys, ascending, descending);
-    if (ascending && Arrays.stream(keys).allMatch(key -> key == keys[0])) {
-      return;
+  /** Notes a batch, by the hashes of its keys as they were given. Null if they are all one. */
+  @Nullable Sample arrived(List<Column> key, long[] keys, boolean ascending, boolean descending) {
+    if (ascending && Arrays.stream(keys).allMatch(each -> each == keys[0])) {
+      return null;
     }
+    Sample sample = new Sample(keys, ascending, descending);
     synchronized (this) {
-      if (fixed) {
-        fixed =
-            (descending || !byDirection)
-                && recent.stream().allMatch(other -> sample.agreement(other) >= 0);
+      this.key = key;
+      if (fixed
+          && ((byDirection && !descending)
+              || recent.stream().anyMatch(other -> sample.agreement(other) < 0))) {
+        fixed = false;
+        evidence = 0;
       }
+      sample.leftAlone = fixed;
       if (recent.size() == MAX_BATCHES) {
         recent.removeFirst();
       }
       recent.addLast(sample);
     }
+    return sample;
   }
 
-  synchronized void deadlocked() {
-    if (fixed || recent.stream().allMatch(sample -> sample.ascending)) {
+  synchronized void lostOver(long row, long start, boolean onlyTable) {
+    if (recent.stream()
+        .anyMatch(sample -> sample.isRearranged() && sample.ranSince(start) && sample.has(row))) {
+      blameRearranging(onlyTable);
+    }
+  }
+
+  private synchronized void lost(Sample batch, boolean onlyTable) {
+    if (batch.isRearranged()) {
+      blameRearranging(onlyTable);
+    } else if (fixed && batch.leftAlone && ++evidence >= PROOF) {
+      fixed = false;
+      evidence = 0;
+      needed = (int) Math.min(Integer.MAX_VALUE, 2L * needed);
+    }
+  }
+
+  private void blameRearranging(boolean onlyTable) {
+    if (fixed) {
       return;
     }
     List<Sample> samples = new ArrayList<>(recent);
@@ -88,15 +142,31 @@ final class GivenOrder {
       }
     }
     byDirection = pairs < ENOUGH_PAIRS;
-    fixed =
-        !byDirection
-            || (samples.size() > 1 && samples.stream().allMatch(sample -> sample.descending));
+    if (!byDirection
+        || (samples.size() > 1 && samples.stream().allMatch(sample -> sample.descending))) {
+      evidence += onlyTable ? PROOF : 1;
+      fixed = evidence >= needed;
+      evidence = fixed ? 0 : evidence;
+    }
   }
 
-  private static final class Sample {
-    final boolean ascending;
-    final boolean descending;
+  private static int indexOf(int key, int[] keys, int count) {
+    for (int i = 0; i < count; i++) {
+      if (keys[i] == key) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /** One batch's keys, in the order given. */
+  final class Sample {
+    private final boolean ascending;
+    private final boolean descending;
     private final int[] keys;
+    private boolean leftAlone;
+    private volatile boolean running;
+    private volatile long end = System.nanoTime();
 
     Sample(long[] all, boolean ascending, boolean descending) {
       this.ascending = ascending;
@@ -114,6 +184,31 @@ final class GivenOrder {
       keys = Arrays.copyOf(kept, count);
     }
 
+    void starts() {
+      running = true;
+    }
+
+    void ends() {
+      end = System.nanoTime();
+      running = false;
+    }
+
+    void lostDeadlock(boolean onlyTable) {
+      lost(this, onlyTable);
+    }
+
+    private boolean isRearranged() {
+      return !ascending && !leftAlone;
+    }
+
+    private boolean ranSince(long time) {
+      return running || end - time > 0;
+    }
+
+    private boolean has(long row) {
+      return indexOf((int) (row >>> 32), keys, keys.length) >= 0;
+    }
+
     /** How many successive pairs of shared keys agree in order; negative if one does not. */
     int agreement(Sample other) {
       int shared = 0;
@@ -129,15 +224,6 @@ final class GivenOrder {
       }
       // The application's retry of a batch shows nothing.
       return Arrays.equals(keys, other.keys) ? 0 : Math.max(0, shared - 1);
-    }
-
-    private static int indexOf(int key, int[] keys, int count) {
-      for (int i = 0; i < count; i++) {
-        if (keys[i] == key) {
-          return i;
-        }
-      }
-      return -1;
     }
   }
 }

@@ -1,13 +1,13 @@
 package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.config.TableSettings;
-import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.log.LogText;
 import dev.lockstep.internal.sql.ParsedStatement;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Result;
@@ -53,17 +53,37 @@ public final class Orderer implements Stage {
     }
     try {
       boolean lone = (!call.isBatch() && call.isSingleStatement()) || call.count() == 0;
-      return lone ? statement.send(call) : order(call, statement);
+      return lone ? sendLone(call, statement) : order(call, statement);
     } catch (SQLException e) {
       if (firstRun) {
         pending.failed = call;
       }
-      Dialect dialect = transaction.dialect();
-      if (dialect.classify(e) == Failure.DEADLOCK) {
-        call.locked().forEach(table -> GivenOrder.deadlocked(dialect.server(), table));
+      throw e;
+    }
+  }
+
+  private Result sendLone(Call call, VendorStatement statement) throws SQLException {
+    long start = transaction.holdsLocks() ? System.nanoTime() : 0;
+    try {
+      return statement.send(call);
+    } catch (SQLException e) {
+      if (start != 0
+          && call.count() > 0
+          && isDeadlock(e)
+          && call.shapes().get(0).target() != null) {
+        BoundStatement write = call.entries().get(0).statement(0);
+        GivenOrder.lostBy(
+            write,
+            transaction.dialect().server(),
+            start,
+            transaction.held().areAllOf(write.target().table()));
       }
       throw e;
     }
+  }
+
+  private boolean isDeadlock(SQLException failure) {
+    return transaction.dialect().classify(failure) == Failure.DEADLOCK;
   }
 
   private Result order(Call call, VendorStatement statement) throws SQLException {
@@ -92,16 +112,27 @@ public final class Orderer implements Stage {
     explain(first, plan);
     int collapsed = plan.arrangement == null ? 0 : plan.arrangement.collapsed();
     listener.ordered(table, plan.tactic, plan.reason, collapsed);
-    if (!transaction.autoCommit()) {
+    boolean onlyTable = transaction.held().areAllOf(table) && call.locked().size() == 1;
+    plan.samples.forEach(GivenOrder.Sample::starts);
+    try {
+      if (transaction.autoCommit()) {
+        return plan.tactic == Tactic.PASS && !chunks.isolate
+            ? statement.send(call)
+            : wrapper.run(() -> sender.carryOut(plan, chunks, pending));
+      }
       Result result = sender.carryOut(plan, chunks, pending).withFollowers(plan.followers);
       if (sender.fused) {
         listener.fused(table);
       }
       return result;
+    } catch (SQLException e) {
+      if (isDeadlock(e)) {
+        plan.samples.forEach(sample -> sample.lostDeadlock(onlyTable));
+      }
+      throw e;
+    } finally {
+      plan.samples.forEach(GivenOrder.Sample::ends);
     }
-    return plan.tactic == Tactic.PASS && !chunks.isolate
-        ? statement.send(call)
-        : wrapper.run(() -> sender.carryOut(plan, chunks, pending));
   }
 
   private Plan plan(Call call, TableSettings settings, boolean firstRun) throws SQLException {

@@ -20,6 +20,9 @@ final class Plan {
   /** What to try in place of sending the entries; null if nothing. */
   @Nullable Fusion fusion;
 
+  /** The batches to tell of a deadlock, which may show whether ordering them helps. */
+  List<GivenOrder.Sample> samples = List.of();
+
   Plan(
       Tactic tactic,
       String reason,

@@ -58,6 +58,8 @@ final class Planner {
   /** Whether the table's {@link GivenOrder} has yet to see these keys. */
   private boolean unseen;
 
+  private final List<GivenOrder.Sample> samples = new ArrayList<>(1);
+
   /** The settings are those of the first table that the call writes. */
   Planner(Transaction transaction, Call call, TableSettings settings, boolean firstRun) {
     this.transaction = transaction;
@@ -73,6 +75,7 @@ final class Planner {
 
   Plan plan(PendingBatches pending) throws SQLException {
     Plan plan = order(pending);
+    plan.samples = plan.tactic != Tactic.PASS || plan.reason.equals(FIXED) ? samples : List.of();
     boolean inRun = plan.tactic == Tactic.LOCK_AHEAD && (lockedAhead || !plan.followers.isEmpty());
     if ((inRun || plan.tactic == Tactic.SORT || plan.reason.equals(HELD))
         && firstRun
@@ -345,7 +348,11 @@ final class Planner {
     if (unseen) {
       long[] hashes = new long[keys.size()];
       Arrays.setAll(hashes, i -> KeyOrder.hash(keys.get(i), facts.key()));
-      given.arrived(hashes, order.isAscending(), order.isDescending());
+      GivenOrder.Sample sample =
+          given.arrived(facts.key(), hashes, order.isAscending(), order.isDescending());
+      if (sample != null) {
+        samples.add(sample);
+      }
     }
     return given.isFixed();
   }

@@ -34,6 +34,7 @@ public final class HeldLocks {
   private final List<BoundStatement> reads = new ArrayList<>();
   private final Set<String> lockedTables = new HashSet<>();
   private final Set<String> writtenTables = new HashSet<>();
+  private final Set<String> allTables = new HashSet<>();
   private final Set<String> parents = new HashSet<>();
 
   /** For each batch whose rows were locked ahead, the last entry that it had then. */
@@ -88,6 +89,11 @@ public final class HeldLocks {
     return batch.subList(from, batch.size());
   }
 
+  /** Whether its statements have locked no table but this one. */
+  public boolean areAllOf(TableName table) {
+    return allTables.size() == (allTables.contains(table.simpleName()) ? 1 : 0);
+  }
+
   public boolean holdsParent(String name) {
     return parents.contains(name);
   }
@@ -109,6 +115,7 @@ public final class HeldLocks {
       call.entries().forEach(lockedUpTo::remove);
     }
     for (Shape shape : call.shapes()) {
+      addAll(allTables, shape.locked());
       if (shape.kind() == Shape.Kind.SELECT) {
         addAll(lockedTables, shape.locked());
       } else if (shape.kind() != Shape.Kind.DELETE) {
@@ -127,6 +134,7 @@ public final class HeldLocks {
     reads.clear();
     lockedTables.clear();
     writtenTables.clear();
+    allTables.clear();
     parents.clear();
     lockedUpTo.clear();
     missedRows = false;

@@ -177,11 +177,9 @@ class ContentionTest {
         if (i % 7 == 0) {
           statements.add(app.prepareStatement(texts.get(statements.size() % texts.size())));
         }
-        Items.add(statements.get(statements.size() - 1), 1, ids[i]);
+        BatchExecution.add(statements.get(statements.size() - 1), 1, ids[i]);
       }
-      for (PreparedStatement statement : statements) {
-        statement.executeBatch();
-      }
+      BatchExecution.flush(statements);
     } finally {
       for (PreparedStatement statement : statements) {
         statement.close();

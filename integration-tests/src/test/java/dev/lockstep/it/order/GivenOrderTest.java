@@ -67,6 +67,46 @@ class GivenOrderTest {
     assertLearns(db, new int[] {4, 9, 1, 7, 5, 8, 6, 3, 2});
   }
 
+  @DatabaseTest(except = DM8)
+  void aDeadlockThatSortingDidNotCauseLeavesItOn(Database db) throws Exception {
+    Items.create(db, 9);
+    Items.createPlain(db, "owner", 1);
+    Wire wire = new Wire(db, false);
+    Connection app = wire.connection;
+    Sql.batch(app, Items.ADD, Items.ones(9, 8, 3, 2));
+    Sql.batch(app, Items.ADD, Items.ones(8, 3, 2));
+    app.rollback();
+    String owner = "UPDATE owner SET n = n + 1 WHERE id = 1";
+    String item = "UPDATE item SET n = n + 1 WHERE id = 3";
+
+    loseTo(
+        db,
+        app,
+        item,
+        () -> Sql.update(app, Items.ADD, 1, 3),
+        "UPDATE item SET n = n + 1 WHERE id = 2");
+    loseTo(db, app, item, () -> Sql.batch(app, Items.ADD, Items.ones(3, 2)), owner);
+
+    wire.clear();
+    Sql.batch(app, Items.ADD, Items.ones(9, 8));
+    assertThat(wire.sorted()).isTrue();
+  }
+
+  /** The application runs {@code held} and then its work, and the winner does the reverse. */
+  private static void loseTo(
+      Database db, Connection app, String wanted, Background.Work work, String held)
+      throws Exception {
+    Connection winner = db.vendorTransaction();
+    db.favour(winner);
+    Sql.run(winner, wanted);
+    Sql.run(app, held);
+    Background<Boolean> winning = Background.run(() -> Sql.run(winner, held));
+    db.awaitBlocked(winner);
+    assertThat(loses(app, work)).isTrue();
+    winning.join();
+    winner.rollback();
+  }
+
   /** One transaction sends the last two rows as a batch, and another sends them one by one. */
   private static void assertLearns(Database db, int[] order) throws Exception {
     Items.create(db, 9);

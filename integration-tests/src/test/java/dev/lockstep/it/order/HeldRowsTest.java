@@ -123,11 +123,10 @@ class HeldRowsTest {
     PreparedStatement first = app.prepareStatement(Items.upsert(db, "plain"));
     PreparedStatement second = app.prepareStatement(Items.upsert(db, "plain"));
     for (int id : List.of(6, 4, 2)) {
-      Items.add(first, 1, id);
-      Items.add(second, 1, id - 1);
+      BatchExecution.add(first, 1, id);
+      BatchExecution.add(second, 1, id - 1);
     }
-    first.executeBatch();
-    second.executeBatch();
+    BatchExecution.flush(List.of(first, second));
     app.commit();
     assertThat(nextMultiXact(db)).isEqualTo(before + 2);
     assertThat(db.numbers("SELECT n FROM plain")).hasSize(6).containsOnly(1L);

@@ -203,10 +203,9 @@ class LockOrderTest {
         app -> {
           PreparedStatement first =
               fill(app.prepareStatement("UPDATE pending SET n = 1 WHERE id = ?"), 3);
-          PreparedStatement second =
-              fill(app.prepareStatement("UPDATE pending SET n = 2 WHERE id = ?"), 2, 1);
-          first.executeBatch();
-          second.executeBatch();
+          PreparedStatement second = app.prepareStatement("UPDATE pending SET n = 2 WHERE id = ?");
+          BatchExecution.filling(() -> fill(second, 2, 1));
+          BatchExecution.flush(List.of(first, second));
         });
     order.add(
         "generated keys",

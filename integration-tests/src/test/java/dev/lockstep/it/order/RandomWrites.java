@@ -173,11 +173,14 @@ final class RandomWrites {
                   ? connection.prepareStatement(sql, new String[] {"id"})
                   : connection.prepareStatement(sql));
         }
-        Items.add(statements.get(statements.size() - 1), write.values.toArray());
+        BatchExecution.add(statements.get(statements.size() - 1), write.values.toArray());
       }
-      for (PreparedStatement statement : statements) {
-        execute(statement, counts);
-      }
+      BatchExecution.flushing(
+          () -> {
+            for (PreparedStatement statement : statements) {
+              execute(statement, counts);
+            }
+          });
       if (asksKeys) {
         try (ResultSet rows = statements.get(0).getGeneratedKeys()) {
           while (rows.next()) {

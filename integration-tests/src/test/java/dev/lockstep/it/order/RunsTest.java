@@ -8,6 +8,7 @@ import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.LogCapture;
@@ -31,28 +32,51 @@ class RunsTest {
       statements.add(filled(wire, id % 4 == 0 ? Items.ADD : Items.SET, id, id - 1));
     }
 
-    statements.get(0).executeBatch();
+    BatchExecution.flush(statements.subList(0, 1));
     assertThat(db.numbers("SELECT id FROM item WHERE n >= 0 FOR UPDATE SKIP LOCKED"))
         .containsExactly(61L);
-    for (PreparedStatement statement : statements.subList(1, statements.size())) {
-      assertThat(statement.executeBatch()).containsExactly(1, 1);
-    }
+    assertThat(BatchExecution.flush(statements.subList(1, 30))).containsOnly(new int[] {1, 1});
 
     assertThat(wire.locks()).hasSize(1);
     assertThat(Sql.number(wire.connection, "SELECT SUM(n) FROM item")).isEqualTo(60);
   }
 
-  @DatabaseTest({MARIADB, POSTGRESQL})
-  void aGrowingBatchHasEachRowLockedAheadOnce(Database db) throws SQLException {
-    Items.create(db, 40);
-    Wire wire = new Wire(db, false);
-    PreparedStatement growing = wire.connection.prepareStatement(Items.SET);
-    for (int id = 1; id <= 10; id++) {
-      Items.add(growing, 1, id);
-      filled(wire, Items.ADD, 20 + id).executeBatch();
+  @DatabaseTest(except = DM8)
+  void workersCanWriteTheRowsOfABatchThatIsNotYetSent(Database db) throws Exception {
+    Items.create(db, 4);
+    for (Connection app : List.of(db.vendorTransaction(), db.lockstepTransaction())) {
+      PreparedStatement first = app.prepareStatement(Items.ADD);
+      PreparedStatement second = app.prepareStatement(Items.ADD);
+      for (int id : List.of(2, 1)) {
+        Items.add(first, 1, id);
+        Items.add(second, 1, id + 2);
+      }
+
+      first.executeBatch();
+      assertThat(db.isLocked("item", "id IN (3, 4)")).isFalse();
+      Background.run(() -> db.run("UPDATE item SET n = n + 10 WHERE id IN (3, 4)")).join();
+      second.executeBatch();
+      app.commit();
     }
 
-    assertThat(wire.lockedValues()).isEqualTo(20);
+    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 2L, 22L, 22L);
+  }
+
+  @DatabaseTest(except = DM8)
+  void aFlushLocksNoBatchThatItWillNotSend(Database db) throws SQLException {
+    Items.create(db, 6);
+    Wire wire = new Wire(db, false);
+    filled(wire, Items.ADD, 1);
+    filled(wire, Items.ADD, 2);
+    PreparedStatement first = filled(wire, Items.ADD, 3);
+    Items.add(wire.connection.prepareStatement(Items.ADD), 1, 4);
+    filled(wire, Items.SET, 5);
+
+    BatchExecution.flush(List.of(first));
+
+    assertThat(db.isLocked("item", "id = 5")).as("the flush's next").isTrue();
+    assertThat(db.isLocked("item", "id IN (1, 2)")).as("an earlier session's").isFalse();
+    assertThat(db.isLocked("item", "id = 4")).as("the application's own").isFalse();
   }
 
   @DatabaseTest(POSTGRESQL)
@@ -72,9 +96,7 @@ class RunsTest {
     AtomicBoolean lost = new AtomicBoolean();
     wire.rewrite(sql -> Wire.isLock(sql) && !lost.getAndSet(true) ? "SELECT lose(?)" : sql);
 
-    for (PreparedStatement statement : run) {
-      assertThat(statement.executeBatch()).containsExactly(1, 1);
-    }
+    assertThat(BatchExecution.flush(run)).containsOnly(new int[] {1, 1});
     wire.connection.commit();
 
     List<String> texts = wire.texts();
@@ -96,8 +118,7 @@ class RunsTest {
     filled(wire, Items.SET, 1);
     filled(wire, "INSERT INTO item (n, id) VALUES (?, ?)", 9);
     filled(wire, Items.ADD, 9, 4);
-
-    first.executeBatch();
+    BatchExecution.flush(List.of(first));
 
     assertThat(db.isLocked("item", "id = 1")).isTrue();
     assertThat(db.isLocked("item", "id = 4")).isFalse();
@@ -109,10 +130,10 @@ class RunsTest {
     Wire wire = new Wire(db, false);
     filled(wire, Items.ADD, 3);
     wire.connection.rollback();
+    PreparedStatement first = filled(wire, Items.ADD, 2, 1);
     filled(wire, Items.ADD, 4).clearBatch();
     filled(wire, Items.ADD, 5).close();
-
-    filled(wire, Items.ADD, 2, 1).executeBatch();
+    BatchExecution.flush(List.of(first));
 
     assertThat(wire.sorted()).isTrue();
     assertThat(wire.locks()).isEmpty();
@@ -259,7 +280,7 @@ class RunsTest {
   private static PreparedStatement filled(Wire wire, String sql, int... ids) throws SQLException {
     PreparedStatement statement = wire.connection.prepareStatement(sql);
     for (int id : ids) {
-      Items.add(statement, 1, id);
+      BatchExecution.add(statement, 1, id);
     }
     return statement;
   }

@@ -163,12 +163,10 @@ class TimeLimitsTest {
     for (int id = 3; id > 0; id--) {
       PreparedStatement statement = app.prepareStatement(Items.ADD);
       statement.setQueryTimeout(timeout);
-      Items.add(statement, 1, id);
+      BatchExecution.add(statement, 1, id);
       statements.add(statement);
     }
-    for (PreparedStatement statement : statements) {
-      assertThat(statement.executeBatch()).containsExactly(1);
-    }
+    assertThat(BatchExecution.flush(statements)).hasSize(3).containsOnly(new int[] {1});
   }
 
   private static Wire limited(Database db, int seconds) throws SQLException {
