@@ -234,6 +234,12 @@
                   <destFileName>old-mariadb.jar</destFileName>
                 </artifactItem>
                 <artifactItem>
+                  <groupId>software.amazon.jdbc</groupId>
+                  <artifactId>aws-advanced-jdbc-wrapper</artifactId>
+                  <version>4.3.0</version>
+                  <destFileName>aws-wrapper.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
                   <groupId>io.opentelemetry.javaagent</groupId>
                   <artifactId>opentelemetry-javaagent</artifactId>
                   <version>2.34.0</version>
@@ -254,6 +260,7 @@
             <it.old-connector-j>${project.build.directory}/dependency/old-connector-j.jar</it.old-connector-j>
             <it.connector-j-8>${project.build.directory}/dependency/connector-j-8.jar</it.connector-j-8>
             <it.old-mariadb>${project.build.directory}/dependency/old-mariadb.jar</it.old-mariadb>
+            <it.aws-wrapper>${project.build.directory}/dependency/aws-wrapper.jar</it.aws-wrapper>
             <it.opentelemetry-agent>${project.build.directory}/dependency/opentelemetry-agent.jar</it.opentelemetry-agent>
             <!-- FatJarTest builds an application with the same Maven. -->
             <maven.home>${maven.home}</maven.home>

@@ -206,13 +206,8 @@ public abstract class Dialect {
     return STANDARD_LOCKS;
   }
 
-  /** Empties the vendor's statement of its batch. */
-  public void clearBatch(Statement statement) throws SQLException {
-    statement.clearBatch();
-  }
-
   /** Opens a statement that sends a few entries in the form that the driver gives to many. */
-  public Statement openForFewEntries(Work<Statement> opening) throws SQLException {
+  public <T> T openForFewEntries(Work<T> opening) throws SQLException {
     return opening.run();
   }
 

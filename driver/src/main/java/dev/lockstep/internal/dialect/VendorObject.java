@@ -1,6 +1,6 @@
 package dev.lockstep.internal.dialect;
 
-import java.lang.reflect.Field;
+import dev.lockstep.internal.query.Lookup;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,17 +17,18 @@ import org.jspecify.annotations.Nullable;
 public final class VendorObject {
   private static final VendorObject ABSENT = new VendorObject(null);
 
-  private final @Nullable Object target;
+  /** Asked at each use, since a wrapper may fail over to another of the driver's connections. */
+  private final Lookup<Object> source;
 
   /** The methods last found, by name: one for each that the code calls. Its results share them. */
   private final Map<String, Method> methods;
 
   public VendorObject(@Nullable Object target) {
-    this(target, new ConcurrentHashMap<>());
+    this(() -> target, new ConcurrentHashMap<>());
   }
 
-  private VendorObject(@Nullable Object target, Map<String, Method> methods) {
-    this.target = target;
+  private VendorObject(Lookup<Object> source, Map<String, Method> methods) {
+    this.source = source;
     this.methods = methods;
   }
 
@@ -42,7 +43,9 @@ public final class VendorObject {
               VendorObject.class.getClassLoader())) {
         Class<?> type = load(className, loader);
         if (type != null && connection.isWrapperFor(type)) {
-          return new VendorObject(connection.unwrap(type));
+          return type.isInstance(connection)
+              ? new VendorObject(connection)
+              : new VendorObject(() -> connection.unwrap(type), new ConcurrentHashMap<>());
         }
       }
       return ABSENT;
@@ -52,7 +55,7 @@ public final class VendorObject {
   }
 
   public boolean isPresent() {
-    return target != null;
+    return target() != null;
   }
 
   /** Calls a method that takes nothing. */
@@ -72,6 +75,7 @@ public final class VendorObject {
 
   /** Reads a public field. */
   public VendorObject field(String name) {
+    Object target = target();
     try {
       return target == null
           ? ABSENT
@@ -81,35 +85,36 @@ public final class VendorObject {
     }
   }
 
-  /** Makes a field of another of the driver's classes accessible; null if that is not allowed. */
-  public @Nullable Field declaredField(String className, String name) {
-    Class<?> type = target == null ? null : load(className, target.getClass().getClassLoader());
-    try {
-      Field field = type == null ? null : type.getDeclaredField(name);
-      return field != null && field.trySetAccessible() ? field : null;
-    } catch (NoSuchFieldException otherVersion) {
-      return null;
-    }
-  }
-
   public Object targetOr(Object fallback) {
-    return Objects.requireNonNullElse(target, fallback);
+    return Objects.requireNonNullElse(target(), fallback);
   }
 
   public boolean orElse(boolean fallback) {
+    Object target = target();
     return target instanceof Boolean ? (Boolean) target : fallback;
   }
 
   public int orElse(int fallback) {
+    Object target = target();
     return target instanceof Integer ? (Integer) target : fallback;
   }
 
   /** The value as text, which for an enum is its constant's name. */
   public String orElse(String fallback) {
+    Object target = target();
     return target == null ? fallback : target.toString();
   }
 
+  private @Nullable Object target() {
+    try {
+      return source.run();
+    } catch (SQLException | RuntimeException closed) {
+      return null;
+    }
+  }
+
   private VendorObject invoke(String name, Class<?>[] types, Object... arguments) {
+    Object target = target();
     if (target == null) {
       return ABSENT;
     }
@@ -122,7 +127,8 @@ public final class VendorObject {
         }
         methods.put(name, method);
       }
-      return new VendorObject(method.invoke(target, arguments), methods);
+      Object result = method.invoke(target, arguments);
+      return new VendorObject(() -> result, methods);
     } catch (ReflectiveOperationException | RuntimeException | LinkageError otherVersion) {
       return ABSENT;
     }

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 abstract class ForwardingStatement implements Statement {
-  final Statement delegate;
+  volatile Statement delegate;
 
   ForwardingStatement(Statement delegate) {
     this.delegate = delegate;
@@ -78,11 +78,6 @@ abstract class ForwardingStatement implements Statement {
   @Override
   public boolean isCloseOnCompletion() throws SQLException {
     return delegate.isCloseOnCompletion();
-  }
-
-  @Override
-  public boolean isClosed() throws SQLException {
-    return delegate.isClosed();
   }
 
   @Override

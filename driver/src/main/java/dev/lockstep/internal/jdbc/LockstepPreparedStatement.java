@@ -45,7 +45,6 @@ import org.jspecify.annotations.Nullable;
  * knows that none can.
  */
 class LockstepPreparedStatement extends LockstepStatement implements PreparedStatement {
-  private final PreparedStatement prepared;
   private final String sql;
   private @Nullable Script script;
   private final Bindings bound = new Bindings();
@@ -66,7 +65,6 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
       Set<Call.Flag> flags,
       String sql) {
     super(connection, prepared, spec, flags);
-    this.prepared = prepared;
     this.sql = sql;
   }
 
@@ -102,13 +100,13 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
     boolean kept = intact && waiting != null && waiting.keep(entry);
     if (!kept) {
       catchUp();
-      prepared.addBatch();
+      prepared().addBatch();
     }
     added(entry, intact);
     if (!mayBeRearranged()) {
       catchUp();
     } else if (!kept) {
-      deferred = DeferredEntries.after(entry, prepared, bound, session);
+      deferred = DeferredEntries.after(entry, prepared(), bound, session);
     }
   }
 
@@ -118,20 +116,20 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
     if (waiting != null && !waiting.survivesClearing()) {
       catchUp();
     }
-    prepared.clearParameters();
+    prepared().clearParameters();
     bound.clear();
   }
 
   @Override
   public @Nullable ResultSetMetaData getMetaData() throws SQLException {
     catchUp();
-    return session.watchLookup(prepared::getMetaData);
+    return session.watchLookup(prepared()::getMetaData);
   }
 
   @Override
   public ParameterMetaData getParameterMetaData() throws SQLException {
     catchUp();
-    return session.watch(prepared::getParameterMetaData);
+    return session.watch(prepared()::getParameterMetaData);
   }
 
   /**
@@ -503,6 +501,10 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
     }
   }
 
+  private PreparedStatement prepared() {
+    return (PreparedStatement) delegate;
+  }
+
   private void bind(int index, Value value) throws SQLException {
     try {
       SQLException failure = value.readFailure();
@@ -514,7 +516,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
         waiting.set(index, value);
       } else {
         catchUp();
-        value.bindFirst(prepared, index);
+        value.bindFirst(prepared(), index);
       }
       bound.set(index, value);
     } finally {

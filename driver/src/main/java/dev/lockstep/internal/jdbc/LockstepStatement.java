@@ -36,6 +36,12 @@ class LockstepStatement extends ForwardingStatement {
   private boolean batchNeededWhole;
   private boolean unwrapped;
 
+  /** Whether the application has cleared entries since the last batch, or asked the driver to. */
+  private boolean cleared;
+
+  /** Whether the vendor's statement is closed only because another is about to take its place. */
+  private volatile boolean replacing;
+
   /** After a fused batch, how many counts of one are left as results; otherwise -1. */
   private int fusedCounts = -1;
 
@@ -140,7 +146,8 @@ class LockstepStatement extends ForwardingStatement {
   @Override
   public void clearBatch() throws SQLException {
     var unused = takeDeferred();
-    session.clearing.clearBatch(delegate);
+    delegate.clearBatch();
+    cleared |= batch != null;
     dropBatch();
   }
 
@@ -239,6 +246,12 @@ class LockstepStatement extends ForwardingStatement {
   }
 
   @Override
+  public boolean isClosed() throws SQLException {
+    Statement present = delegate;
+    return present.isClosed() && !isReplaced(present);
+  }
+
+  @Override
   public Connection getConnection() throws SQLException {
     // The vendor's driver says whether a closed statement still has one.
     var unused = delegate.getConnection();
@@ -247,8 +260,16 @@ class LockstepStatement extends ForwardingStatement {
 
   @Override
   public void cancel() throws SQLException {
-    if (!stopWaiting()) {
-      delegate.cancel();
+    Statement present = delegate;
+    try {
+      if (!stopWaiting()) {
+        present.cancel();
+      }
+    } catch (SQLException | RuntimeException e) {
+      // The call has been told, and will not send its batch on the new statement.
+      if (!isReplaced(present)) {
+        throw e;
+      }
     }
   }
 
@@ -399,25 +420,22 @@ class LockstepStatement extends ForwardingStatement {
         taken.forget(false);
         catchUp();
       }
+      if (cleared) {
+        taken.noteClearing();
+        cleared = false;
+      }
       Call call = new Call(spec, invocation, flags(false), taken, bindings);
       long[] counts = send(call, takeDeferred()).counts;
       results.returned(counts);
       return counts;
-    } catch (SQLException | RuntimeException e) {
-      // The failure may have come before the vendor's driver ran, and emptied, its batch.
-      try {
-        session.clearing.clearBatch(delegate);
-      } catch (SQLException closedAlready) {
-        // Then it holds no batch.
-      }
-      throw e;
     } finally {
       taken.release();
     }
   }
 
   private Result send(Call call, List<Entry> deferred) throws SQLException {
-    VendorStatement statement = VendorStatement.loaded(delegate, session.clearing, deferred);
+    VendorStatement statement =
+        VendorStatement.loaded(delegate, session.clearing(), this::replace, deferred);
     if (closed || session.isClosed()) {
       return statement.send(call);
     }
@@ -433,6 +451,35 @@ class LockstepStatement extends ForwardingStatement {
       fusedCounts = statement.countsShown();
       results.replace(outcome, statement.heldWarnings());
     }
+  }
+
+  /** Puts a new statement in the place of one whose batch cannot be cleared. */
+  private Statement replace(Statement old) throws SQLException {
+    int timeout = old.getQueryTimeout();
+    boolean closesOnCompletion = old.isCloseOnCompletion();
+    replacing = true;
+    try {
+      // First, so that its entries cannot run even if no other can be opened.
+      old.close();
+      Statement next = session.open(spec);
+      delegate = next;
+      results.follow(next);
+      next.setQueryTimeout(timeout);
+      if (closesOnCompletion) {
+        next.closeOnCompletion();
+      }
+      if (closed) {
+        next.close();
+      }
+      return next;
+    } finally {
+      replacing = false;
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private boolean isReplaced(Statement statement) {
+    return !closed && (replacing || statement != delegate);
   }
 
   /** Whether the vendor's statement knows nothing of the last batch. */

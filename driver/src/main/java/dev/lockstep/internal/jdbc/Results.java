@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * close the statement, and so retire it, at any time.
  */
 final class Results {
-  private final Statement original;
+  private volatile Statement original;
 
   /** Guarded by its own monitor, which is never held around the vendor's driver. */
   private final List<LockstepResultSet> open = new ArrayList<>(1);
@@ -48,6 +48,11 @@ final class Results {
 
   void retire() throws SQLException {
     replace(null, null);
+  }
+
+  /** Notes that a new statement of the vendor's has taken the place of the application's. */
+  void follow(Statement next) {
+    original = next;
   }
 
   /** The deadline of a fetch that is being healed; any thread may ask. */

@@ -6,6 +6,7 @@ import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.locking.GuardedLocks;
 import dev.lockstep.internal.query.Action;
+import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Result;
@@ -54,7 +55,7 @@ final class BatchSender {
     try {
       locks =
           new GuardedLocks(
-              transaction, !plan.followers.isEmpty(), statement.jdbc.getQueryTimeout() > 0);
+              transaction, !plan.followers.isEmpty(), statement.jdbc().getQueryTimeout() > 0);
       if (rows.lock(locks)) {
         plan.followers.forEach(transaction.held()::lockedAhead);
         arrangement = transaction.held().foundEveryRow() ? null : arrangement;
@@ -80,6 +81,7 @@ final class BatchSender {
     if (fusion == null || undo == null) {
       return send(sorted, chunks);
     }
+    orNothingApplied(() -> statement.prepareToSkip(call));
     try {
       fused = fusion.send(call, statement);
     } catch (SQLException e) {
@@ -90,7 +92,7 @@ final class BatchSender {
       orNothingApplied(() -> undo.rollBack(null));
       return afterUndo(fusion, sorted, chunks);
     }
-    statement.skipBatch(fusion.server.countsShown(call.count()));
+    statement.skipBatch(call, fusion.server.countsShown(call.count()));
     long[] counts = new long[call.count()];
     Arrays.fill(counts, 1);
     fusion.arrangement.complete(counts);
@@ -243,13 +245,11 @@ final class BatchSender {
 
   /** In the form that the driver gives to a few entries, 0.1 * 3 may be another number. */
   private long[] sendAsPartOfMany(List<Entry> entries) throws SQLException {
-    statement.skipBatch(-1);
-    try (Statement other = dialect.openForFewEntries(() -> call.spec().open(transaction.sql()))) {
-      VendorStatement few = VendorStatement.empty(other, dialect::clearBatch);
-      return transaction
-          .sql()
-          .deadline()
-          .watch(other, call.spec().timeout(), () -> few.send(call, entries));
+    statement.skipBatch(call, -1);
+    QueryRunner sql = transaction.sql();
+    VendorStatement few = dialect.openForFewEntries(() -> transaction.open(call.spec()));
+    try (Statement other = few.jdbc()) {
+      return sql.deadline().watch(other, call.spec().timeout(), () -> few.send(call, entries));
     }
   }
 

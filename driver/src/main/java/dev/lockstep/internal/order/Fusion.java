@@ -140,7 +140,7 @@ final class Fusion {
         int rows =
             call.isPreparedBatch()
                 ? sql.write(write.query, seconds)
-                : sql.write(statement.jdbc, write.query, seconds);
+                : sql.write(statement.jdbc(), write.query, seconds);
         if (rows != write.rows) {
           history.missed();
           return false;

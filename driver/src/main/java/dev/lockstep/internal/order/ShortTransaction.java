@@ -29,7 +29,8 @@ public final class ShortTransaction {
 
   /** Whether the application could not tell that there was a transaction, even on a failure. */
   public boolean invisible() throws SQLException {
-    if (call.shapes().stream().anyMatch(Shape::returnsRows) && statement.jdbc.getFetchSize() != 0) {
+    if (call.shapes().stream().anyMatch(Shape::returnsRows)
+        && statement.jdbc().getFetchSize() != 0) {
       return false;
     }
     return call.isSingleStatement()

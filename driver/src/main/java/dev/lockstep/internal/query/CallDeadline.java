@@ -118,6 +118,13 @@ public final class CallDeadline {
     }
   }
 
+  /** Notes that a statement which is being watched has been closed for another. */
+  public void replaced(Statement old, Statement next) {
+    if (old.equals(running)) {
+      running = next;
+    }
+  }
+
   private long nanosLeft() {
     return timed ? deadline - System.nanoTime() : Long.MAX_VALUE;
   }

@@ -79,8 +79,8 @@ public final class QueryRunner {
   }
 
   /**
-   * The same for a text with no parameters, on a plain statement of the application's, whose batch
-   * stays pending. As after a batch, its earlier results are closed and it has no generated keys.
+   * The same for a text with no parameters, on a plain statement of the application's. As after a
+   * batch, it is left with no generated keys.
    */
   public int write(Statement plain, Query query, int seconds) throws SQLException {
     Statement statement = isDruid() ? plain.unwrap(Statement.class) : plain;

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.dialect.LockQueries;
+import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
@@ -11,7 +12,6 @@ import dev.lockstep.internal.statement.VendorStatement;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Objects;
 
 /** Runs a call again, on a new statement, through the stages below Replay. */
@@ -28,32 +28,28 @@ final class CallRepeater {
     return transaction;
   }
 
-  Statement open(Call call) throws SQLException {
-    return call.spec().open(transaction.sql());
+  VendorStatement open(Call call) throws SQLException {
+    return transaction.open(call.spec());
   }
 
-  Result run(Call call, Statement statement) throws SQLException {
-    transaction.sql().deadline().check(Replayer.ACTIVITY);
-    return transaction
-        .sql()
-        .deadline()
-        .watch(
-            statement,
-            call.spec().timeout(),
-            () ->
-                next.run(
-                    call, VendorStatement.empty(statement, transaction.dialect()::clearBatch)));
+  Result run(Call call, VendorStatement statement) throws SQLException {
+    CallDeadline deadline = transaction.sql().deadline();
+    deadline.check(Replayer.ACTIVITY);
+    return deadline.watch(statement.jdbc(), call.spec().timeout(), () -> next.run(call, statement));
   }
 
   /** Runs the call only to take its locks, which a cursor takes as its rows are fetched. */
   void takeLocksOf(Call call) throws SQLException {
-    try (Statement statement = open(call)) {
+    VendorStatement statement = open(call);
+    try {
       Result result = run(call, statement);
       ResultSet rows =
-          result.rows == null && result.hasRows ? statement.getResultSet() : result.rows;
+          result.rows == null && result.hasRows ? statement.jdbc().getResultSet() : result.rows;
       while (rows != null && rows.next()) {
         transaction.sql().deadline().checkCancelled(Replayer.ACTIVITY);
       }
+    } finally {
+      statement.jdbc().close();
     }
   }
 

@@ -8,6 +8,7 @@ import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Result;
+import dev.lockstep.internal.statement.VendorStatement;
 import dev.lockstep.internal.transaction.Refusal;
 import java.lang.ref.WeakReference;
 import java.sql.ResultSet;
@@ -253,16 +254,23 @@ public final class Execution implements Journal.Item {
 
   @Override
   public void replay(CallRepeater repeater) throws SQLException, Refused {
-    Statement statement = repeater.open(toReplay());
-    replayed = statement;
-    if (entryByEntry) {
-      for (Call entry : pinned) {
-        repeater.run(entry, statement);
+    VendorStatement again = repeater.open(toReplay());
+    Result result = null;
+    try {
+      for (Call each : entryByEntry ? pinned : List.of(toReplay())) {
+        result = repeater.run(each, again);
       }
-      discard();
-      return;
+    } finally {
+      replayed = again.jdbc();
     }
-    Result result = repeater.run(toReplay(), statement);
+    if (entryByEntry || result == null) {
+      discard();
+    } else {
+      compare(again.jdbc(), result);
+    }
+  }
+
+  private void compare(Statement statement, Result result) throws SQLException, Refused {
     // A locking read that found nothing may find rows now, which the application has yet to see.
     locked = LockedRows.of(call(), statement, result, journal.transaction().dialect());
     for (Answer answer : answers()) {

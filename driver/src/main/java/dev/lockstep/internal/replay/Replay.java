@@ -152,11 +152,11 @@ public final class Replay {
     if (call.count() == 0 || transaction.autoCommit() || !journal.recording()) {
       return new Outcome(result, null);
     } else if (draw) {
-      journal.drew(statement.jdbc, transaction.dialect().streams(statement.jdbc));
+      journal.drew(statement.jdbc(), transaction.dialect().streams(statement.jdbc()));
       return new Outcome(result, null);
     }
     call.release();
-    LockedRows locked = LockedRows.of(call, statement.jdbc, result, transaction.dialect());
+    LockedRows locked = LockedRows.of(call, statement.jdbc(), result, transaction.dialect());
     if (locked == LockedRows.SOME) {
       journal.refuse(Refusal.EXPLICIT_LOCK);
       return new Outcome(result, null);
@@ -165,7 +165,7 @@ public final class Replay {
     return new Outcome(
         result,
         journal.add(
-            recorded, statement.jdbc, locked, readsLastKey, existenceChecks.isRunning(call)));
+            recorded, statement.jdbc(), locked, readsLastKey, existenceChecks.isRunning(call)));
   }
 
   /** Notes a failed fetch from a result set that no journal follows. */

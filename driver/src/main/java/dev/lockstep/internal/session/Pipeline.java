@@ -11,6 +11,7 @@ import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Result;
+import dev.lockstep.internal.statement.SurplusCounts;
 import dev.lockstep.internal.statement.VendorStatement;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Transaction;
@@ -139,6 +140,11 @@ final class Pipeline {
         result = mechanisms.writer.run(call, statement);
       }
       return result;
+    } catch (SurplusCounts e) {
+      if (!transaction.autoCommit()) {
+        transaction.lostTo(e);
+      }
+      throw e;
     } finally {
       transaction.sent(call, result != null);
     }

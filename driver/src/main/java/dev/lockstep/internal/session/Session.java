@@ -5,6 +5,7 @@ import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Dialects;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.order.Orderer;
 import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.query.CallDeadline;
@@ -18,20 +19,22 @@ import dev.lockstep.internal.sql.Script;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Batch;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Clearing;
 import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.statement.StatementSpec;
 import dev.lockstep.internal.statement.VendorStatement;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Lockstep's side of one connection: what the wrappers call. */
 public final class Session {
-  public final VendorStatement.Clearing clearing;
 
   private final Connection connection;
   private final Dialect dialect;
@@ -45,7 +48,7 @@ public final class Session {
       QueryRunner sql, Dialect dialect, LiveSettings live, Settings settings, boolean exclusive)
       throws SQLException {
     this.dialect = dialect;
-    clearing = dialect::clearBatch;
+
     connection = sql.connection();
     transaction = new Transaction(sql, dialect, settings, exclusive);
     lock = new CallLock(sql, this::endForGood);
@@ -104,7 +107,7 @@ public final class Session {
   /** Notes a batch's first entry, and returns whether the batch is needed whatever its size. */
   public boolean batchBegun(Batch batch, Entry first) throws SQLException {
     if (!lock.isClosed() && !connection.getAutoCommit()) {
-      lock.run(() -> pipeline.pending.add(batch));
+      lock.perform(() -> pipeline.pending.add(batch));
     }
     Settings settings = pipeline.settings();
     if (!settings.enabled()) {
@@ -127,7 +130,40 @@ public final class Session {
         schemaVersion.incrementAndGet();
       }
     }
-    return lock.run(deadline, () -> pipeline.run(call, statement));
+    return lock.run(
+        deadline,
+        () -> {
+          try {
+            return pipeline.run(call, statement);
+          } catch (SQLException | RuntimeException e) {
+            discardBatch(call, statement, e);
+            throw e;
+          }
+        });
+  }
+
+  public Clearing clearing() {
+    return transaction.clearing();
+  }
+
+  /** Makes another statement like one of the application's, during a call. */
+  public Statement open(StatementSpec spec) throws SQLException {
+    return spec.open(transaction.sql());
+  }
+
+  /** The failure may have come before the vendor's driver ran, and emptied, its batch. */
+  private void discardBatch(Call call, VendorStatement statement, Exception failure) {
+    try {
+      if (call.isBatch() && !connection.isClosed()) {
+        statement.discardBatch(call);
+      }
+    } catch (SQLException e) {
+      failure.addSuppressed(e);
+      if (dialect.undoneBy(dialect.classify(e)) == Undone.TRANSACTION
+          && !transaction.autoCommit()) {
+        transaction.lostTo(e);
+      }
+    }
   }
 
   public void commit() throws SQLException {

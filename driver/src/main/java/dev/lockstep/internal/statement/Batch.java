@@ -18,6 +18,7 @@ public final class Batch {
   private boolean known = true;
   private boolean repeatable = true;
   private boolean outgrown;
+  boolean followsClearing;
 
   /** Adds an entry. A batch that outgrows Lockstep's share of the heap is forgotten. */
   public void add(Entry entry) {
@@ -44,6 +45,11 @@ public final class Batch {
     size = 0;
     // Streams that were read ahead stay in the vendor's batch.
     reservation.resize(givenSize);
+  }
+
+  /** Notes that the application cleared an earlier batch, which a driver may have ignored. */
+  public void noteClearing() {
+    followsClearing = true;
   }
 
   /** Gives back the batch's part of the heap, once it has run or never will. */

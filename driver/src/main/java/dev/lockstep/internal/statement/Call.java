@@ -177,6 +177,23 @@ public final class Call {
     return batch != null && batch.outgrown();
   }
 
+  /** Whether the statement may also hold entries that the application cleared, and need not. */
+  boolean followsClearing() {
+    return batch != null && batch.followsClearing && repeatable();
+  }
+
+  /** Whether each entry is known to be one statement, for which a driver gives one count. */
+  boolean givesOneCountAnEntry() {
+    boolean single = !is(Flag.OPAQUE) && !entries.isEmpty();
+    for (int i = 0; single && i < entries.size(); i++) {
+      single = entries.get(i).statements().size() == 1;
+    }
+    for (Shape shape : shapes) {
+      single &= shape.unconfirmed().understood;
+    }
+    return single;
+  }
+
   /** The entries of later batches whose rows this call locked too. A replay locks them again. */
   public List<List<Entry>> followers() {
     return followers;

@@ -3,6 +3,7 @@ package dev.lockstep.internal.transaction;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.contention.Recorder;
 import dev.lockstep.internal.dialect.Dialect;
+import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.query.Lookup;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.Catalog;
@@ -13,6 +14,9 @@ import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.UnconfirmedShapes;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Clearing;
+import dev.lockstep.internal.statement.StatementSpec;
+import dev.lockstep.internal.statement.VendorStatement;
 import dev.lockstep.internal.transaction.StartDetector.Start;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -46,6 +50,7 @@ public final class Transaction implements CatalogTransaction {
   private final Dialect dialect;
   private final Catalog catalog;
   private final StartDetector starts;
+  private final Clearing clearing;
   private final QueryGuard guard = new QueryGuard(this);
   private final HeldLocks held = new HeldLocks();
 
@@ -77,6 +82,7 @@ public final class Transaction implements CatalogTransaction {
     this.sql = sql;
     this.dialect = dialect;
     autoCommit = sql.connection().getAutoCommit();
+    clearing = new Clearing(sql, failure -> dialect.classify(failure) == Failure.ORDINARY);
     starts = new StartDetector(dialect, exclusive, autoCommit);
     catalog = new Catalog(dialect.catalog(), dialect.server(), settings, this);
     recorder = new Recorder(dialect.server(), settings, () -> dialect.deadlockLog().sessionId());
@@ -94,6 +100,15 @@ public final class Transaction implements CatalogTransaction {
 
   public Dialect dialect() {
     return dialect;
+  }
+
+  public Clearing clearing() {
+    return clearing;
+  }
+
+  /** Opens a statement of Lockstep's own that is like one of the application's. */
+  public VendorStatement open(StatementSpec spec) throws SQLException {
+    return VendorStatement.open(spec, sql, clearing);
   }
 
   public Catalog catalog() {

@@ -153,7 +153,13 @@ final class Wrappers {
             deadlockDue = false;
             throw new SQLException("Deadlock", "40001", 40001);
           }
-          Object result = answer(self, method);
+          // A driver gives one count for each entry, and these tests add one.
+          Object result =
+              method.getName().equals("executeBatch")
+                  ? new int[] {1}
+                  : method.getName().equals("executeLargeBatch")
+                      ? new long[] {1}
+                      : answer(self, method);
           received.add(new Received(method, arguments, result));
           return result;
         };

@@ -31,6 +31,9 @@ final class Wire {
 
   private static final Pattern FUSED_KEY = Pattern.compile("CAST\\(|(?<= IN \\(|[?\\d],)[-?\\d]");
 
+  /** The entry with which Lockstep tries {@code clearBatch}. It never reaches the server. */
+  private static final String TRIAL = "SELECT 1 /* clearBatch */";
+
   final Connection connection;
   private final List<String> texts = new CopyOnWriteArrayList<>();
   private volatile UnaryOperator<String> rewrite = UnaryOperator.identity();
@@ -182,6 +185,9 @@ final class Wire {
 
   private Object onConnection(Method method, Object[] args) throws Throwable {
     boolean prepares = method.getName().equals("prepareStatement");
+    if (prepares && args[0].equals(TRIAL)) {
+      return method.invoke(vendor, args);
+    }
     Object result = forward(vendor, method, args, prepares);
     if (prepares || method.getName().equals("createStatement")) {
       return Proxies.of(
@@ -228,6 +234,7 @@ final class Wire {
     private final boolean locking;
     private final Entries entries = new Entries();
     private List<String> given = List.of();
+    private boolean trial;
 
     Batches(Object statement, boolean locking) {
       this.locking = locking;
@@ -237,6 +244,10 @@ final class Wire {
     @Override
     public Object handle(Method method, Object[] args) throws Throwable {
       String name = method.getName();
+      trial |= name.equals("addBatch") && args != null && args[0].equals(TRIAL);
+      if (trial) {
+        return method.invoke(statement, args);
+      }
       entries.note(name, args);
       if (name.startsWith("set") && args.length > 1) {
         lockedValues += !locking ? 0 : args[1] instanceof long[] array ? array.length : 1;

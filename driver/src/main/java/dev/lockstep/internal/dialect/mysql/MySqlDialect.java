@@ -74,7 +74,6 @@ public final class MySqlDialect extends Dialect {
   private final MySqlCatalog catalog;
   private final MySqlLocks locks;
   private final NextKey nextKey;
-  private final @Nullable UnclearedBatches unclearedBatches;
 
   /** By whether the batch is prepared. */
   private final Map<Boolean, Optional<FusedWrites>> fusedWrites = new HashMap<>();
@@ -93,9 +92,9 @@ public final class MySqlDialect extends Dialect {
 
     version =
         new MySqlVersion(metaData.getDatabaseProductName(), metaData.getDatabaseProductVersion());
-    driver = MySqlDriver.of(sql.connection(), metaData, version);
+    driver = MySqlDriver.of(sql.connection(), version);
     galera = new Galera(sql, driver);
-    unclearedBatches = driver.ignoresClearBatch() ? UnclearedBatches.of(sql.connection()) : null;
+
     autoIncrement = new AutoIncrementFailures(sql);
     session = new MySqlSession(sql, version);
     dictionary = new MySqlDictionary(sql, version);
@@ -107,9 +106,7 @@ public final class MySqlDialect extends Dialect {
 
   @Override
   public @Nullable String misfit() throws SQLException {
-    if (driver.ignoresClearBatch() && unclearedBatches == null) {
-      return "this release of MariaDB's driver cannot clear a batch. Use 3.3.1 or later";
-    }
+
     return galera.misfit();
   }
 
@@ -295,17 +292,9 @@ public final class MySqlDialect extends Dialect {
     return new MySqlLockQueries();
   }
 
-  @Override
-  public void clearBatch(Statement statement) throws SQLException {
-    statement.clearBatch();
-    if (unclearedBatches != null) {
-      unclearedBatches.clear(statement);
-    }
-  }
-
   /** Connector/J rewrites a large batch as text, though its statement is the server's. */
   @Override
-  public Statement openForFewEntries(Work<Statement> opening) throws SQLException {
+  public <T> T openForFewEntries(Work<T> opening) throws SQLException {
     return driver.without(MySqlDriver.PREPARES_ON_SERVER, opening);
   }
 

@@ -4,7 +4,6 @@ import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.dialect.VendorObject;
 import dev.lockstep.internal.query.Work;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -38,38 +37,24 @@ final class MySqlDriver {
   final VendorObject connection;
 
   private final Kind kind;
-  private final boolean ignoresClearBatch;
+
   private final boolean rewrites;
   private final boolean preparesOnServer;
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
 
-  static MySqlDriver of(Connection connection, DatabaseMetaData metaData, MySqlVersion server)
-      throws SQLException {
-    boolean mariaDb = String.valueOf(metaData.getDriverName()).contains("MariaDB");
-    Release release = new Release(String.valueOf(metaData.getDriverVersion()));
-    boolean ignoresClearBatch =
-        mariaDb && release.isAtLeast(3, 0, 0) && !release.isAtLeast(3, 3, 1);
-    for (Kind kind :
-        mariaDb
-            ? List.of(Kind.MARIADB, Kind.MARIADB_2)
-            : List.of(Kind.CONNECTOR_J, Kind.CONNECTOR_J_5)) {
+  /** Goes by the driver's classes, since a wrapper may give its own name and version. */
+  static MySqlDriver of(Connection connection, MySqlVersion server) {
+    for (Kind kind : List.of(Kind.MARIADB, Kind.CONNECTOR_J, Kind.MARIADB_2, Kind.CONNECTOR_J_5)) {
       VendorObject vendor = VendorObject.unwrap(connection, kind.className);
       if (vendor.isPresent()) {
-        return new MySqlDriver(kind, vendor, release, server, ignoresClearBatch);
+        return new MySqlDriver(kind, vendor, server);
       }
     }
-    return new MySqlDriver(
-        Kind.UNREADABLE, new VendorObject(null), release, server, ignoresClearBatch);
+    return new MySqlDriver(Kind.UNREADABLE, new VendorObject(null), server);
   }
 
-  private MySqlDriver(
-      Kind kind,
-      VendorObject connection,
-      Release release,
-      MySqlVersion server,
-      boolean ignoresClearBatch) {
+  private MySqlDriver(Kind kind, VendorObject connection, MySqlVersion server) {
     this.kind = kind;
-    this.ignoresClearBatch = ignoresClearBatch;
     this.connection = connection;
     rewrites = setting("rewriteBatchedStatements").orElse(false);
     preparesOnServer = setting(PREPARES_ON_SERVER).orElse(true);
@@ -77,7 +62,7 @@ final class MySqlDriver {
     add(Trait.COUNTS_CHANGED_ROWS, setting("useAffectedRows").orElse(true));
     add(Trait.PARAMETERS_KEEP_TYPES, !server.isMariaDb() && preparesOnServer);
     add(Trait.SETTERS_ONLY_STORE, kind == Kind.CONNECTOR_J || kind == Kind.MARIADB);
-    add(Trait.HOLDS_OBJECTS, holdsObjects(release));
+    add(Trait.HOLDS_OBJECTS, holdsObjects());
     add(Trait.HOLDS_CALENDARS, kind == Kind.MARIADB);
     if (isConnectorJ()) {
       add(Trait.STATEMENTS_KEEP_SCHEMA, true);
@@ -95,7 +80,9 @@ final class MySqlDriver {
   }
 
   /** Nothing shows this and no manual promises it, so only releases in a tested range count. */
-  private boolean holdsObjects(Release release) {
+  private boolean holdsObjects() {
+    Release release =
+        new Release(connection.call("getMetaData").call("getDriverVersion").orElse(""));
     if (kind == Kind.MARIADB) {
       return release.isAtLeast(3, 3, 1) && !release.isAtLeast(3, 6, 0);
     }
@@ -119,11 +106,6 @@ final class MySqlDriver {
   /** Whether a batch costs one round trip, and not one for each entry. */
   boolean sendsBatchAtOnce() {
     return rewrites || !isConnectorJ();
-  }
-
-  /** See {@link UnclearedBatches}. */
-  boolean ignoresClearBatch() {
-    return ignoresClearBatch;
   }
 
   boolean preparesOnServer() {
