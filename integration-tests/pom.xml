@@ -296,6 +296,8 @@
       <properties>
         <it.only></it.only>
         <bench.only></bench.only>
+        <it.mariadb.server></it.mariadb.server>
+        <it.postgresql.server></it.postgresql.server>
         <it.mysql.server></it.mysql.server>
         <it.mysql.emulator></it.mysql.emulator>
       </properties>
@@ -343,6 +345,8 @@
                     <argument>-Dfile.encoding=UTF-8</argument>
                     <argument>-Dit.only=${it.only}</argument>
                     <argument>-Dbench.only=${bench.only}</argument>
+                    <argument>-Dit.mariadb.server=${it.mariadb.server}</argument>
+                    <argument>-Dit.postgresql.server=${it.postgresql.server}</argument>
                     <argument>-Dit.mysql.server=${it.mysql.server}</argument>
                     <argument>-Dit.mysql.emulator=${it.mysql.emulator}</argument>
                     <argument>-classpath</argument>

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * A Galera cluster of two MariaDB nodes on loopback, from installed binaries. Both are freshly
@@ -36,17 +35,13 @@ final class LocalGalera {
   private LocalGalera() {}
 
   static Optional<Server> startIfInstalled() throws IOException {
-    Optional<Path> provider =
-        Stream.of("/usr/lib/galera", "/usr/lib64/galera", "/usr/lib64/galera-4")
-            .map(directory -> Path.of(directory, "libgalera_smm.so"))
-            .filter(Files::exists)
-            .findFirst();
-    Optional<LocalMariaDb> first =
-        provider.isEmpty() ? Optional.empty() : LocalMariaDb.ifInstalled();
-    if (first.isEmpty()) {
+    Optional<LocalMariaDb> first = LocalMariaDb.ifInstalled();
+    Optional<Path> provider = first.flatMap(LocalMariaDb::galeraProvider);
+    if (provider.isEmpty()) {
       return Optional.empty();
     }
-    List<LocalMariaDb> nodes = List.of(first.get(), LocalMariaDb.ifInstalled().orElseThrow());
+    List<LocalMariaDb> nodes =
+        List.of(first.orElseThrow(), LocalMariaDb.ifInstalled().orElseThrow());
     List<String> addresses = List.of(freeAddress(), freeAddress());
     List<UUID> ids = List.of(UUID.randomUUID(), UUID.randomUUID());
     UUID history = UUID.randomUUID();

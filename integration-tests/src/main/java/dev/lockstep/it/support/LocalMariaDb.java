@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** MariaDB from its installed binaries. */
 final class LocalMariaDb extends LocalServer {
@@ -18,21 +20,41 @@ final class LocalMariaDb extends LocalServer {
 
   private final Path server;
   private final Path installer;
+
+  /** Where a given server's own plugins and scripts are. An installed one knows. */
+  private final @Nullable Path base;
+
   private final List<String> options = new ArrayList<>();
 
-  private LocalMariaDb(Path server, Path installer) throws IOException {
+  private LocalMariaDb(Path server, Path installer, @Nullable Path base) throws IOException {
     super(Engine.MARIADB);
     this.server = server;
     this.installer = installer;
+    this.base = base;
   }
 
   static Optional<LocalMariaDb> ifInstalled() throws IOException {
+    Optional<Path> given = givenProgram(Engine.MARIADB);
+    if (given.isPresent()) {
+      Path base = given.get().resolveSibling("..").normalize();
+      return Optional.of(
+          new LocalMariaDb(given.get(), base.resolve("bin/mariadb-install-db"), base));
+    }
     List<Path> elsewhere = List.of(Path.of("/usr/sbin"), Path.of("/usr/libexec"));
     Optional<Path> server = findProgram("mariadbd", elsewhere);
     Optional<Path> installer = findProgram("mariadb-install-db", elsewhere);
     return server.isEmpty() || installer.isEmpty()
         ? Optional.empty()
-        : Optional.of(new LocalMariaDb(server.get(), installer.get()));
+        : Optional.of(new LocalMariaDb(server.get(), installer.get(), null));
+  }
+
+  /** Galera's library, if it came with this server. */
+  Optional<Path> galeraProvider() {
+    Path prefix = base == null ? Path.of("/usr") : base;
+    return Stream.of("lib/galera", "lib64/galera", "lib64/galera-4")
+        .map(libraries -> prefix.resolve(libraries).resolve("libgalera_smm.so"))
+        .filter(Files::exists)
+        .findFirst();
   }
 
   /** Adds to the server's command line, before it starts. */
@@ -76,6 +98,9 @@ final class LocalMariaDb extends LocalServer {
 
   private List<String> commandOf(Path program, String... arguments) {
     List<String> command = new ArrayList<>(List.of(program.toString(), "--no-defaults"));
+    if (base != null) {
+      command.add("--basedir=" + base);
+    }
     command.add("--datadir=" + directory.resolve("data"));
     // A starting server deletes every temporary table in its tmpdir, other servers' included.
     command.add("--tmpdir=" + directory);

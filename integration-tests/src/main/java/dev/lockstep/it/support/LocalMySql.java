@@ -25,9 +25,9 @@ final class LocalMySql extends LocalServer {
   }
 
   static Optional<LocalServer> ifInstalled() throws IOException {
-    String given = System.getProperty("it.mysql.server", "");
-    if (!given.isBlank()) {
-      return Optional.of(new LocalMySql(Path.of(given).toAbsolutePath()));
+    Optional<Path> given = givenProgram(Engine.MYSQL);
+    if (given.isPresent()) {
+      return Optional.of(new LocalMySql(given.get()));
     }
     Optional<Path> found = findProgram("mysqld", List.of(Path.of("/usr/sbin")));
     return found.isEmpty() || isMariaDb(found.get())
@@ -92,6 +92,8 @@ final class LocalMySql extends LocalServer {
     command.addAll(List.of(server.toString(), "--no-defaults"));
     command.add("--datadir=" + directory.resolve("data"));
     command.add("--tmpdir=" + directory);
+    // Its default is a directory that only an installed package has.
+    command.add("--secure-file-priv=NULL");
     // Emulators lack native asynchronous I/O, and the log's own threads spin while they wait.
     command.addAll(List.of("--innodb-use-native-aio=0", "--innodb-log-writer-threads=OFF"));
     command.add("--innodb-flush-method=nosync");

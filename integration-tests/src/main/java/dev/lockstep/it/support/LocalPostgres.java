@@ -25,7 +25,9 @@ final class LocalPostgres extends LocalServer {
   }
 
   static Optional<LocalServer> ifInstalled() throws IOException {
-    Optional<Path> server = findProgram("postgres", debianDirectories());
+    Optional<Path> given = givenProgram(Engine.POSTGRESQL);
+    Optional<Path> server =
+        given.isPresent() ? given : findProgram("postgres", debianDirectories());
     return server.isEmpty()
         ? Optional.empty()
         : Optional.of(new LocalPostgres(server.get().toRealPath().resolveSibling("")));

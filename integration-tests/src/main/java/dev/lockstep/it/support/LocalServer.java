@@ -81,6 +81,20 @@ abstract class LocalServer {
     }
   }
 
+  /** The program that {@code it.<database>.server} names, if it is set. */
+  static Optional<Path> givenProgram(Engine engine) throws IOException {
+    String property = "it." + engine.id() + ".server";
+    String given = System.getProperty(property, "");
+    if (given.isBlank()) {
+      return Optional.empty();
+    }
+    Path program = Path.of(given).toAbsolutePath();
+    if (!Files.isRegularFile(program) || !Files.isExecutable(program)) {
+      throw new IOException(property + " names " + program + ", which is not a program");
+    }
+    return Optional.of(program);
+  }
+
   /** Finds a program on the PATH, or else in one of the given directories. */
   static Optional<Path> findProgram(String name, List<Path> elsewhere) {
     Stream<Path> path =

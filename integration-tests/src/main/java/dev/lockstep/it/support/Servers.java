@@ -75,7 +75,7 @@ final class Servers {
       String password = System.getProperty(prefix + ".password", "");
       return Optional.of(new Server(new Address(url, user, password), null));
     }
-    if (engine != Engine.DM8 && Docker.answers()) {
+    if (engine != Engine.DM8 && LocalServer.givenProgram(engine).isEmpty() && Docker.answers()) {
       return Optional.of(new Server(Docker.start(engine), null));
     }
     Optional<? extends LocalServer> installed =
