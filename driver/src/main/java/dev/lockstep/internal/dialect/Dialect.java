@@ -125,6 +125,32 @@ public abstract class Dialect {
     return true;
   }
 
+  /** Whether a commit or a rollback through JDBC may move the connection to another session. */
+  public boolean mayChangeSession() {
+    return false;
+  }
+
+  /**
+   * Commits a transaction of Lockstep's, and stays on the session. The application expects no move
+   * here, and its server-prepared statements would stay behind.
+   */
+  public final void commit() throws SQLException {
+    if (mayChangeSession()) {
+      sql.execute("COMMIT");
+    } else {
+      sql.connection().commit();
+    }
+  }
+
+  /** Rolls back as Lockstep's doing, and stays on the session as {@link #commit} does. */
+  public final void rollBack() throws SQLException {
+    if (mayChangeSession()) {
+      sql.execute("ROLLBACK");
+    } else {
+      sql.connection().rollback();
+    }
+  }
+
   /** Leaves the transaction as a failed statement would; see {@link Trait#FAILURE_ABORTS}. */
   public void abort() {}
 
@@ -162,6 +188,11 @@ public abstract class Dialect {
   /** Whether any query, a locking one too, fixes the transaction's snapshot before it waits. */
   public boolean queriesTakeSnapshot() throws SQLException {
     return sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+  }
+
+  /** Whether a lock on a row that changed since the snapshot fails. It may ask the server. */
+  public boolean locksFailOnChangedRows() throws SQLException {
+    return queriesTakeSnapshot();
   }
 
   /** The most entries that the driver merges into one INSERT; see {@link Trait#MERGES_UPSERTS}. */

@@ -9,6 +9,9 @@ public interface NextKey {
   /** Whether the statement only reads the key that the last INSERT took. */
   boolean isReadBy(Shape shape);
 
+  /** Whether {@link #set} and {@link #setLast} leave the connection as usable as it was. */
+  boolean canBeSet() throws SQLException;
+
   /** Whether a row that gives zero for its key draws one. */
   boolean drawsOnZero() throws SQLException;
 

@@ -2,6 +2,7 @@ package dev.lockstep.internal.gate;
 
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.contention.TransactionRecord;
+import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.locking.NamedLocks;
 import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.replay.Admission;
@@ -62,10 +63,12 @@ public final class Gate implements Admission {
     Faults.guard(() -> transaction.recorder().deadlocked(locksHelp()));
   }
 
-  /** Where plain reads lock, the rows that a transaction has loaded are locked already. */
+  /** An aborted transaction cannot be asked. The next one is, before it locks anything ahead. */
   private boolean locksHelp() {
     try {
-      return !transaction.autoCommit() && transaction.dialect().readsFreely(true);
+      return !transaction.autoCommit()
+          && (transaction.dialect().has(Trait.FAILURE_ABORTS)
+              || transaction.isolation().lockingAheadHelps());
     } catch (SQLException unknown) {
       return false;
     }

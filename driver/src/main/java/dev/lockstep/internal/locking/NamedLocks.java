@@ -56,7 +56,7 @@ public final class NamedLocks {
     LockRequest request = owner.requests.get(name);
     return request != null
         && (!request.onServer
-            || !server.belongToTransaction()
+            || !server.endWithTransaction()
             || request.generation == transaction.generation());
   }
 

@@ -46,6 +46,7 @@ final class ServerNamedLocks {
         return Answer.NONE;
       }
       asked = true;
+      transaction.sessionLocks().asking(locks);
       return take(locks, name, nanos) ? Answer.GOT : Answer.BUSY;
     } catch (SQLException e) {
       refused(e, Objects.requireNonNull(locks));
@@ -53,9 +54,11 @@ final class ServerNamedLocks {
     }
   }
 
-  boolean belongToTransaction() {
+  /** Whether the locks cannot outlast the transaction, and any rollback may have dropped them. */
+  boolean endWithTransaction() {
     AdvisoryLocks locks = transaction.dialect().advisoryLocks();
-    return locks != null && locks.belongToTransaction();
+    return locks != null
+        && (locks.belongToTransaction() || transaction.dialect().mayChangeSession());
   }
 
   void release() {
@@ -103,7 +106,7 @@ final class ServerNamedLocks {
 
   /** Holds nothing after: a release behind the statement would clear its ROW_COUNT(). */
   private boolean awaitFree(AdvisoryLocks locks, String name, long nanos) throws SQLException {
-    if (!locks.belongToTransaction()) {
+    if (!endWithTransaction()) {
       return locks.waitUntilFree(name, nanos);
     }
     return locks.waitUntilFree(name, 0)

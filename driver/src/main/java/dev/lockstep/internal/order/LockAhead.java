@@ -65,7 +65,7 @@ final class LockAhead {
       there &= found != null && found >= distinctKeys(table);
     }
     if (transaction.untouched() && !transaction.autoCommit()) {
-      transaction.sql().connection().rollback(); // The read must not start the snapshot.
+      transaction.dialect().rollBack(); // The read must not start the snapshot.
     }
     return there;
   }

@@ -92,7 +92,7 @@ public final class ShortTransaction {
     if (transaction.dialect().has(Trait.WARNINGS_ON_DEMAND)) {
       statement.holdWarnings();
     }
-    transaction.sql().connection().commit();
+    transaction.dialect().commit();
     committed = true;
     try {
       transaction.endShort(false);
@@ -105,7 +105,7 @@ public final class ShortTransaction {
   /** Returns whether the connection is back in autocommit with nothing applied. */
   private boolean rollBack(Throwable failure, boolean forGood) {
     try {
-      transaction.sql().connection().rollback();
+      transaction.dialect().rollBack();
       transaction.endShort(forGood);
       return true;
     } catch (SQLException e) {

@@ -124,6 +124,7 @@ public final class QueryRunner {
   /** Runs a query that never waits. It is not prepared, which would wipe the last warnings. */
   public <T> List<T> show(String sql, RowReader<T> reader) throws SQLException {
     try (Statement statement = unfiltered().createStatement()) {
+      statement.setFetchSize(0); // For a default fetch size, Connector/J may prepare it after all.
       return readAll(statement.executeQuery(sql), reader);
     }
   }

@@ -270,17 +270,9 @@ public final class LockLoaded implements Stage {
     return rows;
   }
 
-  /**
-   * Not where a read has locked its rows already, or where whoever waits for a row then fails on
-   * its snapshot. Asking costs a query, so a kind is taken to keep its isolation.
-   */
   private boolean locksHelp(TransactionRecord record) throws SQLException {
-    Boolean known = record.kind.locksHelp;
-    if (known == null) {
-      known =
-          transaction.dialect().readsFreely(true) && !transaction.dialect().queriesTakeSnapshot();
-      record.kind.locksHelp = known;
-    }
-    return known;
+    boolean helps = transaction.isolation().lockingAheadHelps();
+    record.kind.locksHelp = helps;
+    return helps;
   }
 }

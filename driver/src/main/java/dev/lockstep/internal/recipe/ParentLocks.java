@@ -61,7 +61,9 @@ final class ParentLocks {
   }
 
   void lock() throws SQLException {
-    if (transaction.dialect().has(Trait.GAP_LOCKS)) {
+    if (transaction.isolation().extraLockMayFail()) {
+      takeOnlyNamedLocks();
+    } else if (transaction.dialect().has(Trait.GAP_LOCKS)) {
       lockWithoutGaps();
     } else if (transaction.untouched() && transaction.dialect().queriesTakeSnapshot()) {
       lockBeforeSnapshot();
@@ -73,6 +75,17 @@ final class ParentLocks {
     transaction.tookLocks();
     for (ParentRows rows : parents) {
       rows.keys().forEach(key -> transaction.held().lockedParent(rows.lockName(key)));
+    }
+  }
+
+  /** The parent may have changed since the snapshot, so its row is left alone. */
+  private void takeOnlyNamedLocks() throws SQLException {
+    long until = missingRowDeadline();
+    for (ParentRows rows : parents) {
+      skipped(rows, "only a turn was taken, since " + PlainReads.MAY_HAVE_CHANGED);
+      for (Key key : rows.keys()) {
+        takeNamedLock(rows, key, until);
+      }
     }
   }
 

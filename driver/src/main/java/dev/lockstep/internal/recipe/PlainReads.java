@@ -33,6 +33,9 @@ final class PlainReads {
   static final String TOO_EARLY =
       "a read now would have started the transaction's snapshot too early";
 
+  static final String MAY_HAVE_CHANGED =
+      "at this isolation, locking a row that changed since the snapshot would fail the transaction";
+
   private final Transaction transaction;
   private @Nullable Boolean free;
   private boolean startedSnapshot;

@@ -89,6 +89,8 @@ final class ResolvedKeys {
       return null;
     } else if (!statements.stream().allMatch(PlainReads::canFind)) {
       return "its WHERE cannot be run a second time";
+    } else if (transaction.isolation().extraLockMayFail()) {
+      return PlainReads.MAY_HAVE_CHANGED;
     }
     List<Key> keys = reads.find(statements, facts.key());
     if (keys == null) {

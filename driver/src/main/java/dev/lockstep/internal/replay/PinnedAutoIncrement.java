@@ -64,6 +64,8 @@ final class PinnedAutoIncrement {
     }
     if (drawing == 0) {
       return List.of();
+    } else if (!nextKey.canBeSet()) {
+      throw new Refused(Refusal.GENERATED_KEY);
     }
     // A given key among drawn ones moves the counter, and an upsert's rows may each be an old one.
     for (Shape shape : call.shapes()) {

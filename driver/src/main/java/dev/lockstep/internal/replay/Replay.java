@@ -229,6 +229,7 @@ public final class Replay {
         1,
         connection -> {
           transaction.partlyRolledBack();
+          transaction.sessionLocks().releaseOrFail();
           connection.rollback(JournalSavepoint.vendors(savepoint));
         });
   }

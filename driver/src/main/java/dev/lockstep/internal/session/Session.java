@@ -141,7 +141,7 @@ public final class Session {
           pipeline.begin();
           boolean committed = false;
           try {
-            replay.commit(connection::commit);
+            commitBy(connection::commit);
             committed = true;
             transaction.recorder().committed();
           } finally {
@@ -155,6 +155,7 @@ public final class Session {
         () -> {
           boolean rolledBack = false;
           try {
+            transaction.sessionLocks().release();
             connection.rollback();
             rolledBack = true;
             transaction.lostTo(null);
@@ -173,7 +174,7 @@ public final class Session {
           }
           try {
             if (autoCommit && !before && transaction.isOpen() && !transaction.autoCommit()) {
-              replay.commit(() -> connection.setAutoCommit(true));
+              commitBy(() -> connection.setAutoCommit(true));
               transaction.recorder().committed();
             } else {
               connection.setAutoCommit(autoCommit);
@@ -231,7 +232,7 @@ public final class Session {
     lock.perform(
         () -> {
           apply(change);
-          dialect.sessionChanged();
+          transaction.modeChanged();
           replay.changedUnrepeatably();
         });
   }
@@ -328,6 +329,14 @@ public final class Session {
   /** Ends any wait, and releases the named locks: now, or when the running call returns. */
   public void close() {
     lock.close();
+  }
+
+  private void commitBy(Action commit) throws SQLException {
+    replay.commit(
+        () -> {
+          transaction.sessionLocks().releaseOrFail();
+          commit.run();
+        });
   }
 
   private void apply(Change change) throws SQLException {

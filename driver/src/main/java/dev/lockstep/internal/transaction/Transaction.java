@@ -48,6 +48,8 @@ public final class Transaction implements CatalogTransaction {
   private final StartDetector starts;
   private final QueryGuard guard = new QueryGuard(this);
   private final HeldLocks held = new HeldLocks();
+  private final Isolation isolation = new Isolation(this);
+  private final SessionLocks sessionLocks = new SessionLocks(this);
 
   /** Statements that have left the session as it was, unless the lexer has misread them. */
   private final UnconfirmedShapes harmless = new UnconfirmedShapes();
@@ -110,6 +112,14 @@ public final class Transaction implements CatalogTransaction {
     return held;
   }
 
+  public SessionLocks sessionLocks() {
+    return sessionLocks;
+  }
+
+  public Isolation isolation() {
+    return isolation;
+  }
+
   /** Keeps what it has read and locked, for the history of its database. */
   public Recorder recorder() {
     return recorder;
@@ -157,7 +167,7 @@ public final class Transaction implements CatalogTransaction {
     starts.ended(seen);
     if (isOpen() && catalog.settle(true)) {
       sessionVersion++;
-      dialect.sessionChanged();
+      modeChanged();
     }
     start = null;
     held.clear();
@@ -198,8 +208,14 @@ public final class Transaction implements CatalogTransaction {
   public void sessionChanged() {
     harmless.clear();
     sessionVersion++;
-    dialect.sessionChanged();
+    modeChanged();
     catalog.sessionChanged();
+  }
+
+  /** Notes that a mode such as the isolation may have changed, but not what names mean. */
+  public void modeChanged() {
+    dialect.sessionChanged();
+    isolation.sessionChanged();
   }
 
   /** Changes whenever the session may have. */
@@ -208,7 +224,7 @@ public final class Transaction implements CatalogTransaction {
     return sessionVersion;
   }
 
-  private void confirmSession() {
+  void confirmSession() {
     if (!harmless.confirm()) {
       sessionChanged();
     }
@@ -286,6 +302,7 @@ public final class Transaction implements CatalogTransaction {
     }
     touch();
     for (Shape shape : call.shapes()) {
+      isolation.sent(shape);
       if (shape.mayLock()) {
         tookLocks();
       } else {
@@ -310,7 +327,7 @@ public final class Transaction implements CatalogTransaction {
     if (autoCommit()) {
       wrapping = Wrapping.NONE;
     } else {
-      sql.connection().rollback();
+      dialect.rollBack();
     }
     reset();
   }
@@ -354,6 +371,7 @@ public final class Transaction implements CatalogTransaction {
   public void endShort(boolean undone) throws SQLException {
     wrapping = undone ? Wrapping.ROLLED_BACK : Wrapping.NONE;
     reset();
+    sessionLocks.release();
     sql.connection().setAutoCommit(true);
   }
 
@@ -366,6 +384,7 @@ public final class Transaction implements CatalogTransaction {
     progress = start == Start.SEEN ? Progress.NOTHING : Progress.LOCKS;
     firstTables = List.of();
     hasSnapshot = false;
+    isolation.restart(start == Start.SEEN);
     doomed = false;
     partlyRolledBack();
   }

@@ -70,6 +70,17 @@ public final class Database implements AutoCloseable {
   }
 
   /**
+   * Has Connector/J balance between two names of this server, so that each commit and rollback
+   * moves a connection to its other session.
+   */
+  public Database loadBalanced() {
+    String hosts = "loadbalance://%1$s:%2$d,localhost:%2$d".formatted(Address.LOOPBACK, port());
+    Address balanced = address.withUrl(address.url().replaceFirst("//[^/?]*", hosts));
+    return new Database(scratch, balanced, settings)
+        .withOptions("ha.loadBalanceStrategy=com.mysql.cj.jdbc.ha.SequentialBalanceStrategy");
+  }
+
+  /**
    * Connects to a cluster's second node, where every statement sees all that was committed before
    * it. Questions about locks and sessions, and the administrator's SQL, stay on the first.
    */

@@ -69,10 +69,12 @@ public final class MySqlDialect extends Dialect {
   private final MySqlDriver driver;
   private final Galera galera;
   private final AutoIncrementFailures autoIncrement;
+  private final SessionAffinity affinity;
   private final MySqlSession session;
   private final MySqlDictionary dictionary;
   private final MySqlCatalog catalog;
   private final MySqlLocks locks;
+  private final LockQueries lockQueries;
   private final NextKey nextKey;
   private final @Nullable UnclearedBatches unclearedBatches;
 
@@ -97,11 +99,13 @@ public final class MySqlDialect extends Dialect {
     galera = new Galera(sql, driver);
     unclearedBatches = driver.ignoresClearBatch() ? UnclearedBatches.of(sql.connection()) : null;
     autoIncrement = new AutoIncrementFailures(sql);
+    affinity = new SessionAffinity(sql.connection());
     session = new MySqlSession(sql, version);
     dictionary = new MySqlDictionary(sql, version);
     catalog = new MySqlCatalog(sql, version, session, dictionary);
-    nextKey = new MySqlNextKey(sql, version);
-    locks = new MySqlLocks(sql, version, session);
+    lockQueries = new MySqlLockQueries(version);
+    nextKey = new MySqlNextKey(sql, version, session);
+    locks = new MySqlLocks(sql, version, session, affinity);
     sql.use(new MySqlPreparer(this, driver));
   }
 
@@ -133,6 +137,11 @@ public final class MySqlDialect extends Dialect {
   public boolean wouldUndoAll() throws SQLException {
     sql.execute("ROLLBACK");
     return undidAll(false);
+  }
+
+  @Override
+  public boolean mayChangeSession() {
+    return affinity.mayMove();
   }
 
   @Override
@@ -228,6 +237,15 @@ public final class MySqlDialect extends Dialect {
     return false;
   }
 
+  /** The variable is listed and not selected, since older releases lack it. */
+  @Override
+  public boolean locksFailOnChangedRows() throws SQLException {
+    String variable = "SHOW SESSION VARIABLES LIKE 'innodb_snapshot_isolation'";
+    return version.isMariaDb()
+        && sql.show(variable, row -> row.getString(2)).contains("ON")
+        && sql.connection().getTransactionIsolation() > Connection.TRANSACTION_READ_COMMITTED;
+  }
+
   /**
    * A driver that goes on with a batch wipes the deadlock's warnings, and then nothing is known.
    */
@@ -292,7 +310,7 @@ public final class MySqlDialect extends Dialect {
 
   @Override
   public LockQueries lockQueries() {
-    return new MySqlLockQueries();
+    return lockQueries;
   }
 
   @Override

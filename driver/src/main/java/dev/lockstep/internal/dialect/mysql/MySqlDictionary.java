@@ -58,7 +58,7 @@ final class MySqlDictionary {
         questions,
         () -> {
           if (keepsSnapshots()) {
-            connection.rollback();
+            sql.execute("ROLLBACK"); // At rollback() the connection may move to another session.
           }
         });
   }
@@ -79,7 +79,12 @@ final class MySqlDictionary {
     String locking = lock ? ", (SELECT 1 FROM " + name + " WHERE 0 FOR UPDATE)" : "";
     String level = version.keepsDictionaryInInnoDb() ? "@@transaction_isolation" : "NULL";
     String text =
-        new MySqlLockQueries().select() + " (SELECT COUNT(*)" + TRIGGERS + "), " + level + locking;
+        new MySqlLockQueries(version).select()
+            + " (SELECT COUNT(*)"
+            + TRIGGERS
+            + "), "
+            + level
+            + locking;
     return sql.query(
             new Query(text + " LIMIT 1", table.schema(), table.name()),
             row -> {

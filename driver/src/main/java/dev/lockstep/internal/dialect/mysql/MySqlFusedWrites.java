@@ -28,11 +28,14 @@ final class MySqlFusedWrites implements FusedWrites {
   private static final Set<String> TEMPORALS = Set.of("date", "datetime", "timestamp", "time");
 
   private final MySqlDriver driver;
+  private final String hints;
   private final boolean prepared;
   private final int maxBytes;
   private final boolean unicode;
 
-  private MySqlFusedWrites(MySqlDriver driver, boolean prepared, int maxPacket, boolean unicode) {
+  private MySqlFusedWrites(
+      MySqlDriver driver, String hints, boolean prepared, int maxPacket, boolean unicode) {
+    this.hints = hints;
     this.driver = driver;
     this.prepared = prepared;
     this.unicode = unicode;
@@ -61,7 +64,11 @@ final class MySqlFusedWrites implements FusedWrites {
                 row.getBoolean(4) && !row.getString(3).contains("NO_BACKSLASH_ESCAPES")
                     ? Optional.<FusedWrites>of(
                         new MySqlFusedWrites(
-                            driver, prepared, row.getInt(1), row.getString(2).startsWith("utf8")))
+                            driver,
+                            version.hints(),
+                            prepared,
+                            row.getInt(1),
+                            row.getString(2).startsWith("utf8")))
                     : Optional.<FusedWrites>empty())
         .get(0);
   }
@@ -77,13 +84,13 @@ final class MySqlFusedWrites implements FusedWrites {
 
   @Override
   public Query startUpdate(Target target) {
-    return new Query(prefix() + "UPDATE " + target.fromSql() + BY_KEY);
+    return new Query(start("UPDATE") + target.fromSql() + BY_KEY);
   }
 
   /** For a list of keys, a DELETE scans and locks the whole of a small table, whatever the hint. */
   @Override
   public Query startDelete(Target target, Column key, long[] keys) {
-    Query query = new Query(prefix() + "DELETE " + target.qualifier() + " FROM (");
+    Query query = new Query(start("DELETE") + target.qualifier() + " FROM (");
     for (int i = 0; i < keys.length; i++) {
       query.append(i == 0 ? "SELECT CAST(" : " UNION ALL SELECT CAST(");
       appendKey(query, keys[i]);
@@ -93,8 +100,8 @@ final class MySqlFusedWrites implements FusedWrites {
     return query.append(" ON " + key.sql() + " = lockstep_key");
   }
 
-  private String prefix() {
-    return prepared ? driver.uncachedPrefix() : "";
+  private String start(String verb) {
+    return (prepared ? driver.uncachedPrefix() : "") + verb + hints + " ";
   }
 
   @Override

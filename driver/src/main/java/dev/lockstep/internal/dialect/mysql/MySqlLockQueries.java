@@ -9,10 +9,22 @@ final class MySqlLockQueries implements LockQueries {
   private static final int MAX_STATEMENT_TIME = 1969;
   private static final int MAX_EXECUTION_TIME = 3024;
 
-  /** MySQL's max_execution_time limits no write. Zero would stand for the session's value. */
+  private final String select;
+
+  /**
+   * MySQL's max_execution_time limits no write, and zero would stand for the session's value.
+   * MariaDB 12 would obey the hint in place of max_statement_time, which is the query timeout.
+   */
+  MySqlLockQueries(MySqlVersion version) {
+    select =
+        version.isMariaDb()
+            ? "SELECT"
+            : "SELECT" + version.hints("MAX_EXECUTION_TIME(" + Integer.MAX_VALUE + ")");
+  }
+
   @Override
   public String select() {
-    return "SELECT /*+ MAX_EXECUTION_TIME(" + Integer.MAX_VALUE + ") */";
+    return select;
   }
 
   @Override

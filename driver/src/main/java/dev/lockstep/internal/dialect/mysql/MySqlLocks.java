@@ -30,13 +30,16 @@ final class MySqlLocks implements AdvisoryLocks {
 
   private final QueryRunner sql;
   private final MySqlSession session;
+  private final SessionAffinity affinity;
   private final boolean waitsInServer;
   private final Set<String> held = new HashSet<>();
 
   /** The names held, and those asked for with no clear answer. */
   private final Set<String> toRelease = new HashSet<>();
 
-  MySqlLocks(QueryRunner sql, MySqlVersion version, MySqlSession session) {
+  MySqlLocks(
+      QueryRunner sql, MySqlVersion version, MySqlSession session, SessionAffinity affinity) {
+    this.affinity = affinity;
     this.sql = sql;
     this.session = session;
     waitsInServer = version.isMariaDb();
@@ -74,7 +77,13 @@ final class MySqlLocks implements AdvisoryLocks {
   @Override
   public boolean waitUntilFree(String name, long waitNanos) throws SQLException {
     String lock = lockName(name);
-    return held.contains(lock) || thenRelease(lock, () -> take(name, waitNanos));
+    if (held.contains(lock)) {
+      return true;
+    }
+    // In autocommit a connection may move between any two statements, so a mere look takes no lock.
+    return waitNanos <= 0 && affinity.mayMove()
+        ? answer(isFree(lock) + " AND " + isFree(turnstile(lock))).equals("1")
+        : thenRelease(lock, () -> take(name, waitNanos));
   }
 
   @Override
@@ -112,8 +121,8 @@ final class MySqlLocks implements AdvisoryLocks {
   }
 
   private boolean poll(String lock, LockWait wait) throws SQLException {
-    String turnstile = lock + ":turn";
-    return ask(lock, "IF(IS_FREE_LOCK('" + turnstile + "'), " + getLock(lock, "0") + ", 0)")
+    String turnstile = turnstile(lock);
+    return ask(lock, "IF(" + isFree(turnstile) + ", " + getLock(lock, "0") + ", 0)")
         || thenRelease(turnstile, () -> keepTrying(turnstile, wait) && keepTrying(lock, wait));
   }
 
@@ -129,14 +138,18 @@ final class MySqlLocks implements AdvisoryLocks {
   private boolean ask(String lock, String expression) throws SQLException {
     release(Set.of(lock));
     toRelease.add(lock);
-    Query query = new Query("SELECT " + expression + " LIMIT 1");
-    String answer = sql.query(query, row -> String.valueOf(row.getString(1))).get(0);
+    String answer = answer(expression);
     if (answer.equals("1")) {
       held.add(lock);
     } else if (answer.equals("0")) {
       toRelease.remove(lock);
     }
     return held.contains(lock);
+  }
+
+  private String answer(String expression) throws SQLException {
+    Query query = new Query("SELECT " + expression + " LIMIT 1");
+    return sql.query(query, row -> String.valueOf(row.getString(1))).get(0);
   }
 
   private boolean thenRelease(String lock, Work<Boolean> work) throws SQLException {
@@ -158,6 +171,14 @@ final class MySqlLocks implements AdvisoryLocks {
 
   private String lockName(String name) throws SQLException {
     return LockNames.text(Objects.requireNonNullElse(session.state().database, ""), name);
+  }
+
+  private static String turnstile(String lock) {
+    return lock + ":turn";
+  }
+
+  private static String isFree(String lock) {
+    return "IS_FREE_LOCK('" + lock + "')";
   }
 
   private static String getLock(String lock, String seconds) {

@@ -17,15 +17,22 @@ final class MySqlNextKey implements NextKey {
 
   private final QueryRunner sql;
   private final MySqlVersion version;
+  private final MySqlSession session;
 
-  MySqlNextKey(QueryRunner sql, MySqlVersion version) {
+  MySqlNextKey(QueryRunner sql, MySqlVersion version, MySqlSession session) {
     this.sql = sql;
     this.version = version;
+    this.session = session;
   }
 
   @Override
   public boolean isReadBy(Shape shape) {
     return shape.unconfirmed().purity == Purity.SESSION && READ.matcher(shape.text()).matches();
+  }
+
+  @Override
+  public boolean canBeSet() throws SQLException {
+    return !session.isBehindProxySql();
   }
 
   @Override

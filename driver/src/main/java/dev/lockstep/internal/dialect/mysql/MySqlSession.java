@@ -9,6 +9,7 @@ import dev.lockstep.internal.sql.Syntax;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +23,14 @@ final class MySqlSession {
 
   private static final int ACCESS_DENIED = 1142;
 
+  /** ProxySQL answers this itself, if it is spelt exactly so. */
+  private static final String VERSION_COMMENT = "select @@version_comment limit 1";
+
   private final QueryRunner sql;
   private final MySqlVersion version;
   private @Nullable State state;
   private @Nullable MySqlGrants grants;
+  private @Nullable Boolean behindProxySql;
 
   MySqlSession(QueryRunner sql, MySqlVersion version) {
     this.sql = sql;
@@ -59,7 +64,18 @@ final class MySqlSession {
     return known;
   }
 
-  /** A table's whole definition; null if the user may not see it. */
+  /**
+   * ProxySQL ties a session to one host group when it sees a SET that it does not know. Every later
+   * statement that it routes elsewhere then fails.
+   */
+  boolean isBehindProxySql() throws SQLException {
+    if (behindProxySql == null) {
+      behindProxySql = sql.show(VERSION_COMMENT, row -> row.getString(1)).contains("(ProxySQL)");
+    }
+    return behindProxySql;
+  }
+
+  /** A table's whole definition; null if the user may not see it, or the session cannot show it. */
   @Nullable MySqlDefinition definition(String schema, String table) throws SQLException {
     Query show = new Query(SHOW_CREATE + Identifiers.backquote(schema, table));
     Work<MySqlDefinition> read =
@@ -75,16 +91,20 @@ final class MySqlSession {
   }
 
   /** MySQL cannot set a mode for one SHOW, so the session's is changed and put back. */
-  private <T> T inPlainModes(Work<T> work) throws SQLException {
-    Query modes = new Query("SELECT @@sql_mode, @@sql_quote_show_create LIMIT 1");
-    String restore = sql.query(modes, row -> setModes(row.getString(1), row.getInt(2))).get(0);
-    sql.execute(setModes("", 1));
-    return Cleanup.after(work, () -> sql.execute(restore));
-  }
-
-  /** The modes are the server's own keywords. */
-  private static String setModes(String modes, int quotes) {
-    return "SET SESSION sql_mode = '" + modes + "', sql_quote_show_create = " + quotes;
+  private <T> @Nullable T inPlainModes(Work<T> work) throws SQLException {
+    Query query = new Query("SELECT @@sql_mode, @@sql_quote_show_create LIMIT 1");
+    Map.Entry<String, Boolean> modes =
+        sql.query(query, row -> Map.entry(row.getString(1), row.getBoolean(2))).get(0);
+    // ProxySQL knows sql_mode, but not every release knows the other variable.
+    boolean quotes = modes.getValue();
+    if (!quotes && isBehindProxySql()) {
+      return null;
+    }
+    // The modes are the server's own keywords.
+    String restore = "SET SESSION sql_mode = '" + modes.getKey() + "'";
+    sql.execute("SET SESSION sql_mode = ''" + (quotes ? "" : ", sql_quote_show_create = 1"));
+    return Cleanup.after(
+        work, () -> sql.execute(restore + (quotes ? "" : ", sql_quote_show_create = 0")));
   }
 
   /** The user's privileges as last read. */

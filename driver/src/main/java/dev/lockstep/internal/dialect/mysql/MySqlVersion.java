@@ -1,5 +1,8 @@
 package dev.lockstep.internal.dialect.mysql;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** Which server of the MySQL family this is, and what its version can do. */
 final class MySqlVersion {
   private final boolean mariaDb;
@@ -27,6 +30,19 @@ final class MySqlVersion {
           : "1";
     }
     return "@@range_optimizer_max_mem_size NOT BETWEEN 1 AND 1000000";
+  }
+
+  /**
+   * The hints, after a space, for a statement that must lock only the rows that it names; or
+   * nothing. MySQL's hypergraph optimizer scans a table for most of its keys, whatever index is
+   * forced.
+   */
+  String hints(String... more) {
+    List<String> hints = new ArrayList<>(List.of(more));
+    if (!mariaDb && release.isAtLeast(8, 0, 22)) {
+      hints.add("SET_VAR(optimizer_switch='hypergraph_optimizer=off')");
+    }
+    return hints.isEmpty() ? "" : " /*+ " + String.join(" ", hints) + " */";
   }
 
   boolean hasRoles() {
