@@ -177,7 +177,7 @@ public final class Session {
           pipeline.begin();
           boolean committed = false;
           try {
-            replay.commit(connection::commit);
+            commitBy(connection::commit);
             committed = true;
             transaction.recorder().committed();
           } finally {
@@ -191,6 +191,7 @@ public final class Session {
         () -> {
           boolean rolledBack = false;
           try {
+            transaction.sessionLocks().release();
             connection.rollback();
             rolledBack = true;
             transaction.lostTo(null);
@@ -209,7 +210,7 @@ public final class Session {
           }
           try {
             if (autoCommit && !before && transaction.isOpen() && !transaction.autoCommit()) {
-              replay.commit(() -> connection.setAutoCommit(true));
+              commitBy(() -> connection.setAutoCommit(true));
               transaction.recorder().committed();
             } else {
               connection.setAutoCommit(autoCommit);
@@ -267,7 +268,7 @@ public final class Session {
     lock.perform(
         () -> {
           apply(change);
-          dialect.sessionChanged();
+          transaction.modeChanged();
           replay.changedUnrepeatably();
         });
   }
@@ -364,6 +365,14 @@ public final class Session {
   /** Ends any wait, and releases the named locks: now, or when the running call returns. */
   public void close() {
     lock.close();
+  }
+
+  private void commitBy(Action commit) throws SQLException {
+    replay.commit(
+        () -> {
+          transaction.sessionLocks().releaseOrFail();
+          commit.run();
+        });
   }
 
   private void apply(Change change) throws SQLException {

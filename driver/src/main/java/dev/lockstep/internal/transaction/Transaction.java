@@ -53,6 +53,8 @@ public final class Transaction implements CatalogTransaction {
   private final Clearing clearing;
   private final QueryGuard guard = new QueryGuard(this);
   private final HeldLocks held = new HeldLocks();
+  private final Isolation isolation = new Isolation(this);
+  private final SessionLocks sessionLocks = new SessionLocks(this);
 
   /** Statements that have left the session as it was, unless the lexer has misread them. */
   private final UnconfirmedShapes harmless = new UnconfirmedShapes();
@@ -125,6 +127,14 @@ public final class Transaction implements CatalogTransaction {
     return held;
   }
 
+  public SessionLocks sessionLocks() {
+    return sessionLocks;
+  }
+
+  public Isolation isolation() {
+    return isolation;
+  }
+
   /** Keeps what it has read and locked, for the history of its database. */
   public Recorder recorder() {
     return recorder;
@@ -172,7 +182,7 @@ public final class Transaction implements CatalogTransaction {
     starts.ended(seen);
     if (isOpen() && catalog.settle(true)) {
       sessionVersion++;
-      dialect.sessionChanged();
+      modeChanged();
     }
     start = null;
     held.clear();
@@ -213,8 +223,14 @@ public final class Transaction implements CatalogTransaction {
   public void sessionChanged() {
     harmless.clear();
     sessionVersion++;
-    dialect.sessionChanged();
+    modeChanged();
     catalog.sessionChanged();
+  }
+
+  /** Notes that a mode such as the isolation may have changed, but not what names mean. */
+  public void modeChanged() {
+    dialect.sessionChanged();
+    isolation.sessionChanged();
   }
 
   /** Changes whenever the session may have. */
@@ -223,7 +239,7 @@ public final class Transaction implements CatalogTransaction {
     return sessionVersion;
   }
 
-  private void confirmSession() {
+  void confirmSession() {
     if (!harmless.confirm()) {
       sessionChanged();
     }
@@ -301,6 +317,7 @@ public final class Transaction implements CatalogTransaction {
     }
     touch();
     for (Shape shape : call.shapes()) {
+      isolation.sent(shape);
       if (shape.mayLock()) {
         tookLocks();
       } else {
@@ -325,7 +342,7 @@ public final class Transaction implements CatalogTransaction {
     if (autoCommit()) {
       wrapping = Wrapping.NONE;
     } else {
-      sql.connection().rollback();
+      dialect.rollBack();
     }
     reset();
   }
@@ -369,6 +386,7 @@ public final class Transaction implements CatalogTransaction {
   public void endShort(boolean undone) throws SQLException {
     wrapping = undone ? Wrapping.ROLLED_BACK : Wrapping.NONE;
     reset();
+    sessionLocks.release();
     sql.connection().setAutoCommit(true);
   }
 
@@ -381,6 +399,7 @@ public final class Transaction implements CatalogTransaction {
     progress = start == Start.SEEN ? Progress.NOTHING : Progress.LOCKS;
     firstTables = List.of();
     hasSnapshot = false;
+    isolation.restart(start == Start.SEEN);
     doomed = false;
     partlyRolledBack();
   }
