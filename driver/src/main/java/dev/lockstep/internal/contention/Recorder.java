@@ -22,6 +22,8 @@ public final class Recorder {
   private Settings settings;
   private final LongSupplier sessionId;
   private @Nullable Long session;
+  private final String server;
+  private @Nullable PathId pathId;
   private boolean readOnly;
   private @Nullable TransactionRecord record;
   private long callBegan;
@@ -40,6 +42,7 @@ public final class Recorder {
   public Recorder(String server, Settings settings, LongSupplier sessionId) {
     this.settings = settings;
     this.sessionId = sessionId;
+    this.server = server;
     history = DatabaseHistory.of(server);
   }
 
@@ -55,6 +58,10 @@ public final class Recorder {
   /** Null until the transaction reads a table or takes a lock. */
   public @Nullable TransactionRecord record() {
     return record;
+  }
+
+  public @Nullable PathId pathId() {
+    return record == null ? null : pathId;
   }
 
   /** What the transaction has locked; null if nothing. */
@@ -88,7 +95,8 @@ public final class Recorder {
   }
 
   private TransactionRecord begin(Shape first, boolean autoCommit) {
-    TransactionKind root = history.kind(first, SpringTransactionName.current());
+    pathId = new PathId(server, first);
+    TransactionKind root = history.kind(first, pathId.method);
     TransactionKind kind = autoCommit ? root : root.atThisSite(settings.hasNamedGates());
     int bytes =
         isStudied(kind) ? TransactionRecord.STUDIED_BYTES : TransactionRecord.ORDINARY_BYTES;

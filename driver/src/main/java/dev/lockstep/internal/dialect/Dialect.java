@@ -76,6 +76,19 @@ public abstract class Dialect {
    */
   public abstract Failure classify(SQLException exception);
 
+  /** Whether it is a deadlock or a serialization failure, after which a second run may succeed. */
+  public final boolean asksForRetry(SQLException exception) {
+    Failure failure = classify(exception);
+    return failure == Failure.DEADLOCK
+        || (failure == Failure.CONFLICT
+            && ExceptionChain.anyMatch(exception, this::isSerializationFailure));
+  }
+
+  /** Judges one link of an exception's chain. */
+  protected boolean isSerializationFailure(SQLException link) {
+    return false;
+  }
+
   /** Notes that a call which locks these tables starts, for classifying its failure. */
   public void callStarts(List<TableName> locked) {}
 

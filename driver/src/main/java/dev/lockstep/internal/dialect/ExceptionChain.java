@@ -2,6 +2,7 @@ package dev.lockstep.internal.dialect;
 
 import java.sql.SQLException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Classifies an exception by everything that hangs from it. */
 public final class ExceptionChain {
@@ -28,6 +30,18 @@ public final class ExceptionChain {
   /** Returns the gravest failure among the causes and next exceptions, visiting each once. */
   public static Failure classify(SQLException exception, Function<SQLException, Failure> vendor) {
     Failure gravest = Failure.ORDINARY;
+    for (SQLException link : links(exception)) {
+      gravest = Collections.min(List.of(gravest, standard(link), vendor.apply(link)));
+    }
+    return gravest;
+  }
+
+  static boolean anyMatch(SQLException exception, Predicate<SQLException> test) {
+    return links(exception).stream().anyMatch(test);
+  }
+
+  private static List<SQLException> links(SQLException exception) {
+    List<SQLException> links = new ArrayList<>();
     Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     Deque<Throwable> pending = new ArrayDeque<>(List.of(exception));
     while (!pending.isEmpty()) {
@@ -40,15 +54,14 @@ public final class ExceptionChain {
         pending.push(cause);
       }
       if (link instanceof SQLException) {
-        SQLException failed = (SQLException) link;
-        gravest = Collections.min(List.of(gravest, standard(failed), vendor.apply(failed)));
-        SQLException next = failed.getNextException();
+        links.add((SQLException) link);
+        SQLException next = ((SQLException) link).getNextException();
         if (next != null) {
           pending.push(next);
         }
       }
     }
-    return gravest;
+    return links;
   }
 
   public static String state(SQLException exception) {

@@ -7,6 +7,9 @@ package dev.lockstep.internal.dialect;
 public enum Trait {
   /** Any failure aborts the transaction, back to its last savepoint (PostgreSQL). */
   FAILURE_ABORTS,
+  /** An update moves a row, and so changes the order of a query that asks for none (PostgreSQL). */
+  UPDATES_MOVE_ROWS,
+
   /** A rollback undoes a change of the schema or of the client information. */
   TRANSACTIONAL_SETTINGS,
   /** The driver sets a savepoint before each statement (pgjdbc's autosave). */

@@ -74,7 +74,7 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public boolean absolute(int row) throws SQLException {
-    return primitive((r, c, x) -> r.absolute(c), row);
+    return Objects.requireNonNull(read((r, c, x) -> r.absolute(x), NONE, row));
   }
 
   @Override
@@ -488,12 +488,12 @@ final class RecordedResultSet extends LockstepResultSet {
 
   @Override
   public boolean relative(int rows) throws SQLException {
-    return primitive((r, c, x) -> r.relative(c), rows);
+    return Objects.requireNonNull(read((r, c, x) -> r.relative(x), NONE, rows));
   }
 
   @Override
   public boolean wasNull() throws SQLException {
-    return primitive((r, c, x) -> r.wasNull(), NONE);
+    return primitive(ResultRecording.WAS_NULL, NONE);
   }
 
   private <A> long whole(Getter.OfLong<A> getter, A column) throws SQLException {

@@ -56,6 +56,10 @@ final class CounterBean implements DynamicMBean {
     count("DeadlocksSurfaced", Metric.SURFACED);
     byLabel("SurfacedByReason", Metric.SURFACED);
     byLabel("ObservedByOutcome", Metric.OBSERVED);
+    count("SerializationFailures", Metric.SERIALIZATION_FAILURES);
+    count("SerializationFailuresHealed", Metric.SERIALIZATION_HEALED);
+    count("SerializationFailuresRerun", Metric.SERIALIZATION_RERUN);
+    count("SerializationFailuresSurfaced", Metric.SERIALIZATION_SURFACED);
     count("LockTimeouts", Metric.LOCK_TIMEOUTS);
     byLabel("CuresLearned", Metric.LEARNED);
     byLabel("CuresApplied", Metric.CURES);

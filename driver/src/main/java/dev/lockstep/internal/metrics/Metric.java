@@ -16,6 +16,23 @@ public enum Metric {
       Kind.COUNT,
       "outcome",
       "Observed deadlocks, by what would have been done"),
+  SERIALIZATION_FAILURES(
+      "serialization.failures", Kind.COUNT, "", "Calls that met a serialization failure"),
+  SERIALIZATION_HEALED(
+      "serialization.failures.healed",
+      Kind.COUNT,
+      "",
+      "Serialization failures that a replay healed"),
+  SERIALIZATION_RERUN(
+      "serialization.failures.rerun",
+      Kind.COUNT,
+      "",
+      "Serialization failures after which a method was called again"),
+  SERIALIZATION_SURFACED(
+      "serialization.failures.surfaced",
+      Kind.COUNT,
+      "reason",
+      "Serialization failures that reached the application"),
   LOCK_TIMEOUTS("lock.timeouts", Kind.COUNT, "", "Calls that gave up waiting for a lock"),
   LEARNED("cures.learned", Kind.COUNT, "cure", "Cures that deadlocks have taught"),
   CURES("cures", Kind.COUNT, "cure", "Times that a transaction was given a cure"),

@@ -13,11 +13,13 @@ import dev.lockstep.internal.transaction.Transaction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a call again, on a new statement, through the stages below Replay. */
 final class CallRepeater {
   private final Transaction transaction;
   private final Stage next;
+  private @Nullable Leeway leeway;
 
   CallRepeater(Transaction transaction, Stage next) {
     this.transaction = transaction;
@@ -26,6 +28,18 @@ final class CallRepeater {
 
   Transaction transaction() {
     return transaction;
+  }
+
+  /** What may differ in the replay that is under way. */
+  Leeway leeway() {
+    return Objects.requireNonNull(leeway);
+  }
+
+  /** The same repeater, for one transaction's replay. */
+  CallRepeater with(Leeway allowed) {
+    CallRepeater repeater = new CallRepeater(transaction, next);
+    repeater.leeway = allowed;
+    return repeater;
   }
 
   VendorStatement open(Call call) throws SQLException {

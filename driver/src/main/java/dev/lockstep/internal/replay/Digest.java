@@ -10,6 +10,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -19,16 +20,24 @@ import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
+import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A SHA-256 of a sequence of values, or their very bytes if those are few. Each is framed by its
  * type and its length, so no two sequences give the same bytes.
+ *
+ * <p>It can be asked to keep those bytes, value by value, for as long as there is room.
  */
 final class Digest {
+  /** An offset among so many bytes, and the first few, fits in a char. */
+  static final int MAX_KEPT = 60 << 10;
+
   private static final int BUFFER = 512;
 
   /**
@@ -41,6 +50,7 @@ final class Digest {
     static final MessageDigest SHA = newSha();
   }
 
+  private static final char[] NO_ENDS = {};
   private static final int LONG_DIGITS = 18;
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
@@ -69,7 +79,20 @@ final class Digest {
     FAILURE
   }
 
+  /** The bytes of {@code true}. */
+  static final ByteBuffer TRUE = bytesOfTrue();
+
   private @Nullable MessageDigest sha;
+
+  /** Asked for so many more bytes, or told of fewer. Null unless the values are being kept. */
+  private @Nullable IntPredicate keepRoom;
+
+  /** Where each kept value ends in the buffer. */
+  private char[] ends = NO_ENDS;
+
+  private int values;
+  private int reserved;
+
   private byte[] buffer = new byte[SHORT];
   private int used;
 
@@ -80,6 +103,59 @@ final class Digest {
 
   Digest(HeapAllowance lobRoom) {
     this.lobRoom = lobRoom;
+  }
+
+  /** Keeps the values that follow. The room must never grant more than {@link #MAX_KEPT} in all. */
+  void keep(IntPredicate room) {
+    keepRoom = room;
+  }
+
+  boolean isKeeping() {
+    return keepRoom != null;
+  }
+
+  /** Marks the end of what one call has added. */
+  void endValue() {
+    if (keepRoom != null && values == ends.length) {
+      int length = Math.max(16, 2 * values);
+      ends = reserve(Character.BYTES * (length - values)) ? Arrays.copyOf(ends, length) : ends;
+    }
+    if (keepRoom != null) {
+      ends[values++] = (char) used;
+    }
+  }
+
+  /** The bytes of each value that was kept. */
+  List<ByteBuffer> kept() {
+    List<ByteBuffer> kept = new ArrayList<>(values);
+    for (int i = 0, start = 0; i < values; start = ends[i++]) {
+      kept.add(ByteBuffer.wrap(buffer, start, ends[i] - start));
+    }
+    return kept;
+  }
+
+  void stopKeeping() {
+    if (keepRoom != null) {
+      var unused = keepRoom.test(-reserved);
+    }
+    keepRoom = null;
+    ends = NO_ENDS;
+    values = 0;
+  }
+
+  private boolean reserve(int bytes) {
+    if (keepRoom != null && keepRoom.test(bytes)) {
+      reserved += bytes;
+      return true;
+    }
+    stopKeeping();
+    return false;
+  }
+
+  private static ByteBuffer bytesOfTrue() {
+    Digest digest = new Digest(bytes -> false);
+    digest.addBoolean(true);
+    return ByteBuffer.wrap(digest.finish());
   }
 
   /** What reading a LOB or an array threw, if that is why it could not be added. */
@@ -140,7 +216,7 @@ final class Digest {
       put(Tag.DOUBLE, Double.doubleToLongBits((Double) value));
     } else if (value instanceof byte[]) {
       put(Tag.BYTES, ((byte[]) value).length);
-      flush().update((byte[]) value);
+      addBytes((byte[]) value);
     } else if (value instanceof Date) {
       put(Tag.DATE, ((Date) value).getTime());
       put(Tag.DATE, value instanceof Timestamp ? ((Timestamp) value).getNanos() : -1);
@@ -163,12 +239,18 @@ final class Digest {
 
   /** The digest of what has been added so far; more may follow. */
   byte[] soFar() {
-    return sha == null ? Arrays.copyOf(buffer, used) : copy(flush()).digest();
+    if (sha == null && used <= SHORT) {
+      return Arrays.copyOf(buffer, used);
+    }
+    MessageDigest hash = copy(sha == null ? Fresh.SHA : sha);
+    hash.update(buffer, 0, used);
+    return hash.digest();
   }
 
   /** The digest of all that was added; nothing may follow. */
   byte[] finish() {
-    return sha == null ? Arrays.copyOf(buffer, used) : flush().digest();
+    stopKeeping();
+    return sha == null ? soFar() : flush().digest();
   }
 
   private boolean addComposite(Object value) {
@@ -266,11 +348,30 @@ final class Digest {
 
   /** Takes so many bytes of the buffer, and returns where they start. */
   private int room(int bytes) {
-    if (buffer.length - used < bytes) {
+    if (!fits(bytes)) {
       flush();
     }
     used += bytes;
     return used - bytes;
+  }
+
+  private boolean fits(int bytes) {
+    return buffer.length - used >= bytes || (keepRoom != null && grow(bytes));
+  }
+
+  private boolean grow(int bytes) {
+    int more = Math.max(bytes, buffer.length / 2);
+    buffer = reserve(more) ? Arrays.copyOf(buffer, buffer.length + more) : buffer;
+    return keepRoom != null;
+  }
+
+  private void addBytes(byte[] bytes) {
+    if (fits(bytes.length)) {
+      System.arraycopy(bytes, 0, buffer, used, bytes.length);
+      used += bytes.length;
+    } else {
+      flush().update(bytes);
+    }
   }
 
   private MessageDigest flush() {

@@ -70,6 +70,11 @@ public final class Execution implements Journal.Item {
   /** What a replay runs in place of the call, so that its rows keep their keys; or nothing. */
   private List<Call> pinned = List.of();
 
+  /** Why a replay may need this query's values one by one. Set as it joins the journal. */
+  boolean mayReadCounters;
+
+  boolean mayBeUnordered;
+
   /** Whether those are the entries of a batch, whose results then stay the first run's. */
   private boolean entryByEntry;
 
@@ -266,17 +271,34 @@ public final class Execution implements Journal.Item {
     if (entryByEntry || result == null) {
       discard();
     } else {
-      compare(again.jdbc(), result);
+      compare(again.jdbc(), result, repeater.leeway());
     }
   }
 
-  private void compare(Statement statement, Result result) throws SQLException, Refused {
+  boolean keepsRows() {
+    return recordings().stream().anyMatch(ResultRecording::keepsRows);
+  }
+
+  boolean showedSeveralRows() {
+    return recordings().stream().anyMatch(ResultRecording::showedSeveralRows);
+  }
+
+  private void compare(Statement statement, Result result, Leeway leeway)
+      throws SQLException, Refused {
+    // A count that the application did not ask for, or that the driver hid, may differ unseen.
+    if (leeway.anyMoved()
+        && call().shapes().stream()
+            .anyMatch(
+                shape -> shape.kind() == Shape.Kind.UPDATE && shape.columnWrites().mayBeGuarded())
+        && !FoundRows.byEveryEntry(call(), statement, result)) {
+      throw differed(false);
+    }
     // A locking read that found nothing may find rows now, which the application has yet to see.
     locked = LockedRows.of(call(), statement, result, journal.transaction().dialect());
     for (Answer answer : answers()) {
       Object again = answer.question == null ? result.value() : answer.question.on(statement);
       if (answer.value instanceof ResultRecording && again instanceof ResultSet) {
-        ((ResultRecording) answer.value).compare((ResultSet) again);
+        ((ResultRecording) answer.value).compare((ResultSet) again, leeway);
       } else if (!Objects.deepEquals(answer.value, again)) {
         throw differed(false);
       }

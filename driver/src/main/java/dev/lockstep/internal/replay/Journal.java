@@ -1,5 +1,6 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.Call;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,6 +80,14 @@ final class Journal {
   private volatile long size;
   private @Nullable Thread replaying;
   private int beforeLastDraw = -1;
+
+  /** Grants results the room to keep their values, up to a bound for the whole transaction. */
+  final IntPredicate keepRoom = this::keep;
+
+  private int keptBytes;
+
+  /** Whether it has locked anything but by inserting. */
+  private boolean lockedOldRows;
 
   Journal(Transaction transaction, long limit, Replayer replayer) {
     this.transaction = transaction;
@@ -178,7 +188,8 @@ final class Journal {
       Statement statement,
       LockedRows locked,
       boolean readsLastKey,
-      boolean existenceCheck) {
+      boolean existenceCheck,
+      boolean mayHaveCounters) {
     if (!recording) {
       return null;
     }
@@ -206,6 +217,12 @@ final class Journal {
     added += keys == null ? 0 : ITEM_SIZE;
     Execution execution =
         new Execution(this, call, statement, locked, insert, keys, existenceCheck);
+    lockedOldRows |= !insert && shape.mayLock();
+    if (call.isSingleStatement() && shape.kind() == Shape.Kind.SELECT && !shape.mayLock()) {
+      execution.mayReadCounters = mayHaveCounters && !lockedOldRows;
+      execution.mayBeUnordered =
+          transaction.dialect().has(Trait.UPDATES_MOVE_ROWS) && shape.selectList().unordered;
+    }
     executions.add(execution);
     add(execution);
     grow(added);
@@ -265,6 +282,16 @@ final class Journal {
     if (bytes != 0 && recording) {
       resize(bytes);
     }
+  }
+
+  private synchronized boolean keep(int bytes) {
+    // Keeping is optional, so it must not be what makes the journal too large.
+    boolean fits = bytes <= 0 || (bytes <= Digest.MAX_KEPT - keptBytes && bytes < room() / 2);
+    if (fits) {
+      keptBytes += bytes;
+      grow(bytes);
+    }
+    return fits;
   }
 
   private synchronized void resize(long change) {

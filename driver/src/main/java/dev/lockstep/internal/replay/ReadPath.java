@@ -39,6 +39,15 @@ final class ReadPath {
       this.second = second;
     }
 
+    boolean is(Getter<?, ?, ?> method) {
+      return method.equals(getter);
+    }
+
+    /** The number or the label of the column that it reads; null if it reads none. */
+    @Nullable Object column() {
+      return first instanceof Integer || first instanceof String ? first : null;
+    }
+
     @SuppressWarnings("unchecked") // The arguments are the ones that this getter was given.
     @Nullable Object call(ResultSet results) throws SQLException {
       return ((Getter<Object, Object, ?>) Objects.requireNonNull(getter))

@@ -117,9 +117,24 @@ public final class Replay {
     replayer.journal().refuse(reason);
   }
 
+  /** Notes that the application is about to do something that may write, unseen by Lockstep. */
+  public void beforeUnseenWrites() throws SQLException {
+    SQLException deadlock = replayer.run.beforeUnseenWork();
+    if (deadlock != null) {
+      throw replayer.takeBack(deadlock, null);
+    }
+  }
+
   public Outcome run(Call call, VendorStatement statement) throws SQLException {
-    Journal journal = replayer.journal();
-    // The value of a bare draw outlives a rollback, so it is neither run again nor in the way.
+    SQLException deadlock =
+        replayer.run.before(call, transaction.recorder().pathId(), transaction.autoCommit());
+    if (deadlock != null) {
+      throw replayer.takeBack(call.nothingApplied(deadlock), call);
+    }
+    Journal journal =
+        replayer
+            .journal(); // The value of a bare draw outlives a rollback, so it is neither run again
+    // nor in the way.
     boolean draw =
         call.isSingleStatement() && call.repeatable() && call.shapes().get(0).isSequenceDraw();
     NextKey nextKey = transaction.dialect().nextKey();
@@ -143,8 +158,16 @@ public final class Replay {
     try {
       result = next.run(call, statement);
     } catch (SQLException e) {
-      statement.unload();
-      result = replayer.replayAfter(e, call, null, () -> next.run(call, statement));
+      result =
+          replayer.replayAfter(
+              e,
+              call,
+              null,
+              () -> {
+                statement.unload();
+                return next.run(call, statement);
+              },
+              again -> FoundRows.byEveryEntry(call, statement.jdbc(), again));
     } catch (RuntimeException | Error e) {
       journal.refuse(Refusal.EARLIER_FAILURE);
       throw e;
@@ -165,7 +188,12 @@ public final class Replay {
     return new Outcome(
         result,
         journal.add(
-            recorded, statement.jdbc(), locked, readsLastKey, existenceChecks.isRunning(call)));
+            recorded,
+            statement.jdbc(),
+            locked,
+            readsLastKey,
+            existenceChecks.isRunning(call),
+            replayer.run.mayHaveCounters()));
   }
 
   /** Notes a failed fetch from a result set that no journal follows. */
@@ -190,8 +218,10 @@ public final class Replay {
           () -> {
             commit.run();
             return true;
-          });
+          },
+          null);
     }
+    replayer.run.committed();
   }
 
   /** Sets a savepoint, unnamed if the name is absent. */

@@ -32,7 +32,9 @@ final class ReplayAttempts {
   private final Transaction transaction;
   private final Settings settings;
   private final Journal journal;
-  private final CallRepeater repeater;
+  private final PathMemory path;
+  private final boolean countersMayMove;
+  private CallRepeater repeater;
   private final Admission admission;
   private final @Nullable Call failed;
   private final Set<Shape> shapes;
@@ -53,7 +55,11 @@ final class ReplayAttempts {
       Settings settings,
       CallRepeater repeater,
       Admission admission,
-      @Nullable Call failed) {
+      @Nullable Call failed,
+      PathMemory path,
+      boolean countersMayMove) {
+    this.path = path;
+    this.countersMayMove = countersMayMove;
     transaction = journal.transaction();
     this.journal = journal;
     this.settings = settings;
@@ -72,8 +78,17 @@ final class ReplayAttempts {
     return rolledBack;
   }
 
-  /** Makes one attempt. If it returns, the transaction stands as it did before the failed call. */
-  void restore(int attempt) throws SQLException, Refused {
+  /** What the last attempt, which must have succeeded, let differ. */
+  Leeway leeway() {
+    return repeater.leeway();
+  }
+
+  /**
+   * Makes one attempt. If it returns, the transaction stands as it did before the failed call.
+   *
+   * @param afterDeadlock false after a serialization failure, whose winner has committed already
+   */
+  void restore(int attempt, boolean afterDeadlock) throws SQLException, Refused {
     journal.beginReplay();
     // Work that the server has left standing is not touched until the tables have passed.
     if (transaction.dialect().undoneBy(Failure.DEADLOCK) == Undone.STATEMENT) {
@@ -92,8 +107,11 @@ final class ReplayAttempts {
       }
       rollBack();
     }
-    transaction.sql().deadline().sleep(settings.retryPauseNanos(attempt), Replayer.ACTIVITY);
-    if (!journal.items().isEmpty()) {
+    int pauses = afterDeadlock ? attempt : attempt - 1;
+    if (pauses > 0) {
+      transaction.sql().deadline().sleep(settings.retryPauseNanos(pauses), Replayer.ACTIVITY);
+    }
+    if (afterDeadlock && !journal.items().isEmpty()) {
       waitOutWinner();
     }
     if (overtaken != null && overtaken.check(transaction.sql())) {
@@ -115,6 +133,8 @@ final class ReplayAttempts {
       sequences.checkKeyOrder(executions);
       sequences.checkDefaults(shapes);
       overtaken = new OvertakenKeys(executions, sequences);
+      repeater =
+          repeater.with(new Leeway(transaction, path, executions, countersMayMove ? failed : null));
       indirectWrites = !indirect.isEmpty();
       hiddenTables.addAll(indirect.keySet());
       hiddenTables.removeIf(table -> indirect.get(table) != Undo.HIDDEN);
@@ -215,6 +235,7 @@ final class ReplayAttempts {
 
   private void runJournal(boolean forReal) throws SQLException, Refused {
     List<Journal.Item> items = journal.items();
+    leeway().restart();
     try {
       for (Journal.Item item : items) {
         if (forReal && item instanceof Execution) {

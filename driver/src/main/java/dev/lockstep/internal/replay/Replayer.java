@@ -21,10 +21,20 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Replays the transaction after a deadlock if it can, and lets any other failure through. */
+/**
+ * Replays the transaction after a deadlock or a serialization failure if it can, and lets any other
+ * failure through.
+ */
 final class Replayer {
   static final String ACTIVITY = "Lockstep replayed the transaction after a deadlock";
 
+  /** Tells whether each entry of the call that was made again has found its row. */
+  @FunctionalInterface
+  interface Finding<T> {
+    boolean foundRows(T result) throws SQLException;
+  }
+
+  final PathRun run = new PathRun();
   private final Transaction transaction;
   private Settings settings;
   private Listener listener;
@@ -60,6 +70,7 @@ final class Replayer {
   }
 
   void begin() {
+    run.begin();
     journal.end();
     journal = new Journal(transaction, settings.retryMemory(), this);
   }
@@ -77,7 +88,7 @@ final class Replayer {
     CallDeadline deadline = new CallDeadline(call.spec().timeout());
     execution.waiting(deadline);
     try {
-      return fetches.resume(deadline, () -> replayAfter(failure, call, reading, finish));
+      return fetches.resume(deadline, () -> replayAfter(failure, call, reading, finish, null));
     } finally {
       execution.waiting(null);
     }
@@ -87,44 +98,46 @@ final class Replayer {
    * Returns what {@code finish} returns once the transaction has been restored.
    *
    * @param call the call that failed; null if it was the commit
+   * @param finding null where that cannot be told, so that no counter may have moved
    */
   <T> T replayAfter(
-      SQLException failure, @Nullable Call call, @Nullable ResultRecording reading, Work<T> finish)
+      SQLException failure,
+      @Nullable Call call,
+      @Nullable ResultRecording reading,
+      Work<T> finish,
+      @Nullable Finding<T> finding)
       throws SQLException {
-    if (!isDeadlock(failure, call)) {
+    if (!isLost(failure, call)) {
       throw failure;
     }
-    admission.deadlocked();
-    listener.deadlocked(call, failure);
+    boolean deadlock = announce(failure, call);
     if (settings.observe()) {
       observe(call, reading);
       throw failure;
     }
-    ReplayAttempts attempts = new ReplayAttempts(journal, settings, repeater, admission, call);
+    PathMemory path = run.path();
+    ReplayAttempts attempts =
+        new ReplayAttempts(
+            journal, settings, repeater, admission, call, path, deadlock && finding != null);
     boolean hadWork = !journal.items().isEmpty() || !journal.preamble().isEmpty();
+    run.forgetMove();
     try {
       checkReplayable(call, reading);
-      for (int attempt = 1; attempt <= settings.retryAttempts(); attempt++) {
-        if (restored(attempts, attempt)) {
-          try {
-            T result = finish.run();
-            listener.healed(attempt);
-            return result;
-          } catch (SQLException again) {
-            if (!isDeadlock(again, call)) {
-              // The transaction is whole, and the call has failed as it would have anyway.
-              listener.healed(attempt);
-              throw again;
-            }
-            checkAtomic(call, again);
-          }
-        }
+      if (!deadlock && !path.triesSerializationFailure()) {
+        throw new Refused(Refusal.USUALLY_REFUSED);
       }
-      throw new Refused(Refusal.ATTEMPTS_EXHAUSTED);
+      T result = retry(failure, call, attempts, finish, finding);
+      if (!deadlock) {
+        path.triedSerializationFailure(true);
+      }
+      return result;
     } catch (Refused refused) {
       surface(failure, refused);
       if (attempts.rolledBack()) {
         abandonReplay(failure, call, hadWork);
+        if (!deadlock) {
+          path.triedSerializationFailure(false);
+        }
       }
       throw failure;
     } catch (RuntimeException | Error e) {
@@ -138,11 +151,76 @@ final class Replayer {
     }
   }
 
-  /** Tells of a deadlock in a result set that no journal follows. */
-  void unrecordedFetchFailed(SQLException failure, Call call) {
-    if (isDeadlock(failure, call)) {
+  private <T> T retry(
+      SQLException failure,
+      @Nullable Call call,
+      ReplayAttempts attempts,
+      Work<T> finish,
+      @Nullable Finding<T> finding)
+      throws SQLException, Refused {
+    SQLException last = failure;
+    for (int attempt = 1; attempt <= settings.retryAttempts(); attempt++) {
+      SQLException lostAgain = restore(attempts, attempt, last);
+      if (lostAgain != null) {
+        last = lostAgain;
+        continue;
+      }
+      boolean moved = attempts.leeway().anyMoved();
+      try {
+        T result = finish.run();
+        if (moved && !Objects.requireNonNull(finding).foundRows(result)) {
+          throw new Refused(Refusal.ROW_NOT_FOUND);
+        } else if (moved) {
+          run.moved(attempts.leeway(), failure);
+        }
+        listener.healed(attempt);
+        return result;
+      } catch (SQLException again) {
+        if (isLost(again, call)) {
+          checkAtomic(call, again);
+          last = again;
+        } else if (moved) {
+          throw new Refused(Refusal.REPLAY_FAILED, again);
+        } else {
+          // The transaction is whole, and the call has failed as it would have anyway.
+          listener.healed(attempt);
+          throw again;
+        }
+      }
+    }
+    throw new Refused(Refusal.ATTEMPTS_EXHAUSTED);
+  }
+
+  /**
+   * Ends a transaction that was healed with a counter moved, and is about to rely on what it read.
+   * Returns the deadlock, for the call to throw.
+   */
+  SQLException takeBack(SQLException deadlock, @Nullable Call call) {
+    run.forgetMove();
+    listener.deadlocked(call, deadlock);
+    surface(deadlock, new Refused(Refusal.RELIED_ON_COUNTER));
+    abandonReplay(deadlock, null, true);
+    // The application expects this call to lose no more than itself.
+    transaction.lostTo(deadlock);
+    return deadlock;
+  }
+
+  /** Returns whether it is a deadlock, and not a serialization failure. */
+  private boolean announce(SQLException failure, @Nullable Call call) {
+    boolean deadlock = transaction.dialect().classify(failure) == Failure.DEADLOCK;
+    if (deadlock) {
       admission.deadlocked();
       listener.deadlocked(call, failure);
+    } else {
+      listener.failedToSerialize(call, failure);
+    }
+    return deadlock;
+  }
+
+  /** Tells of a deadlock in a result set that no journal follows. */
+  void unrecordedFetchFailed(SQLException failure, Call call) {
+    if (isLost(failure, call)) {
+      announce(failure, call);
       Refusal refusal = Objects.requireNonNullElse(journal.refusal(), Refusal.OPEN_CURSOR);
       if (settings.observe()) {
         listener.observed(call, refusal);
@@ -172,7 +250,8 @@ final class Replayer {
     listener.observed(call, refusal);
   }
 
-  private boolean isDeadlock(SQLException exception, @Nullable Call call) {
+  /** Whether it is a deadlock or a serialization failure. Any other ends the journal. */
+  private boolean isLost(SQLException exception, @Nullable Call call) {
     if (!settings.enabled()) {
       return false;
     }
@@ -180,10 +259,11 @@ final class Replayer {
     if (failure == Failure.LOCK_TIMEOUT) {
       listener.lockTimedOut(call, exception);
     }
-    if (failure != Failure.DEADLOCK) {
+    boolean lost = transaction.dialect().asksForRetry(exception);
+    if (!lost) {
       journal.refuse(Refusal.EARLIER_FAILURE);
     }
-    return failure == Failure.DEADLOCK;
+    return lost;
   }
 
   private void checkReplayable(@Nullable Call call, @Nullable ResultRecording reading)
@@ -247,16 +327,16 @@ final class Replayer {
     return transaction.shortWasUndone() || (call != null && call.isSingleStatement());
   }
 
-  /** Returns false if the attempt lost another deadlock. */
-  private boolean restored(ReplayAttempts attempts, int attempt) throws Refused {
+  /** Returns what the attempt lost to, or null if it has restored the transaction. */
+  private @Nullable SQLException restore(ReplayAttempts attempts, int attempt, SQLException last)
+      throws Refused {
     try {
-      attempts.restore(attempt);
-      return true;
+      attempts.restore(attempt, transaction.dialect().classify(last) == Failure.DEADLOCK);
+      return null;
     } catch (SQLException e) {
       Failure failure = transaction.guard().examine(e);
-      if (failure == Failure.DEADLOCK) {
-
-        return false;
+      if (transaction.dialect().asksForRetry(e)) {
+        return e;
       }
       boolean givenUp = failure == Failure.CANCELLED || transaction.sql().deadline().isClosed();
       throw new Refused(givenUp ? Refusal.INTERRUPTED : Refusal.REPLAY_FAILED, e);

@@ -6,9 +6,11 @@ import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.statement.HeapAllowance;
 import dev.lockstep.internal.transaction.Refusal;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +23,10 @@ import org.jspecify.annotations.Nullable;
  * them. If another thread reads before that, the journal is dropped.
  */
 public final class ResultRecording {
-  private static final Getter<Object, Object, Boolean> NEXT =
-      (results, none, nothing) -> results.next();
+  public static final Getter<Object, Object, Boolean> WAS_NULL =
+      (results, none, nothing) -> results.wasNull();
+
+  static final Getter<Object, Object, Boolean> NEXT = (results, none, nothing) -> results.next();
 
   /** The digest's state and buffer, which closing frees. */
   private static final int OPEN_SIZE = 1024;
@@ -58,6 +62,10 @@ public final class ResultRecording {
   private @Nullable ResultSet replayed;
   private @Nullable Digest digest;
   private byte @Nullable [] sealed;
+
+  /** The digest of a closed result, in place of its hash, if it has kept its values. */
+  private @Nullable Digest kept;
+
   private boolean exhausted;
   private long rows;
 
@@ -74,6 +82,9 @@ public final class ResultRecording {
     original = new WeakReference<>(results);
     readAhead = new ReadAhead(journal);
     digest = new Digest(readAhead);
+    if (ordinary && !generatedKeys && (execution.mayReadCounters || execution.mayBeUnordered)) {
+      digest.keep(journal.keepRoom);
+    }
     journal.grow(SIZE + OPEN_SIZE);
   }
 
@@ -120,6 +131,7 @@ public final class ResultRecording {
     Digest shown = digest;
     if (shown != null && ordinary && journal.recording()) {
       shown.addLong(value);
+      shown.endValue();
       journal.grow(path.add(getter, column, Getter.NONE));
     } else {
       saw(results, getter, column, Getter.NONE, value);
@@ -140,6 +152,7 @@ public final class ResultRecording {
       journal.refuse(Refusal.INCOMPARABLE_VALUE);
     } else if (journal.recording()) {
       shown.addBoolean(more);
+      shown.endValue();
       journal.grow(path.add(NEXT, Getter.NONE, Getter.NONE) + path.endRow());
     }
     exhausted = !more;
@@ -189,30 +202,80 @@ public final class ResultRecording {
     return exhausted;
   }
 
+  /** Whether it has the values that were shown, and not just their digest. */
+  boolean keepsRows() {
+    return keptValues() != null;
+  }
+
+  boolean showedSeveralRows() {
+    return rows > 1;
+  }
+
   /** Repeats the application's calls on a replay's results, and throws if any differs. */
-  void compare(ResultSet results) throws SQLException, Refused {
-    Digest again = new Digest(readAhead);
-    boolean[] comparable = {true};
-    path.forEach(
-        call -> {
-          try {
-            comparable[0] &= again.add(call.call(results));
-          } catch (SQLException | RuntimeException e) {
-            if (isServerFailure(e)) {
-              throw e;
-            }
-            again.addFailure(e);
-          } finally {
-            readAhead.release();
-          }
-        });
-    if (!comparable[0] || !Arrays.equals(again.finish(), shownSoFar())) {
+  void compare(ResultSet results, Leeway leeway) throws SQLException, Refused {
+    ShownRows shown = shownRows(results, leeway);
+    if (shown != null ? !shown.match(leeway.isUnordered(execution)) : !isTheSame(results)) {
       throw execution.differed(true);
     }
     if (isOpen()) {
       replayed = results;
     } else {
       results.close();
+    }
+  }
+
+  /** Null unless something may differ, and the application can read no more of the result. */
+  private @Nullable ShownRows shownRows(ResultSet results, Leeway leeway) throws SQLException {
+    boolean done = !isOpen() || (exhausted && results.getType() == ResultSet.TYPE_FORWARD_ONLY);
+    Digest values = keptValues();
+    if (!done || values == null) {
+      return null;
+    }
+    Map<Integer, Leeway.Origin> movable = leeway.movable(execution, results);
+    if (movable.isEmpty() && !leeway.isUnordered(execution)) {
+      return null;
+    }
+    ShownRows shown =
+        new ShownRows(path, values.kept(), results, movable, call -> bytesOf(call, results));
+    return shown.wereReadPlainly() ? shown : null;
+  }
+
+  private @Nullable Digest keptValues() {
+    synchronized (journal) {
+      Digest shown = digest == null ? kept : digest;
+      return shown != null && shown.isKeeping() && journal.recording() ? shown : null;
+    }
+  }
+
+  /** No bytes for a value that cannot be compared, or is too large to be one that was kept. */
+  private ByteBuffer bytesOf(ReadPath.Node call, ResultSet results) throws SQLException {
+    Digest one = new Digest(readAhead);
+    int[] room = {Digest.MAX_KEPT};
+    one.keep(bytes -> (room[0] -= bytes) >= 0);
+    boolean comparable = repeat(call, results, one);
+    one.endValue();
+    return comparable && one.isKeeping() ? one.kept().get(0) : ByteBuffer.allocate(0);
+  }
+
+  private boolean isTheSame(ResultSet results) throws SQLException, Refused {
+    Digest again = new Digest(readAhead);
+    boolean[] comparable = {true};
+    path.forEach(call -> comparable[0] &= repeat(call, results, again));
+    return comparable[0] && Arrays.equals(again.finish(), shownSoFar());
+  }
+
+  /** Returns whether the call's value can be compared. */
+  private boolean repeat(ReadPath.Node call, ResultSet results, Digest again) throws SQLException {
+    try {
+      return again.add(call.call(results));
+    } catch (SQLException | RuntimeException e) {
+      if (isServerFailure(e)) {
+        throw e;
+      }
+      again.addFailure(e);
+      return true;
+    } finally {
+      readAhead.release();
     }
   }
 
@@ -249,7 +312,8 @@ public final class ResultRecording {
   private byte @Nullable [] shownSoFar() throws Refused {
     synchronized (journal) {
       journal.checkRecording();
-      return digest == null ? sealed : digest.soFar();
+      Digest shown = digest == null ? kept : digest;
+      return shown == null ? sealed : shown.soFar();
     }
   }
 
@@ -274,6 +338,7 @@ public final class ResultRecording {
         throw failure;
       }
     } else {
+      shown.endValue();
       journal.grow(path.add(getter, first, second));
       if (keys != null) {
         noteKey(keys, results, first, value);
@@ -300,6 +365,7 @@ public final class ResultRecording {
       journal.refuse(Refusal.EARLIER_FAILURE);
     } else {
       shown.addFailure(failure);
+      shown.endValue();
       journal.grow(path.add(getter, first, second));
     }
   }
@@ -317,7 +383,9 @@ public final class ResultRecording {
       // A reader on another thread may be in a getter, and must not fall back on the stale rows.
       if (!inUseElsewhere()) {
         if (digest != null) {
-          sealed = journal.recording() ? digest.finish() : null;
+          boolean useful = digest.isKeeping() && rows > (execution.mayReadCounters ? 0 : 1);
+          kept = journal.recording() && useful ? digest : null;
+          sealed = journal.recording() && !useful ? digest.finish() : null;
           journal.grow(-OPEN_SIZE);
         }
         digest = null;

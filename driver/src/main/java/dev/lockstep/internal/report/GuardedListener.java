@@ -63,6 +63,11 @@ final class GuardedListener implements Listener {
   }
 
   @Override
+  public void failedToSerialize(@Nullable Call call, SQLException exception) {
+    Faults.guard(() -> reporter.failedToSerialize(call, exception));
+  }
+
+  @Override
   public void healed(int attempts) {
     Faults.guard(() -> reporter.healed(attempts));
   }

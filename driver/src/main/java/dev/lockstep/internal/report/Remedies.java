@@ -57,6 +57,12 @@ final class Remedies {
     return gate(firstTables, diagnosis.tables, diagnosis.cycle.complete);
   }
 
+  Remedy ofSerializationFailure(String method) {
+    return Objects.requireNonNullElse(
+        rerun(method),
+        new Remedy("In the code: run the whole transaction again after this error", List.of(), ""));
+  }
+
   /** For a lesson that comes with no diagnosis. */
   Remedy of(Lesson lesson) {
     Remedy cheap = lockLoaded(lesson);

@@ -39,28 +39,29 @@ final class ReportText {
     return table == null ? "" : " on " + table;
   }
 
-  static String replayed(@Nullable String table, int attempts) {
+  static String replayed(Loss loss, @Nullable String table, int attempts) {
     String times = attempts == 1 ? "once" : attempts + " times";
     String outcome = "replayed the transaction " + times + ", and the application did not see it.";
-    return "Deadlock" + on(table) + " was healed.\n  Lockstep " + outcome;
+    return loss.title + on(table) + " was healed.\n  Lockstep " + outcome;
   }
 
-  static String surfaced(@Nullable String table, String reason) {
+  static String surfaced(Loss loss, @Nullable String table, String reason) {
     String outcome = "did not replay the transaction: " + reason + ".";
-    return "Deadlock" + on(table) + " reached the application.\n  Lockstep " + outcome;
+    return loss.title + on(table) + " reached the application.\n  Lockstep " + outcome;
   }
 
-  static String observed(@Nullable String table, Observation observation) {
-    return "Deadlock"
+  static String observed(Loss loss, @Nullable String table, Observation observation) {
+    return loss.title
         + on(table)
         + " reached the application.\n  Without lockstep.observe, Lockstep would have "
         + observation.text;
   }
 
-  static String rerun(@Nullable String table, String reason, String method) {
-    String outcome = "called " + method + " again, and its caller did not see this deadlock.";
+  static String rerun(Loss loss, @Nullable String table, String reason, String method) {
+    String outcome =
+        "called " + method + " again, and its caller did not see this " + loss.noun() + ".";
     String why = "\n  It did not replay the transaction: " + reason + ".";
-    return "Deadlock" + on(table) + " led to a rerun.\n  Lockstep " + outcome + why;
+    return loss.title + on(table) + " led to a rerun.\n  Lockstep " + outcome + why;
   }
 
   static String notRerun(String method, String reason) {
@@ -126,6 +127,17 @@ final class ReportText {
   static String timeout(FailedCall failed, String handling, boolean showValues) {
     ReportText report = new ReportText();
     report.victim("This transaction locked, in this order:", failed, handling, showValues);
+    return report.text.toString();
+  }
+
+  static String serialization(
+      FailedCall failed, String handling, boolean showValues, Remedy remedy) {
+    ReportText report = new ReportText();
+    report.line(
+        1,
+        "This is not a deadlock: another transaction changed rows after this one's snapshot began.");
+    report.victim("This transaction locked, in this order:", failed, handling, showValues);
+    report.remedy(remedy);
     return report.text.toString();
   }
 

@@ -9,6 +9,7 @@ import dev.lockstep.internal.contention.Lesson;
 import dev.lockstep.internal.contention.LockOrders;
 import dev.lockstep.internal.contention.LockSequence;
 import dev.lockstep.internal.contention.Meeting;
+import dev.lockstep.internal.contention.PathId;
 import dev.lockstep.internal.contention.Recorder;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
@@ -58,6 +59,7 @@ final class Reporter implements Listener {
 
   private @Nullable SQLException deadlock;
   private boolean deadlockInCommit;
+  private Loss loss = Loss.DEADLOCK;
 
   /** This transaction's last deadlock, if a method may be called again for it. */
   private @Nullable UnhealedDeadlock claimed;
@@ -148,11 +150,7 @@ final class Reporter implements Listener {
 
   @Override
   public void deadlocked(@Nullable Call call, SQLException exception) {
-    incident = null;
-    deadlock = exception;
-    deadlockInCommit = call == null;
-    FailedCall failed = new FailedCall(call, exception, recorder.sequence(), recorder.callBegan());
-    deadlockTable = failed.table;
+    FailedCall failed = lost(Loss.DEADLOCK, call, exception);
     metrics.add(Metric.DEADLOCKS, failed.table, "", 1);
     incident = incidents.count(failed, "deadlock", settings.logValues());
     Lesson lesson = recorder.lesson();
@@ -166,6 +164,30 @@ final class Reporter implements Listener {
       log.info(ReportText.lesson(lesson, learned, new Remedies(settings).of(lesson)));
     }
     deadlockLog.deadlockOver();
+  }
+
+  @Override
+  public void failedToSerialize(@Nullable Call call, SQLException exception) {
+    FailedCall failed = lost(Loss.SERIALIZATION, call, exception);
+    metrics.add(Metric.SERIALIZATION_FAILURES, failed.table, "", 1);
+    incident = incidents.count(failed, loss.noun(), settings.logValues());
+    if (incident != null && incident.claim()) {
+      PathId path = recorder.pathId();
+      Remedy remedy =
+          new Remedies(settings).ofSerializationFailure(path == null ? "" : path.method);
+      incident.details.complete(
+          ReportText.serialization(failed, handling(), settings.logValues(), remedy));
+    }
+  }
+
+  private FailedCall lost(Loss kind, @Nullable Call call, SQLException exception) {
+    loss = kind;
+    incident = null;
+    deadlock = exception;
+    deadlockInCommit = call == null;
+    FailedCall failed = new FailedCall(call, exception, recorder.sequence(), recorder.callBegan());
+    deadlockTable = failed.table;
+    return failed;
   }
 
   private void explain(Incident fresh, FailedCall failed) {
@@ -184,9 +206,10 @@ final class Reporter implements Listener {
 
   @Override
   public void healed(int attempts) {
-    metrics.add(Metric.HEALED, deadlockTable, "", 1);
+    metrics.add(loss.healed, deadlockTable, "", 1);
     if (incident != null) {
-      incident.ended("replayed", false, ReportText.replayed(deadlockTable, attempts), metrics);
+      incident.ended(
+          "replayed", false, ReportText.replayed(loss, deadlockTable, attempts), metrics);
     }
     forgetDeadlock();
   }
@@ -197,6 +220,7 @@ final class Reporter implements Listener {
         deadlockInCommit && dialect.undoneBy(Failure.DEADLOCK) != Undone.STATEMENT;
     UnhealedDeadlock unhealed =
         new UnhealedDeadlock(
+            loss,
             Objects.requireNonNull(deadlock),
             refusal,
             reason,
@@ -217,11 +241,16 @@ final class Reporter implements Listener {
   public void observed(@Nullable Call call, @Nullable Refusal refusal) {
     Observation observation = Observation.of(call, refusal, recorder.lesson(), settings);
     String outcome = label(observation.outcome);
-    metrics.add(Metric.SURFACED, deadlockTable, "observed", 1);
-    metrics.add(Metric.OBSERVED, deadlockTable, outcome, 1);
+    metrics.add(loss.surfaced, deadlockTable, "observed", 1);
+    if (loss == Loss.DEADLOCK) {
+      metrics.add(Metric.OBSERVED, deadlockTable, outcome, 1);
+    }
     if (incident != null) {
       incident.ended(
-          "observed " + outcome, true, ReportText.observed(deadlockTable, observation), metrics);
+          "observed " + outcome,
+          true,
+          ReportText.observed(loss, deadlockTable, observation),
+          metrics);
     }
     forgetDeadlock();
   }

@@ -9,7 +9,10 @@ import java.sql.SQLException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** A deadlock that was not replayed. Whoever holds it last says, once, what became of it. */
+/**
+ * A deadlock or serialization failure that was not replayed. Whoever holds it last says, once, what
+ * became of it.
+ */
 public final class UnhealedDeadlock {
   /** The vendor's exception, which the failed call throws. */
   public final SQLException exception;
@@ -22,6 +25,7 @@ public final class UnhealedDeadlock {
   /** Whether the commit itself failed, and the server has undone the whole transaction. */
   public final boolean undidCommit;
 
+  private final Loss loss;
   private final String reason;
   private final @Nullable String table;
   private final Metrics metrics;
@@ -29,6 +33,7 @@ public final class UnhealedDeadlock {
   private volatile boolean transactionEnded;
 
   UnhealedDeadlock(
+      Loss loss,
       SQLException exception,
       Refusal refusal,
       String reason,
@@ -37,6 +42,7 @@ public final class UnhealedDeadlock {
       @Nullable String table,
       Metrics metrics,
       @Nullable Incident incident) {
+    this.loss = loss;
     this.exception = exception;
     this.refusal = refusal;
     this.reason = reason;
@@ -58,8 +64,8 @@ public final class UnhealedDeadlock {
 
   /** The method is about to be called again. */
   public void rerun(String method) {
-    String headline = ReportText.rerun(table, reason, method);
-    Faults.guard(() -> conclude(Metric.RERUN, "", "rerun", headline));
+    String headline = ReportText.rerun(loss, table, reason, method);
+    Faults.guard(() -> conclude(loss.rerun, "", "rerun", headline));
   }
 
   /** The method is named in {@code lockstep.rerun}, but is not called again. */
@@ -69,13 +75,13 @@ public final class UnhealedDeadlock {
 
   void surfaced(String note) {
     String label = refusal.name().toLowerCase(Locale.ROOT);
-    conclude(Metric.SURFACED, label, label + note, ReportText.surfaced(table, reason) + note);
+    conclude(loss.surfaced, label, label + note, ReportText.surfaced(loss, table, reason) + note);
   }
 
   private void conclude(Metric metric, String label, String outcome, String headline) {
     metrics.add(metric, table, label, 1);
     if (incident != null) {
-      incident.ended(outcome, metric == Metric.SURFACED, headline, metrics);
+      incident.ended(outcome, metric == loss.surfaced, headline, metrics);
     }
   }
 }

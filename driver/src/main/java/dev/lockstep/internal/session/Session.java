@@ -297,7 +297,7 @@ public final class Session {
   public void fetchFailed(SQLException failure, Call call) {
     Failure kind = dialect.classify(failure);
     try {
-      if (kind == Failure.DEADLOCK || kind == Failure.LOCK_TIMEOUT) {
+      if (kind == Failure.LOCK_TIMEOUT || dialect.asksForRetry(failure)) {
         inTransaction(() -> replay.fetchFailed(failure, call));
       }
     } catch (SQLException e) {
@@ -346,6 +346,9 @@ public final class Session {
   public void unseenWork(Refusal reason) throws SQLException {
     inTransaction(
         () -> {
+          if (reason != Refusal.UNCOPYABLE_VALUE) {
+            replay.beforeUnseenWrites();
+          }
           transaction.unwrapped(reason == Refusal.UNWRAPPED ? 1 : 0);
           transaction.touch();
           replay.refuse(reason);

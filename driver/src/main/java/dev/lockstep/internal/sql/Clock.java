@@ -13,4 +13,11 @@ final class Clock {
   static boolean isReadBy(Span expression) {
     return expression.anywhere(i -> expression.get(i).in(WORDS));
   }
+
+  /** Whether the expression is the present time and nothing else, as {@code now(6)} is. */
+  static boolean is(Span expression) {
+    Span s = expression.unwrapped();
+    boolean called = s.from(1).isParenthesised() && s.size() <= 4 && !s.get(2).isName();
+    return s.get(0).in(WORDS) && (s.size() == 1 || called);
+  }
 }

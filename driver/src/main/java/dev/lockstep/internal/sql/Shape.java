@@ -59,6 +59,8 @@ public final class Shape {
   // Worked out when first asked for. Two threads may both do so, with the same result.
   private volatile @Nullable Reading confirmed;
   private volatile @Nullable NamedRows namedRows;
+  private volatile @Nullable SelectList selectList;
+  private volatile @Nullable ColumnWrites columnWrites;
   private volatile long pattern;
   final AtomicReferenceArray<@Nullable Object> notes =
       new AtomicReferenceArray<>(ShapeNote.MAX_NOTES);
@@ -236,6 +238,27 @@ public final class Shape {
     if (known == null) {
       known = NamedRows.of(this);
       namedRows = known;
+    }
+    return known;
+  }
+
+  /** Returns where a plain query's columns come from, at the lexer's word. */
+  public SelectList selectList() {
+    SelectList known = selectList;
+    if (known == null) {
+      boolean plain = kind == Kind.SELECT && !mayLock() && unconfirmed.understood;
+      known = plain ? SelectList.of(tokens()) : SelectList.UNKNOWN;
+      selectList = known;
+    }
+    return known;
+  }
+
+  /** Returns what a write does to each column, at the lexer's word. */
+  public ColumnWrites columnWrites() {
+    ColumnWrites known = columnWrites;
+    if (known == null) {
+      known = new ColumnWrites(this);
+      columnWrites = known;
     }
     return known;
   }

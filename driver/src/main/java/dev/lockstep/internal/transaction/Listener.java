@@ -33,6 +33,11 @@ public interface Listener {
   /** The call, or the commit if it is null, lost a deadlock. Nothing has been rolled back yet. */
   void deadlocked(@Nullable Call call, SQLException exception);
 
+  /**
+   * The same for a serialization failure, which the next three methods then treat as a deadlock.
+   */
+  void failedToSerialize(@Nullable Call call, SQLException exception);
+
   /** The last deadlock was healed by this many replays. */
   void healed(int attempts);
 

@@ -94,6 +94,8 @@ public final class QueryGuard {
       } catch (SQLException e) {
         deadlockUndidAll = false;
       }
+    } else if (failure == Failure.CONFLICT) {
+      deadlockUndidAll = false;
     }
     return failure;
   }

@@ -367,8 +367,7 @@ public final class Transaction implements CatalogTransaction {
   public void checkNotLost() throws SQLException {
     if (lostTo != null) {
       throw new SQLTransactionRollbackException(
-          "Lockstep rolled this transaction back to replay it after a deadlock, and could not"
-              + " restore its work. Call rollback(), then run it again.",
+          "Lockstep rolled this transaction back after the failure that is given as the cause, and could not restore its work. Call rollback(), then run it again.",
           lostTo.getSQLState(),
           lostTo.getErrorCode(),
           lostTo);

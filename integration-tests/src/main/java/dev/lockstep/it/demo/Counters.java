@@ -10,8 +10,8 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
- * A uniquely named table of counters that start at 0, with ids from 0, and two for orders of them.
- * Closing drops all.
+ * A uniquely named table of counters that start at 0, with ids from 0 and a large stock, and two
+ * for orders of them. Closing drops all.
  */
 public final class Counters implements AutoCloseable {
   private final Connection owner;
@@ -23,10 +23,10 @@ public final class Counters implements AutoCloseable {
   public Counters(Connection owner, int rows) throws SQLException {
     this.owner = owner;
     this.rows = rows;
-    create(name, "id INT PRIMARY KEY, n BIGINT NOT NULL");
+    create(name, "id INT PRIMARY KEY, n BIGINT NOT NULL, stock BIGINT DEFAULT 1000000000");
     try {
       List<String> values = IntStream.range(0, rows).mapToObj(id -> "(" + id + ", 0)").toList();
-      Sql.run(owner, "INSERT INTO " + name + " VALUES " + String.join(", ", values));
+      Sql.run(owner, "INSERT INTO " + name + " (id, n) VALUES " + String.join(", ", values));
       String key =
           switch (owner.getMetaData().getDatabaseProductName()) {
             case "MySQL", "MariaDB" -> "AUTO_INCREMENT";

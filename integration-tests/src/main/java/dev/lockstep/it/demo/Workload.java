@@ -39,7 +39,7 @@ public enum Workload {
 
   /**
    * A SELECT and a batch of one for each row. The winner of a deadlock changes what the victim
-   * read, so only the Gate helps.
+   * read, so only learning helps.
    */
   READ_THEN_WRITE("read, then write", 20, 200) {
     @Override
@@ -53,8 +53,8 @@ public enum Workload {
   },
 
   /**
-   * Reads its products, inserts an order, thinks, and then inserts each line and writes its
-   * product. The first deadlock teaches Lockstep to lock the products together.
+   * Reads its products, inserts an order, thinks, and then inserts each line and takes one from its
+   * product's stock, under a guard. Replay heals it, though the stock has moved.
    */
   CHECKOUT("checkout", 3, 12) {
     @Override
@@ -72,7 +72,11 @@ public enum Workload {
             "INSERT INTO " + table + "_line (order_id, item_id) VALUES (?, ?)",
             order,
             id);
-        Sql.update(connection, increment(table), id);
+        String take =
+            "UPDATE " + table + " SET stock = stock - ?, n = n + ? WHERE id = ? AND stock >= ?";
+        if (Sql.update(connection, take, 1, 1, id, 1) != 1) {
+          throw new SQLException("The product has sold out");
+        }
         Traffic.pause(1);
       }
     }
@@ -110,10 +114,13 @@ public enum Workload {
   /** Reads every column, as a mapper does, and tells whether the entity exists. */
   private static boolean load(Connection connection, String table, int id) throws SQLException {
     try (PreparedStatement select =
-        connection.prepareStatement("SELECT id, n FROM " + table + " WHERE id = ?")) {
+        connection.prepareStatement("SELECT * FROM " + table + " WHERE id = ?")) {
       select.setInt(1, id);
       try (ResultSet row = select.executeQuery()) {
-        return row.next() && row.getInt("id") == id && row.getLong("n") >= 0;
+        return row.next()
+            && row.getInt("id") == id
+            && row.getLong("n") >= 0
+            && row.getLong("stock") > 0;
       }
     }
   }

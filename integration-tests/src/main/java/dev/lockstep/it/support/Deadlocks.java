@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises deadlocks without the driver's help, so that tests can judge the driver. */
@@ -20,15 +21,27 @@ public final class Deadlocks {
 
   /** Whether any vendor's deadlock is in the failure, its causes or its next exceptions. */
   public static boolean isDeadlock(@Nullable Throwable failure) {
-    return search(failure, Collections.newSetFromMap(new IdentityHashMap<>()));
+    return search(
+        failure, Deadlocks::hasDeadlockCode, Collections.newSetFromMap(new IdentityHashMap<>()));
   }
 
-  private static boolean search(@Nullable Throwable failure, Set<Throwable> seen) {
+  /** The same for PostgreSQL's 40001 and MariaDB's 1020. */
+  public static boolean isSerializationFailure(@Nullable Throwable failure) {
+    return search(
+        failure,
+        sql ->
+            sql.getErrorCode() == 1020
+                || (sql.getErrorCode() == 0 && "40001".equals(sql.getSQLState())),
+        Collections.newSetFromMap(new IdentityHashMap<>()));
+  }
+
+  private static boolean search(
+      @Nullable Throwable failure, Predicate<SQLException> test, Set<Throwable> seen) {
     // The chain of next exceptions can be as long as a batch, so it is walked without recursion.
     Throwable link = failure;
     while (link != null && seen.add(link)) {
-      if ((link instanceof SQLException sql && hasDeadlockCode(sql))
-          || search(link.getCause(), seen)) {
+      if ((link instanceof SQLException sql && test.test(sql))
+          || search(link.getCause(), test, seen)) {
         return true;
       }
       link = link instanceof SQLException sql ? sql.getNextException() : null;

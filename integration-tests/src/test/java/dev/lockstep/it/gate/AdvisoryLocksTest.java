@@ -20,6 +20,7 @@ import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.support.Sql;
+import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Transactions;
 import java.sql.Connection;
 import java.sql.SQLTimeoutException;

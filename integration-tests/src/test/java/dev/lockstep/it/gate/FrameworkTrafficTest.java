@@ -11,6 +11,7 @@ import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.HibernateApp;
 import dev.lockstep.it.traffic.Framework;
+import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Traffic;
 import dev.lockstep.it.traffic.Transactions;
 import jakarta.persistence.Entity;

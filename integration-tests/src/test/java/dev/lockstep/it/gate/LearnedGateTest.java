@@ -12,6 +12,7 @@ import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
+import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Traffic;
 import dev.lockstep.it.traffic.TrafficTables;
 import dev.lockstep.it.traffic.Transactions;

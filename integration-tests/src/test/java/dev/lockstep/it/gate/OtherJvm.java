@@ -6,6 +6,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Jvm;
 import dev.lockstep.it.support.Sql;
+import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Transactions;
 import java.io.BufferedReader;
 import java.io.IOException;

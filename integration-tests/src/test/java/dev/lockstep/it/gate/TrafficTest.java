@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Traffic;
 import dev.lockstep.it.traffic.Transactions;
 import java.util.HashSet;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Transactions;
 import java.util.HashSet;
 import java.util.Set;

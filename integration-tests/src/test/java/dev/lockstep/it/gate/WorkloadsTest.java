@@ -11,6 +11,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.lockstep.it.frameworks.Product;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Transactions;
 import java.util.HashSet;
 import java.util.List;

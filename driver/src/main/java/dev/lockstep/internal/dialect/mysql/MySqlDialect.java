@@ -36,6 +36,10 @@ import org.jspecify.annotations.Nullable;
 /** MySQL and MariaDB, through either vendor's driver. */
 public final class MySqlDialect extends Dialect {
   private static final int DEADLOCK = 1213;
+
+  /** The row changed after the snapshot. */
+  private static final int ROW_CHANGED = 1020;
+
   private static final int INCOMPLETE_ROLLBACK = 1196;
 
   /** By default MariaDB keeps this many warnings, and drops later ones. */
@@ -129,6 +133,11 @@ public final class MySqlDialect extends Dialect {
     return DEADLOCK;
   }
 
+  @Override
+  protected boolean isSerializationFailure(SQLException link) {
+    return version.isMariaDb() && link.getErrorCode() == ROW_CHANGED;
+  }
+
   /** Sent as text, since a driver may skip a rollback, or follow it with a query. */
   @Override
   public boolean wouldUndoAll() throws SQLException {
@@ -171,7 +180,7 @@ public final class MySqlDialect extends Dialect {
       case DEADLOCK:
       case 1614: // The same in an XA branch.
         return Failure.DEADLOCK;
-      case 1020: // The row changed after the snapshot.
+      case ROW_CHANGED:
       case 1180: // The engine could not commit.
       case 1206: // The lock table is full.
       case 3101: // Group replication refused the commit.

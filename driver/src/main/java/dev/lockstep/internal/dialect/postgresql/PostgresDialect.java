@@ -37,6 +37,7 @@ public final class PostgresDialect extends Dialect {
         sql,
         "postgresql:" + ServerAddress.of(metaData.getURL(), 5432),
         Trait.FAILURE_ABORTS,
+        Trait.UPDATES_MOVE_ROWS,
         Trait.TRANSACTIONAL_SETTINGS,
         Trait.LOCKS_IN_QUERY_ORDER,
         Trait.ARRAYS_FOR_LISTS,
@@ -87,6 +88,11 @@ public final class PostgresDialect extends Dialect {
   @Override
   public boolean meansAborted(SQLException exception) {
     return ExceptionChain.state(exception).equals("25P02");
+  }
+
+  @Override
+  protected boolean isSerializationFailure(SQLException link) {
+    return ExceptionChain.state(link).equals("40001");
   }
 
   @Override

@@ -1,35 +1,37 @@
-package dev.lockstep.it.gate;
+package dev.lockstep.it.traffic;
 
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Deadlocks;
-import dev.lockstep.it.traffic.Transactions;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** Numbered transactions, run from several threads. Any failure but a deadlock fails the test. */
-final class Load {
-  static final int THREADS = 8;
+/**
+ * Numbered transactions, run from several threads. Any failure but a deadlock or a serialization
+ * failure fails the test.
+ */
+public final class Load {
+  public static final int THREADS = 8;
   private static final Duration LIMIT = Duration.ofMinutes(30);
 
-  final Set<Integer> committed = ConcurrentHashMap.newKeySet();
-  final Set<Integer> lost = ConcurrentHashMap.newKeySet();
+  public final Set<Integer> committed = ConcurrentHashMap.newKeySet();
+  public final Set<Integer> lost = ConcurrentHashMap.newKeySet();
 
   private Load() {}
 
   /** Runs the transactions from {@code first} up to, but not including, {@code end}. */
-  static Load run(Transactions app, int threads, int first, int end) throws Exception {
+  public static Load run(Transactions app, int threads, int first, int end) throws Exception {
     return run(app, threads, first, end, load -> false);
   }
 
   /** Stops at the first deadlock. Numbers are negative, to keep clear of a later run's. */
-  static Load untilOneIsLost(Transactions app, int threads) throws Exception {
+  public static Load untilOneIsLost(Transactions app, int threads) throws Exception {
     return run(app, threads, -5_000, 0, load -> !load.lost.isEmpty());
   }
 
-  static Load run(Transactions app, int threads, int first, int end, Predicate<Load> enough)
+  public static Load run(Transactions app, int threads, int first, int end, Predicate<Load> enough)
       throws Exception {
     Load load = new Load();
     AtomicInteger next = new AtomicInteger(first);
@@ -46,7 +48,7 @@ final class Load {
     return load;
   }
 
-  long lostBefore(int number) {
+  public long lostBefore(int number) {
     return lost.stream().filter(n -> n < number).count();
   }
 
@@ -55,7 +57,7 @@ final class Load {
       app.run(number);
       committed.add(number);
     } catch (Exception e) {
-      if (!Deadlocks.isDeadlock(e)) {
+      if (!Deadlocks.isDeadlock(e) && !Deadlocks.isSerializationFailure(e)) {
         throw e;
       }
       lost.add(number);
