@@ -7,8 +7,10 @@ import dev.lockstep.internal.schema.TableFacts.Mark;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -79,9 +81,7 @@ public final class Catalog {
       Snapshot snapshot = transaction.snapshotFor(name);
       Lookup<TableFacts> check = () -> source.verify(name, id, facts, keys, snapshot);
       TableFacts now =
-          source.guardsVerify() && snapshot != Snapshot.UNUSED
-              ? check.run()
-              : transaction.quietly(check);
+          source.guardsVerify() && snapshot != Snapshot.UNUSED ? check.run() : ask(check);
       if (now == null) {
         names.remove(name);
         continue;
@@ -120,7 +120,7 @@ public final class Catalog {
 
   /** Like {@link #id}, but asks the server, for a decision that stale facts must not make. */
   public @Nullable TableId freshId(TableName name) throws SQLException {
-    return transaction.quietly(() -> source.resolve(name));
+    return ask(() -> source.resolve(name));
   }
 
   /** The same for {@link #facts}, as far as the table's own definition goes. */
@@ -131,15 +131,14 @@ public final class Catalog {
 
   /** Asks the server how completely a rollback undoes a write; null if it does not say. */
   public @Nullable Undo undo(TableName name, TableId table) throws SQLException {
-    return transaction.quietly(() -> source.undo(table, transaction.snapshotFor(name)));
+    return ask(() -> source.undo(table, transaction.snapshotFor(name)));
   }
 
   /** See {@link CatalogSource#reachesOnlyTransactional}; false if the server does not say. */
   public boolean reachesOnlyTransactional(Collection<TableName> tables) throws SQLException {
     for (TableName name : tables) {
       TableId id = freshId(name);
-      if (id == null
-          || !Boolean.TRUE.equals(transaction.quietly(() -> source.reachesOnlyTransactional(id)))) {
+      if (id == null || !Boolean.TRUE.equals(ask(() -> source.reachesOnlyTransactional(id)))) {
         return false;
       }
     }
@@ -149,8 +148,30 @@ public final class Catalog {
   /** Asks the server what a table's triggers do with sequences; the worst if it does not say. */
   public TriggerDraws triggerDraws(TableName name) throws SQLException {
     TableId id = freshId(name);
-    TriggerDraws draws = id == null ? null : transaction.quietly(() -> source.triggerDraws(id));
+    TriggerDraws draws = id == null ? null : ask(() -> source.triggerDraws(id));
     return draws == null ? TriggerDraws.READ_LAST : draws;
+  }
+
+  /** Whether the server said that the name means nothing, as opposed to not answering. */
+  public boolean isMissing(TableName name) throws SQLException {
+    return resolved(name).missing;
+  }
+
+  /** Like {@link CatalogTransaction#quietly}, with a warning of a failure that it keeps quiet. */
+  public <T> @Nullable T ask(Lookup<T> question) throws SQLException {
+    List<Exception> failures = new ArrayList<>();
+    T answer =
+        transaction.quietly(
+            () -> {
+              try {
+                return question.run();
+              } catch (SQLException | RuntimeException e) {
+                failures.add(e);
+                throw e;
+              }
+            });
+    failures.forEach(failure -> CatalogFailures.warn(server, failure));
+    return answer;
   }
 
   /** Notes a statement that may have changed what names mean. */
@@ -187,7 +208,7 @@ public final class Catalog {
     Resolved resolved = names.get(name);
     if (resolved == null || !resolved.isCurrent()) {
       long ddlSeen = ddlCount.get();
-      resolved = transaction.quietly(() -> read(name, ddlSeen));
+      resolved = ask(() -> read(name, ddlSeen));
       if (resolved == null) {
         resolved = new Resolved(null, null, ddlSeen, RETRY_AFTER);
       }
@@ -199,10 +220,12 @@ public final class Catalog {
     return resolved;
   }
 
-  private @Nullable Resolved read(TableName name, long ddlSeen) throws SQLException {
+  private Resolved read(TableName name, long ddlSeen) throws SQLException {
     TableId id = source.resolve(name);
     if (id == null) {
-      return null;
+      Resolved nothing = new Resolved(null, null, ddlSeen, RETRY_AFTER);
+      nothing.missing = true;
+      return nothing;
     }
     TableFacts facts =
         id.temporary() || uncommittedDdl
@@ -215,6 +238,7 @@ public final class Catalog {
   private static final class Resolved {
     final @Nullable TableId id;
     @Nullable TableFacts facts;
+    boolean missing;
 
     /**
      * The transaction's generation when the facts, and the incoming keys too, were last verified.

@@ -6,6 +6,7 @@ import dev.lockstep.internal.config.Spelling;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.log.Log;
+import dev.lockstep.internal.schema.CatalogFailures;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.transaction.Transaction;
@@ -66,6 +67,7 @@ final class TableCheck {
       try {
         judge(dialect.tableNames(MAX_TABLES + 1), false);
       } catch (SQLException refused) {
+        CatalogFailures.warn(dialect.server(), refused);
         done.set(true);
       }
     }
@@ -79,7 +81,7 @@ final class TableCheck {
         && !ApplicationSettings.anyStarting()
         && done.compareAndSet(false, true)) {
       List<String> tables =
-          transaction.quietly(() -> transaction.dialect().tableNames(MAX_TABLES + 1));
+          transaction.catalog().ask(() -> transaction.dialect().tableNames(MAX_TABLES + 1));
       if (tables != null) {
         judge(tables, true);
       }

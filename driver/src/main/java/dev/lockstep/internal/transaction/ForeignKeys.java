@@ -35,7 +35,7 @@ public final class ForeignKeys {
     if (keys == null) {
       keys =
           Objects.requireNonNullElse(
-              transaction.quietly(() -> transaction.dialect().foreignKeys(id)), List.of());
+              transaction.catalog().ask(() -> transaction.dialect().foreignKeys(id)), List.of());
       known.put(key, keys);
     }
     return keys;
