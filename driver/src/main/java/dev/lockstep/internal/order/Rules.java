@@ -125,6 +125,8 @@ final class Rules {
       return "it returns rows";
     } else if (facts.is(Mark.TRIGGERS)) {
       return "the table has triggers or rules, or the user cannot see whether it has";
+    } else if (facts.is(Mark.RUNS_CODE) && shape.kind() != Kind.DELETE) {
+      return "a check, a generated column or an index of the table may read other rows";
     } else if (facts.is(Mark.UNVERIFIED)) {
       return "the server cannot say, in this transaction, whether the table has new triggers or indexes";
     } else if (facts.is(Mark.VIEW)) {

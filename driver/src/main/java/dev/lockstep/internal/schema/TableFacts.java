@@ -24,6 +24,11 @@ public final class TableFacts {
     VIEW,
     /** It or a partition has triggers or rules, or the user cannot see whether it has. */
     TRIGGERS,
+    /**
+     * Storing a row runs code that may read other rows, in a check, a domain, a generated column or
+     * an index.
+     */
+    RUNS_CODE,
     /** DDL by another process may have outdated these facts, and the server cannot say now. */
     UNVERIFIED,
     /** Row-level security applies to this user. */

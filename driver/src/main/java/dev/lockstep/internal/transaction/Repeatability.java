@@ -76,7 +76,7 @@ public final class Repeatability {
     if (id == null || (facts != null && facts.is(Mark.NOT_TRANSACTIONAL))) {
       return Undo.INCOMPLETE;
     } else if (facts != null
-        && Stream.of(Mark.TRIGGERS, Mark.VIEW, Mark.UNVERIFIED).noneMatch(facts::is)
+        && Stream.of(Mark.TRIGGERS, Mark.RUNS_CODE, Mark.VIEW, Mark.UNVERIFIED).noneMatch(facts::is)
         && !facts.incomingKeysMatterTo(write)) {
       return Undo.PLAIN;
     }

@@ -46,6 +46,24 @@ final class H2Catalog implements CatalogSource {
           + " ON d.DOMAIN_SCHEMA = c.DOMAIN_SCHEMA AND d.DOMAIN_NAME = c.DOMAIN_NAME"
           + " WHERE c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? ORDER BY c.ORDINAL_POSITION";
 
+  /** How H2 prints a subquery, or a call of a user's function, whose name it quotes. */
+  private static final String MAY_READ_ROWS = "'\\b(SELECT|TABLE)\\b|\"\\('";
+
+  /** Domains nest, so such a check on any domain counts for every table that uses a domain. */
+  private static final String RUNS_CODE =
+      "SELECT 1 FROM INFORMATION_SCHEMA.CHECK_CONSTRAINTS k WHERE REGEXP_LIKE(CHECK_CLAUSE, "
+          + MAY_READ_ROWS
+          + ") AND (EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS t"
+          + " WHERE t.CONSTRAINT_SCHEMA = k.CONSTRAINT_SCHEMA AND t.CONSTRAINT_NAME = k.CONSTRAINT_NAME"
+          + " AND t.TABLE_SCHEMA = ?1 AND t.TABLE_NAME = ?2)"
+          + " OR EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.DOMAIN_CONSTRAINTS d, INFORMATION_SCHEMA.COLUMNS c"
+          + " WHERE d.CONSTRAINT_SCHEMA = k.CONSTRAINT_SCHEMA AND d.CONSTRAINT_NAME = k.CONSTRAINT_NAME"
+          + " AND c.TABLE_SCHEMA = ?1 AND c.TABLE_NAME = ?2 AND c.DOMAIN_NAME IS NOT NULL))"
+          + " UNION ALL SELECT 1 FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ?1"
+          + " AND TABLE_NAME = ?2 AND REGEXP_LIKE(GENERATION_EXPRESSION, "
+          + MAY_READ_ROWS
+          + ")";
+
   private final QueryRunner sql;
 
   H2Catalog(QueryRunner sql) {
@@ -94,6 +112,8 @@ final class H2Catalog implements CatalogSource {
     }
     TableDraft draft = new TableDraft();
     draft.markIf(kind.triggers, TableFacts.Mark.TRIGGERS);
+    Query code = new Query(RUNS_CODE, table.schema(), table.name());
+    draft.markIf(!sql.query(code, row -> true).isEmpty(), TableFacts.Mark.RUNS_CODE);
     Rows.each(sql, new Query(COLUMNS, table.schema(), table.name()), row -> addColumn(row, draft));
     JdbcKeys.read(sql.connection().getMetaData(), table, draft);
     return draft.finish();

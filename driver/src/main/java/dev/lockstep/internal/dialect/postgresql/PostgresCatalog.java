@@ -7,6 +7,7 @@ import dev.lockstep.internal.dialect.Rows;
 import dev.lockstep.internal.dialect.TableDraft;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.schema.CatalogFailures;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.Snapshot;
@@ -31,7 +32,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The catalog of PostgreSQL 11 and later, which shows every user everything. */
+/** The catalog of PostgreSQL 10 and later, which shows every user everything. */
 final class PostgresCatalog implements CatalogSource {
   /** Casts, whose type names are printed in lower case unlike keywords, and clock functions. */
   static final Pattern FIXED =
@@ -65,17 +66,22 @@ final class PostgresCatalog implements CatalogSource {
   /** Every transaction that sorts runs this, and an aggregate or a tree would double its time. */
   private static final String RESOLVE = resolving("c.xmin, ARRAY(" + writers("c.oid") + ")");
 
+  /** For a table whose facts also depend on other objects: its child tables, or domains. */
   private static final String RESOLVE_TREE =
       resolving(
           "(SELECT ROW(pg_catalog.count(*),"
-              + " pg_catalog.sum(CAST(CAST(v.xmin AS pg_catalog.text) AS pg_catalog.int8)))"
-              + " FROM pg_catalog.unnest("
+              + " pg_catalog.sum(CAST(CAST(w.xmin AS pg_catalog.text) AS pg_catalog.int8)))"
+              + " FROM (SELECT v.xmin FROM pg_catalog.unnest("
               + TREE
               + ") t (id), LATERAL (SELECT xmin FROM pg_catalog.pg_class WHERE oid = t.id UNION ALL "
               + writers("t.id")
-              + ") v)");
+              + ") v UNION ALL SELECT xmin FROM "
+              + PostgresRowCode.domainChecks(" = c.oid")
+              + " d) w)");
 
   private static final String SAVEPOINT = "SAVEPOINT lockstep_check";
+
+  private static final String ALREADY_ABORTED = "25P02";
 
   private static final String TABLE =
       "SELECT c.oid, CAST(t.oids AS pg_catalog.text), c.relpersistence = 't'"
@@ -92,6 +98,7 @@ final class PostgresCatalog implements CatalogSource {
           + " AS oids OFFSET 0) t"
           + NAMED;
 
+  /** Its one placeholder is the column that counts an index's key columns. */
   private static final String INDEXES =
       "SELECT x.indisprimary, x.indisprimary AND x.indrelid = CAST(? AS pg_catalog.oid)"
           + " AND x.indimmediate AND x.indisvalid AND NOT x.indisexclusion,"
@@ -99,7 +106,7 @@ final class PostgresCatalog implements CatalogSource {
           + " WHERE attrelid = x.indrelid AND attnum = x.indkey[x.place]),"
           + " pg_catalog.concat_ws(' ', pg_catalog.pg_get_expr(x.indexprs, x.indrelid),"
           + " pg_catalog.pg_get_expr(x.indpred, x.indrelid))"
-          + " FROM (SELECT *, pg_catalog.generate_series(0, indnkeyatts - 1) AS place"
+          + " FROM (SELECT *, pg_catalog.generate_series(0, %s - 1) AS place"
           + " FROM pg_catalog.pg_index WHERE (indisunique OR indisexclusion) AND indrelid"
           + AMONG
           + ") x ORDER BY x.place";
@@ -133,12 +140,12 @@ final class PostgresCatalog implements CatalogSource {
       return null;
     }
     TableId id = sql.first(new Query(RESOLVE, name.sql()), PostgresCatalog::id);
-    return id == null || !hasChildren(id)
+    return id == null || !needsTree(id)
         ? id
         : sql.first(new Query(RESOLVE_TREE, name.sql()), PostgresCatalog::id);
   }
 
-  private static boolean hasChildren(TableId id) {
+  private static boolean needsTree(TableId id) {
     return id.viewer().startsWith("t ");
   }
 
@@ -154,7 +161,7 @@ final class PostgresCatalog implements CatalogSource {
     boolean autoCommit = sql.connection().getAutoCommit();
     String lock = autoCommit ? "" : "LOCK TABLE ONLY " + name.sql() + " IN ROW EXCLUSIVE MODE; ";
     boolean fresh = autoCommit || snapshot == Snapshot.UNUSED;
-    String check = lock + (hasChildren(id) ? RESOLVE_TREE : RESOLVE);
+    String check = lock + (needsTree(id) ? RESOLVE_TREE : RESOLVE);
     List<Map.Entry<TableId, Boolean>> found;
     try {
       found =
@@ -167,6 +174,9 @@ final class PostgresCatalog implements CatalogSource {
         throw e;
       } else if (!autoCommit) {
         leaveSavepoint();
+      }
+      if (!ALREADY_ABORTED.equals(e.getSQLState())) {
+        CatalogFailures.warn(dialect.server(), e);
       }
       return null;
     }
@@ -201,9 +211,6 @@ final class PostgresCatalog implements CatalogSource {
 
   @Override
   public @Nullable TableFacts describe(TableId table) throws SQLException {
-    if (majorVersion < 11) {
-      return null;
-    }
     TableDraft draft = new TableDraft();
     String[] oids =
         sql.first(
@@ -224,7 +231,9 @@ final class PostgresCatalog implements CatalogSource {
     String oid = oids[0];
     String tree = oids[1];
     Set<String> unreadable = readColumns(oid, draft);
-    List<String> key = readIndexes(new Query(INDEXES, oid, tree), draft);
+    draft.markIf(runsCode(tree), TableFacts.Mark.RUNS_CODE);
+    String indexes = INDEXES.replace("%s", majorVersion >= 11 ? "indnkeyatts" : "indnatts");
+    List<String> key = readIndexes(new Query(indexes, oid, tree), draft);
     draft.key(key);
     draft.markIf(!Collections.disjoint(unreadable, key), TableFacts.Mark.CANNOT_LOCK);
     Rows.each(
@@ -256,6 +265,16 @@ final class PostgresCatalog implements CatalogSource {
     String oid =
         table.temporary() ? null : sql.first(query, row -> Objects.toString(row.getString(1), ""));
     return oid == null || oid.isEmpty() ? null : new PostgresTriggerReach(sql).from(oid);
+  }
+
+  private boolean runsCode(String tree) throws SQLException {
+    String text = "SELECT " + PostgresRowCode.dependsOnOrder(AMONG, majorVersion >= 12);
+    return sql.query(withEveryParameter(text, tree), row -> row.getBoolean(1)).get(0);
+  }
+
+  static Query withEveryParameter(String text, String value) {
+    return new Query(
+        text, text.chars().filter(c -> c == '?').mapToObj(c -> value).toArray(String[]::new));
   }
 
   /** Returns the columns that the user may not read. */
@@ -342,7 +361,9 @@ final class PostgresCatalog implements CatalogSource {
 
   /** The query for a table's id, given the terms of its version. */
   private static String resolving(String version) {
-    return "SELECT pg_catalog.concat_ws(' ', c.relhassubclass, CURRENT_USER, c.oid, "
+    return "SELECT pg_catalog.concat_ws(' ', c.relhassubclass OR "
+        + PostgresRowCode.MAY_HAVE_DOMAINS
+        + ", CURRENT_USER, c.oid, "
         + version
         + "), (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = c.relnamespace), c.relname,"
         + " c.relpersistence = 't', pg_catalog.current_setting('transaction_isolation') LIKE 'read %'"

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 
 /**
  * Follows a write to all that it may set off: partitions, foreign keys' actions, triggers, rules,
- * defaults and checks, and the functions and tables that their code names.
+ * defaults, checks, domains and indexes, and the functions and tables that their code names.
  *
  * <p>Code is not parsed. Each of its words, in strings too, is taken for a name, which can only
  * find too much.
@@ -78,6 +78,11 @@ final class PostgresTriggerReach {
           + AMONG
           + " UNION ALL SELECT 'expression', pg_catalog.pg_get_constraintdef(oid) FROM pg_catalog.pg_constraint"
           + " WHERE contype = 'c' AND conrelid"
+          + AMONG
+          + " UNION ALL SELECT 'expression', pg_catalog.pg_get_constraintdef(oid) FROM "
+          + PostgresRowCode.domainChecks(AMONG)
+          + " d UNION ALL SELECT 'expression', pg_catalog.concat_ws(' ', pg_catalog.pg_get_expr(indexprs, indrelid),"
+          + " pg_catalog.pg_get_expr(indpred, indrelid)) FROM pg_catalog.pg_index WHERE indrelid"
           + AMONG;
 
   private static final String OF_WORDS =
@@ -156,9 +161,8 @@ final class PostgresTriggerReach {
         values.stream()
             .map(value -> '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
             .collect(Collectors.joining(",", "{", "}"));
-    String[] parameters =
-        text.chars().filter(c -> c == '?').mapToObj(c -> array).toArray(String[]::new);
-    Rows.each(sql, new Query(text, parameters), row -> found(row.getString(1), row.getString(2)));
+    Query query = PostgresCatalog.withEveryParameter(text, array);
+    Rows.each(sql, query, row -> found(row.getString(1), row.getString(2)));
   }
 
   private void found(String kind, String text) {
