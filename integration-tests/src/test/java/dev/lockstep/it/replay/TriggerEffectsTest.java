@@ -9,6 +9,7 @@ import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.lockstep.internal.dialect.Dialects;
 import dev.lockstep.internal.query.QueryRunner;
@@ -295,6 +296,105 @@ class TriggerEffectsTest {
 
       assertThat(db.numbers("SELECT id FROM kept")).containsExactly(2L);
     }
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void norIsAnEffectOfADomainsCheckOrOfAnIndex(Database db) throws Exception {
+    db.run(
+        "CREATE SEQUENCE calls",
+        "CREATE FUNCTION counted(n INT) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN"
+            + " IF n = 7 THEN PERFORM setval('calls', nextval('calls')); END IF; RETURN true; END $$",
+        "CREATE DOMAIN watched AS INT CHECK (counted(VALUE))",
+        "CREATE TABLE by_domain (n watched)",
+        "CREATE TABLE by_index (n INT)",
+        "CREATE INDEX ON by_index (counted(n))");
+    for (String table : List.of("by_domain", "by_index")) {
+      db.run("ALTER SEQUENCE calls RESTART");
+      Connection app = duel.app();
+      duel.begin();
+      Sql.update(app, "INSERT INTO " + table + " VALUES (7)");
+      Duel.bump(app, 1);
+
+      Duel.assertRefused(duel.loseAndFail(app), Refusal.NOT_TRANSACTIONAL);
+
+      app.rollback();
+      duel.assertOnlyWinner();
+      assertThat(db.number("SELECT last_value FROM calls")).isOne();
+    }
+  }
+
+  @DatabaseTest(MYSQL)
+  void aTriggerThatACascadeFiresIsNotRepeated(Database db) throws Exception {
+    onCascade(db, "SET @fired = COALESCE(@fired, 0) + 1");
+    for (Database account : accounts(db).subList(0, 2)) {
+      for (String write : List.of("DELETE FROM top", "UPDATE top SET id = 2")) {
+        Connection app = firingCascades(account, "ON");
+        duel.begin();
+        Sql.update(app, write);
+        Duel.bump(app, 1);
+
+        Duel.assertRefused(duel.loseAndFail(app), Refusal.NOT_TRANSACTIONAL);
+
+        app.rollback();
+        duel.assertOnlyWinner();
+        assertThat(Sql.number(app, "SELECT @fired")).isOne();
+      }
+    }
+  }
+
+  @DatabaseTest(MYSQL)
+  void itIsReplayedIfItOnlyWritesTables(Database db) throws Exception {
+    onCascade(db, "INSERT INTO note VALUES (OLD.id)");
+    for (Database account : accounts(db)) {
+      Connection app = firingCascades(account, "ON");
+      duel.begin();
+      Sql.update(app, "UPDATE top SET id = id + 1");
+      Duel.bump(app, 1);
+      duel.loseAndHeal(app);
+      app.commit();
+
+      duel.assertRows(101, 0, 101, 0, 0);
+      assertThat(duel.notes()).containsExactly(db.number("SELECT id - 1 FROM leaf"));
+    }
+  }
+
+  @DatabaseTest(MYSQL)
+  void andItDoesNotCountWhereCascadesFireNoTriggers(Database db) throws Exception {
+    onCascade(db, "SET @fired = 1");
+    Connection app = firingCascades(duel.way(), "OFF");
+    duel.begin();
+    Sql.update(app, "DELETE FROM top");
+    Duel.bump(app, 1);
+    duel.loseAndHeal(app);
+    app.commit();
+
+    duel.assertRows(101, 0, 101, 0, 0);
+    assertThat(db.numbers("SELECT id FROM leaf")).isEmpty();
+    assertThat(Sql.number(app, "SELECT @fired IS NULL")).isOne();
+  }
+
+  private static Connection firingCascades(Database account, String value) throws SQLException {
+    return account
+        .withOptions("sessionVariables=enable_cascade_triggers=" + value)
+        .lockstepTransaction();
+  }
+
+  /** A write to {@code top} cascades through {@code middle} to {@code leaf}, which has triggers. */
+  private static void onCascade(Database db, String action) throws SQLException {
+    assumeFalse(
+        db.strings("SHOW VARIABLES LIKE 'enable_cascade_triggers'").isEmpty(), "needs MySQL 9.7");
+    String child =
+        "CREATE TABLE %s (id INT PRIMARY KEY,"
+            + " FOREIGN KEY (id) REFERENCES %s (id) ON DELETE CASCADE ON UPDATE CASCADE)";
+    db.run(
+        "CREATE TABLE top (id INT PRIMARY KEY)",
+        child.formatted("middle", "top"),
+        child.formatted("leaf", "middle"),
+        "INSERT INTO top VALUES (1)",
+        "INSERT INTO middle VALUES (1)",
+        "INSERT INTO leaf VALUES (1)",
+        "CREATE TRIGGER deleted AFTER DELETE ON leaf FOR EACH ROW " + action,
+        "CREATE TRIGGER updated AFTER UPDATE ON leaf FOR EACH ROW " + action);
   }
 
   /** An administrator, an owner of the schema, and an account with DML alone. */

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -117,36 +118,7 @@ final class MySqlCatalog implements CatalogSource {
 
   @Override
   public Undo undo(TableId table, Snapshot snapshot) throws SQLException {
-    return undo(table, snapshot, new HashSet<>());
-  }
-
-  /** Follows the table's triggers to the tables that they write, each once. */
-  private Undo undo(TableId table, Snapshot snapshot, Set<TableId> seen) throws SQLException {
-    if (!seen.add(table)) {
-      return Undo.PLAIN;
-    }
-    MySqlDefinition definition = session.definition(table.schema(), table.name());
-    if (definition != null && !definition.view && !definition.isTransactional()) {
-      return Undo.INCOMPLETE;
-    } else if (definition == null
-        || definition.view
-        || !seesTriggers(table)
-        || seen.size() > MAX_REACH) {
-      return Undo.HIDDEN;
-    }
-    Undo undo = Undo.PLAIN;
-    Snapshot further = snapshot == Snapshot.UNUSED ? snapshot : Snapshot.UNSAFE;
-    List<TriggerBody> bodies =
-        dictionary.ask(snapshot, () -> dictionary.triggers(table), List.of(TriggerBody.UNREADABLE));
-    for (TriggerBody body : bodies) {
-      Undo fired = body.understood() ? Undo.INDIRECT : Undo.HIDDEN;
-      undo = undo.worst(body.changesSession() ? Undo.INCOMPLETE : fired);
-      for (TableName written : body.written()) {
-        TableId id = resolve(written, table.schema());
-        undo = undo.worst(id == null ? Undo.HIDDEN : undo(id, further, seen));
-      }
-    }
-    return undo;
+    return new Reach(incomingKeys.fireTriggers()).undo(table, snapshot);
   }
 
   @Override
@@ -159,5 +131,62 @@ final class MySqlCatalog implements CatalogSource {
 
   private boolean seesTriggers(TableId table) throws SQLException {
     return version.showsTriggersToWriters() || session.grants().onTable(table, "TRIGGER");
+  }
+
+  /** Follows one write through triggers and foreign keys' actions, to each table once. */
+  private final class Reach {
+    private final boolean cascadesFireTriggers;
+    private final Set<List<String>> seen = new HashSet<>();
+
+    Reach(boolean cascadesFireTriggers) {
+      this.cascadesFireTriggers = cascadesFireTriggers;
+    }
+
+    Undo undo(TableId table, Snapshot snapshot) throws SQLException {
+      if (!seen.add(List.of(table.schema(), table.name()))) {
+        return Undo.PLAIN;
+      }
+      MySqlDefinition definition = session.definition(table.schema(), table.name());
+      if (definition != null && !definition.view && !definition.isTransactional()) {
+        return Undo.INCOMPLETE;
+      } else if (definition == null || definition.view || seen.size() > MAX_REACH) {
+        return Undo.HIDDEN;
+      }
+      Undo undo = seesTriggers(table) ? ofTriggers(table, snapshot) : Undo.HIDDEN;
+      return cascadesFireTriggers ? undo.worst(ofCascades(table, snapshot)) : undo;
+    }
+
+    private Undo ofTriggers(TableId table, Snapshot snapshot) throws SQLException {
+      Undo undo = Undo.PLAIN;
+      List<TriggerBody> bodies =
+          dictionary.ask(
+              snapshot, () -> dictionary.triggers(table), List.of(TriggerBody.UNREADABLE));
+      for (TriggerBody body : bodies) {
+        Undo fired = body.understood() ? Undo.INDIRECT : Undo.HIDDEN;
+        undo = undo.worst(body.changesSession() ? Undo.INCOMPLETE : fired);
+        for (TableName written : body.written()) {
+          TableId id = resolve(written, table.schema());
+          undo = undo.worst(id == null ? Undo.HIDDEN : undo(id, further(snapshot)));
+        }
+      }
+      return undo;
+    }
+
+    private Undo ofCascades(TableId table, Snapshot snapshot) throws SQLException {
+      Optional<List<TableId>> children =
+          dictionary.ask(
+              snapshot, () -> Optional.of(incomingKeys.changedWith(table)), Optional.empty());
+      boolean complete = children.isPresent() && incomingKeys.areShownTo(session.grants());
+      Undo undo = complete ? Undo.PLAIN : Undo.HIDDEN;
+      for (TableId child : children.orElse(List.of())) {
+        undo = undo.worst(undo(child, further(snapshot)));
+      }
+      return undo;
+    }
+
+    /** The transaction's lock on one table has not kept DDL from the others. */
+    private Snapshot further(Snapshot snapshot) {
+      return snapshot == Snapshot.UNUSED ? snapshot : Snapshot.UNSAFE;
+    }
   }
 }

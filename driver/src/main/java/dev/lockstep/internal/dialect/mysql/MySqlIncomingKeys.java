@@ -26,6 +26,10 @@ final class MySqlIncomingKeys {
       "SELECT COUNT(*), SUM(REF_NAME = ?), SUM(REF_NAME = ? AND TYPE & 3 <> 0)"
           + " FROM information_schema.INNODB_SYS_FOREIGN LIMIT 1";
 
+  private static final String KEYS_TO_TABLE =
+      " FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE UNIQUE_CONSTRAINT_CATALOG = 'def'"
+          + " AND UNIQUE_CONSTRAINT_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?";
+
   /** InnoDB's list encodes any other character. */
   private static final Pattern PLAIN_NAME = Pattern.compile("\\w+/\\w+");
 
@@ -55,6 +59,26 @@ final class MySqlIncomingKeys {
         : fromInnoDb(table, facts);
   }
 
+  /** Whether keys' actions fire triggers in this session, as they may if there is no setting. */
+  boolean fireTriggers() throws SQLException {
+    Query setting = new Query("SHOW SESSION VARIABLES LIKE 'enable_cascade_triggers'");
+    return version.hasCascadeTriggers()
+        && !"OFF".equals(sql.first(setting, row -> row.getString(2)));
+  }
+
+  /** The tables that keys' actions write to when this one is written, of those the user sees. */
+  List<TableId> changedWith(TableId table) throws SQLException {
+    String text =
+        "SELECT DISTINCT CONSTRAINT_SCHEMA, TABLE_NAME"
+            + KEYS_TO_TABLE
+            + " AND NOT (DELETE_RULE IN ('RESTRICT', 'NO ACTION')"
+            + " AND UPDATE_RULE IN ('RESTRICT', 'NO ACTION'))"
+            + MySqlDictionary.ALL_ROWS;
+    return sql.query(
+        new Query(text, table.schema(), table.name()),
+        row -> new TableId("", row.getString(1), row.getString(2), false));
+  }
+
   private TableFacts fromDictionary(TableId table, TableFacts facts) throws SQLException {
     List<String> columns = new ArrayList<>();
     List<Query> lookups = new ArrayList<>();
@@ -63,8 +87,7 @@ final class MySqlIncomingKeys {
         sql,
         new Query(
             "SELECT CONSTRAINT_SCHEMA, TABLE_NAME, CONSTRAINT_NAME, UNIQUE_CONSTRAINT_NAME, DELETE_RULE"
-                + " FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE UNIQUE_CONSTRAINT_CATALOG = 'def'"
-                + " AND UNIQUE_CONSTRAINT_SCHEMA = ? AND REFERENCED_TABLE_NAME = ?"
+                + KEYS_TO_TABLE
                 + MySqlDictionary.ALL_ROWS,
             table.schema(),
             table.name()),

@@ -37,6 +37,11 @@ final class MySqlVersion {
     return !mariaDb && release.isAtLeast(8, 0, 0);
   }
 
+  /** Whether a foreign key's action can fire the triggers of the table that it changes. */
+  boolean hasCascadeTriggers() {
+    return !mariaDb && release.isAtLeast(9, 7, 0);
+  }
+
   /** Whether it has window functions and VALUES as a table. */
   boolean ranks() {
     return mariaDb ? release.isAtLeast(10, 3, 3) : release.isAtLeast(8, 0, 19);
