@@ -3,6 +3,7 @@ package dev.lockstep.it.dialect;
 import static dev.lockstep.internal.schema.Column.Mark.UNIQUE;
 import static dev.lockstep.internal.schema.TableFacts.Mark.CASCADES;
 import static dev.lockstep.internal.schema.TableFacts.Mark.NOT_TRANSACTIONAL;
+import static dev.lockstep.internal.schema.TableFacts.Mark.RUNS_CODE;
 import static dev.lockstep.internal.schema.TableFacts.Mark.SECOND_UNIQUE;
 import static dev.lockstep.internal.schema.TableFacts.Mark.SELF_REFERENCE;
 import static dev.lockstep.internal.schema.TableFacts.Mark.TRIGGERS;
@@ -38,25 +39,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
  * H2 that has DM8's name and views.
  */
 class DamengTest {
-  private static final String[] VIEWS = {
-    """
-    CREATE VIEW ALL_TABLES AS SELECT table_schema OWNER, table_name,
-      CASE table_type WHEN 'BASE TABLE' THEN 'N' ELSE 'Y' END TEMPORARY
-    FROM information_schema.tables WHERE table_type <> 'VIEW'
-    """,
-    """
-    CREATE VIEW SYSOBJECTS (NAME, ID, SCHID, TYPE$, SUBTYPE$, INFO3) AS
-    SELECT schema_name, schema_name, '', 'SCH', '', 0 FROM information_schema.schemata
-    UNION ALL SELECT table_name, '', table_schema, 'SCHOBJ', 'UTAB',
-      CAST(COALESCE(remarks, '0') AS BIGINT) FROM information_schema.tables
-    """,
-    "CREATE TABLE ALL_TRIGGERS (TABLE_OWNER VARCHAR, TABLE_NAME VARCHAR, OWNER VARCHAR,"
-        + " TRIGGER_BODY VARCHAR)",
-    "CREATE SCHEMA SYS",
-    "CREATE TABLE SYS.SYSOBJECTS (NAME VARCHAR, TYPE$ VARCHAR, SUBTYPE$ VARCHAR)",
-    "CREATE TABLE ALL_INDEXES (TABLE_OWNER VARCHAR, TABLE_NAME VARCHAR, UNIQUENESS VARCHAR,"
-        + " INDEX_TYPE VARCHAR)"
-  };
+  private static final String[] VIEWS = DamengDictionary.statements();
 
   @DatabaseTest(H2)
   void isRecognisedWhateverItCallsItself(Database db) throws SQLException {
@@ -145,11 +128,30 @@ class DamengTest {
 
     db.run(
         "INSERT INTO ALL_TRIGGERS VALUES ('SA', 'A_B', 'SA', NULL)",
-        "INSERT INTO ALL_INDEXES VALUES ('SA', 'A_B', 'UNIQUE', 'FUNCTION-BASED NORMAL')");
+        "INSERT INTO SYS.MORE_INDEXES VALUES ('SA.A_B', 'BY_UPPER', 'Y', 19)");
 
     assertThat(session.marks("sa.a_b")).containsExactly(TRIGGERS, SECOND_UNIQUE);
     assertThat(session.columns("sa.a_b", UNIQUE)).containsExactly("code", "id", "n");
     assertThat(session.undo("sa.a_b")).isEqualTo(Undo.INCOMPLETE);
+  }
+
+  @DatabaseTest(H2)
+  void aTemporaryTableIsKnownByItsIndex(Database db) throws SQLException {
+    db.run(VIEWS);
+    db.run("CREATE SCHEMA sa", "CREATE GLOBAL TEMPORARY TABLE sa.item (id INT PRIMARY KEY)");
+
+    assertThat(dameng(db).dialect().catalog().describe(new TableId("", "SA", "ITEM", false)))
+        .matches(facts -> facts.is(NOT_TRANSACTIONAL));
+  }
+
+  @DatabaseTest(H2)
+  void onlyACheckThatNamesARoutineMayReadOtherRows(Database db) throws SQLException {
+    Session session = withTriggerTables(db);
+    db.run(
+        "INSERT INTO SYS.MORE_INDEXES VALUES ('SA.ITEM', 'NOT_UNIQUE', 'N', 3)",
+        "INSERT INTO SYS.SYSCONS VALUES ('SA.ITEM', 'C', 'n >= 0'), ('SA.LOG', 'C', 'notify_all(id) = 1')");
+    assertThat(session.marks("sa.item")).isEmpty();
+    assertThat(session.marks("sa.log")).containsExactly(RUNS_CODE);
   }
 
   @DatabaseTest(H2)
@@ -173,15 +175,15 @@ class DamengTest {
     }
   }
 
-  /** A new user has the role SOI, which may read the system tables, unless that is revoked. */
+  /** The grants stand for the role SOI. */
   @DatabaseTest(H2)
   void soItIsForAnAccountWithDmlAloneThatIsShownTheBody(Database db) throws SQLException {
     withTriggerTables(db);
     setTrigger(db, "ITEM", "BEGIN :NEW.n := 1; INSERT INTO log VALUES (:NEW.id); END;");
     Database account = db.withNewUser("SELECT, INSERT, UPDATE, DELETE", "sa.item", "sa.log");
     db.run(
-        "GRANT SELECT ON ALL_TABLES, ALL_TRIGGERS, ALL_INDEXES, SYSOBJECTS, SYS.SYSOBJECTS TO "
-            + account.user());
+        "GRANT SELECT ON ALL_TRIGGERS TO " + account.user(),
+        "GRANT SELECT ON SCHEMA SYS TO " + account.user());
     Session session = dameng(account);
     assertThat(session.undo("sa.item")).isEqualTo(Undo.INDIRECT);
 
@@ -237,7 +239,7 @@ class DamengTest {
         "CREATE TABLE sa.log (id INT)",
         "CREATE TABLE sa.huge (id INT)",
         "COMMENT ON TABLE sa.huge IS '33'",
-        "INSERT INTO SYS.SYSOBJECTS VALUES ('LOG', 'SCHOBJ', 'UTAB'), ('IDS', 'SCHOBJ', 'SEQ'),"
+        "INSERT INTO SYS.MORE_OBJECTS VALUES ('LOG', 'SCHOBJ', 'UTAB'), ('IDS', 'SCHOBJ', 'SEQ'),"
             + " ('NOTIFY_ALL', 'SCHOBJ', 'PROC'), ('COUNTERS', 'SCHOBJ', 'PKG'), ('DUAL', 'DSYNOM', '')");
     return dameng(db);
   }
@@ -253,14 +255,14 @@ class DamengTest {
     }
   }
 
-  /** A table's comment stands for its INFO3, whose low six bits are its type. */
+  /** A table's comment stands for its INFO3, whose low byte is its type. */
   @DatabaseTest(H2)
-  void aHugeTableIsNotTrustedToRollBack(Database db) throws SQLException {
+  void aHugeOrTemporaryTableIsNotTrustedToRollBack(Database db) throws SQLException {
     db.run(VIEWS);
     db.run("CREATE SCHEMA sa", "CREATE TABLE sa.item (id INT PRIMARY KEY)");
     Session session = dameng(db);
 
-    for (long type : List.of(0x21L, 0x27L, 1L << 50 | 0x23)) {
+    for (long type : List.of(0x21L, 0x27L, 1L << 50 | 0x23, 0x40L)) {
       db.run("COMMENT ON TABLE sa.item IS '" + type + "'");
       assertThat(session.marks("sa.item")).containsExactly(NOT_TRANSACTIONAL);
       assertThat(session.undo("sa.item")).isEqualTo(Undo.INCOMPLETE);
@@ -275,7 +277,7 @@ class DamengTest {
     db.run("CREATE TABLE item (id INT PRIMARY KEY)");
     Session session = dameng(db);
 
-    assertThatThrownBy(() -> session.resolve("item")).hasMessageContaining("ALL_TABLES");
+    assertThatThrownBy(() -> session.resolve("item")).hasMessageContaining("SYS.SYSOBJECTS");
   }
 
   @DatabaseTest(H2)

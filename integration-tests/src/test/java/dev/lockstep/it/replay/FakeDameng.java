@@ -1,6 +1,7 @@
 package dev.lockstep.it.replay;
 
 import dev.lockstep.LockstepDataSource;
+import dev.lockstep.it.dialect.DamengDictionary;
 import dev.lockstep.it.support.Proxies;
 import dev.lockstep.it.support.Sql;
 import java.lang.reflect.Method;
@@ -53,18 +54,8 @@ final class FakeDameng implements AutoCloseable {
         "CREATE TABLE item (id INT PRIMARY KEY, n INT)",
         "INSERT INTO item VALUES (1, 0), (2, 0), (3, 0)",
         "CREATE TABLE sink (id INT PRIMARY KEY, a VARCHAR, b VARCHAR, c VARCHAR)",
-        "CREATE VIEW million AS SELECT x AS id FROM SYSTEM_RANGE(1, 1000000)",
-        "CREATE VIEW all_tables AS SELECT table_schema AS owner, table_name, 'N' AS temporary"
-            + " FROM information_schema.tables WHERE table_type = 'BASE TABLE'",
-        "CREATE VIEW sysobjects (name, id, schid, type$, subtype$, info3) AS"
-            + " SELECT 'PUBLIC', 1, 0, 'SCH', '', 0 UNION ALL"
-            + " SELECT table_name, 0, 1, 'SCHOBJ', 'UTAB', 0 FROM information_schema.tables",
-        "CREATE TABLE all_triggers"
-            + " (table_owner VARCHAR, table_name VARCHAR, owner VARCHAR, trigger_body VARCHAR)",
-        "CREATE SCHEMA sys",
-        "CREATE TABLE sys.sysobjects (name VARCHAR, type$ VARCHAR, subtype$ VARCHAR)",
-        "CREATE TABLE all_indexes"
-            + " (table_owner VARCHAR, table_name VARCHAR, uniqueness VARCHAR, index_type VARCHAR)");
+        "CREATE VIEW million AS SELECT x AS id FROM SYSTEM_RANGE(1, 1000000)");
+    Sql.run(admin, DamengDictionary.statements());
   }
 
   /** Makes the next so many updates of row 3 fail. */

@@ -34,22 +34,37 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalog of DM8: the driver's standard metadata, and one query for what that leaves out. */
 final class DamengCatalog implements CatalogSource {
+  /** The indexes {@code X} of table {@code O}. Its rows are stored in one of them. */
+  private static final String COUNT_INDEXES =
+      "SELECT COUNT(*) FROM SYS.SYSOBJECTS N, SYS.SYSINDEXES X"
+          + " WHERE N.PID = O.ID AND N.SUBTYPE$ = 'INDEX' AND X.ID = N.ID";
+
+  /**
+   * A table's type, and counts of its triggers, its unique indexes on expressions (bit 2 of XTYPE),
+   * its indexes that are not a temporary table's (bit 8 of FLAG), and the routines that its checks
+   * may call. The administrator's manual lists these columns and bits in its first appendix.
+   */
   private static final String KIND =
-      "SELECT T.TEMPORARY,"
+      "SELECT BITAND(O.INFO3, 127),"
           + " (SELECT COUNT(*) FROM ALL_TRIGGERS G"
-          + " WHERE G.TABLE_OWNER = T.OWNER AND G.TABLE_NAME = T.TABLE_NAME),"
-          + " (SELECT COUNT(*) FROM ALL_INDEXES X"
-          + " WHERE X.TABLE_OWNER = T.OWNER AND X.TABLE_NAME = T.TABLE_NAME"
-          + " AND X.UNIQUENESS = 'UNIQUE' AND X.INDEX_TYPE LIKE 'FUNCTION%'),"
-          + " (SELECT MAX(BITAND(O.INFO3, 63)) FROM SYSOBJECTS O, SYSOBJECTS S"
-          + " WHERE S.TYPE$ = 'SCH' AND S.NAME = T.OWNER AND O.SCHID = S.ID"
-          + " AND O.SUBTYPE$ = 'UTAB' AND O.NAME = T.TABLE_NAME)"
-          + " FROM ALL_TABLES T WHERE T.OWNER = ? AND T.TABLE_NAME = ?";
+          + " WHERE G.TABLE_OWNER = S.NAME AND G.TABLE_NAME = O.NAME), ("
+          + COUNT_INDEXES
+          + " AND X.ISUNIQUE <> 'N' AND BITAND(X.XTYPE, 2) <> 0), ("
+          + COUNT_INDEXES
+          + " AND BITAND(X.FLAG, 8) = 0),"
+          + " (SELECT COUNT(*) FROM SYS.SYSCONS C, SYS.SYSOBJECTS F"
+          + " WHERE C.TABLEID = O.ID AND C.TYPE$ = 'C' AND F.SUBTYPE$ IN ('PROC', 'PKG')"
+          + " AND INSTR(UPPER(C.CHECKINFO), UPPER(F.NAME)) > 0)"
+          + " FROM SYS.SYSOBJECTS S, SYS.SYSOBJECTS O WHERE S.TYPE$ = 'SCH' AND S.NAME = ?"
+          + " AND O.SCHID = S.ID AND O.SUBTYPE$ = 'UTAB' AND O.NAME = ?";
 
   /** The types of HUGE tables. Some have no undo log, and their keys need not be unique. */
   private static final int FIRST_HUGE = 0x21;
 
   private static final int LAST_HUGE = 0x27;
+
+  /** The bit of a table's type by which Dameng's driver knows a temporary table. */
+  private static final int TEMPORARY = 0x40;
 
   /** The body is the whole CREATE TRIGGER. */
   private static final String TRIGGERS =
@@ -164,6 +179,7 @@ final class DamengCatalog implements CatalogSource {
     TableDraft draft = new TableDraft();
     draft.markIf(!kind.transactional, TableFacts.Mark.NOT_TRANSACTIONAL);
     draft.markIf(mayHaveTriggers(table, kind), TableFacts.Mark.TRIGGERS);
+    draft.markIf(kind.checksCallRoutines, TableFacts.Mark.RUNS_CODE);
     ResultSet columns = metaData.getColumns(null, table.schema(), table.name(), "%");
     Rows.eachOf(table, "", columns, row -> addColumn(row, draft));
     // The driver lists only the foreign keys that refer to a primary key.
@@ -173,7 +189,6 @@ final class DamengCatalog implements CatalogSource {
     draft.markIf(!unique.isEmpty(), TableFacts.Mark.CASCADES);
     draft.markIf(kind.uniqueExpressions, TableFacts.Mark.SECOND_UNIQUE);
     if (kind.uniqueExpressions) {
-
       draft.markInputs(null, Column.Mark.UNIQUE);
     }
     return draft.finish();
@@ -272,13 +287,16 @@ final class DamengCatalog implements CatalogSource {
     final boolean transactional;
     final boolean triggers;
     final boolean uniqueExpressions;
+    final boolean checksCallRoutines;
 
     Kind(ResultSet row) throws SQLException {
-      int type = row.getInt(4);
+      int info = row.getInt(1);
+      int type = info & ~TEMPORARY;
       boolean mayBeHuge = row.wasNull() || (type >= FIRST_HUGE && type <= LAST_HUGE);
-      transactional = !mayBeHuge && "N".equals(row.getString(1));
+      transactional = !mayBeHuge && (info & TEMPORARY) == 0 && row.getInt(4) > 0;
       triggers = row.getInt(2) > 0;
       uniqueExpressions = row.getInt(3) > 0;
+      checksCallRoutines = row.getInt(5) > 0;
     }
   }
 }
