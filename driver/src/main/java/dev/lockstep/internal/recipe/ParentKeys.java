@@ -72,21 +72,26 @@ final class ParentKeys {
     return ordered;
   }
 
-  /** Returns how many parents stand above the table. Throws if one of them is set wrongly. */
-  int addParents(TableName table, List<BoundStatement> statements) throws SQLException {
+  /** Returns how many parents stand above the table. */
+  private int addParents(TableName table, List<BoundStatement> statements) throws SQLException {
     Parent setting = parentOf(table, transaction);
     if (setting == null) {
       return 0;
     }
     TableFacts facts = transaction.catalog().facts(table);
-    ParentTable parent = facts == null ? null : ParentTable.named(transaction, setting, table);
-    if (facts == null || parent == null) {
-      skipped(table, "the catalog could not be read");
+    try {
+      ParentTable parent = facts == null ? null : ParentTable.named(transaction, setting, table);
+      if (facts == null || parent == null) {
+        skipped(table, "the catalog could not be read");
+        return 0;
+      }
+      List<Key> keys =
+          keysOf(table, facts, statements, ParentTable.columns(setting, table, facts), true);
+      return 1 + addWithAncestors(parent, keys, 0);
+    } catch (WrongParent wrong) {
+      skipped(table, wrong);
       return 0;
     }
-    List<Key> keys =
-        keysOf(table, facts, statements, ParentTable.columns(setting, table, facts), true);
-    return 1 + addWithAncestors(parent, keys, 0);
   }
 
   private int addWithAncestors(ParentTable table, List<Key> keys, int level) throws SQLException {
@@ -94,14 +99,20 @@ final class ParentKeys {
     List<Key> added = new ArrayList<>(keys);
     added.removeIf(key -> !rows.add(key));
     Parent setting = parentOf(table.name, transaction);
-    ParentTable above =
-        setting == null ? null : ParentTable.named(transaction, setting, table.name);
-    if (setting == null || above == null) {
+    ParentTable above;
+    List<Column> columns;
+    try {
+      above = setting == null ? null : ParentTable.named(transaction, setting, table.name);
+      if (setting == null || above == null) {
+        return 0;
+      } else if (level == MAX_DEPTH) {
+        throw new WrongParent(setting, "the parents form a cycle");
+      }
+      columns = ParentTable.columns(setting, table.name, table.facts);
+    } catch (WrongParent wrong) {
+      skipped(table.name, wrong);
       return 0;
-    } else if (level == MAX_DEPTH) {
-      throw ParentTable.wrong(setting, "the parents form a cycle");
     }
-    List<Column> columns = ParentTable.columns(setting, table.name, table.facts);
     List<Key> found =
         table.key.containsAll(columns)
             ? project(added, table.key, columns)
@@ -184,6 +195,11 @@ final class ParentKeys {
       }
     }
     return !choices.isEmpty();
+  }
+
+  private void skipped(TableName table, WrongParent wrong) {
+    wrong.logOnce(transaction.dialect().server());
+    skipped(table, "the setting is wrong");
   }
 
   private void skipped(TableName table, String reason) {

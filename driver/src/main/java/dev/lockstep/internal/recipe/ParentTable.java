@@ -1,7 +1,6 @@
 package dev.lockstep.internal.recipe;
 
 import dev.lockstep.internal.config.Parent;
-import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.schema.TableId;
@@ -9,7 +8,6 @@ import dev.lockstep.internal.sql.Name;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
-import java.sql.SQLSyntaxErrorException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -51,44 +49,40 @@ final class ParentTable {
     return new ParentTable(TableName.parse(name, transaction.dialect().syntax(name)), facts, label);
   }
 
-  /** Finds the table that a setting names; null if that cannot be told. Throws if it is wrong. */
+  /** Finds the table that a setting names; null if that cannot be told. */
   static @Nullable ParentTable named(Transaction transaction, Parent setting, TableName child)
-      throws SQLException {
+      throws SQLException, WrongParent {
     TableName table = parse(transaction, setting, child);
     ParentTable parent = of(transaction, table);
     if (parent == null && transaction.catalog().facts(table) != null) {
-      throw wrong(setting, "table " + table + " has no primary key");
-    } else if (parent == null && isMissing(transaction, table)) {
-      throw wrong(setting, "table " + table + " does not exist, or this user cannot see it");
+      throw new WrongParent(setting, "table " + table + " has no primary key");
+    } else if (parent == null && transaction.catalog().isMissing(table)) {
+      throw new WrongParent(
+          setting, "table " + table + " does not exist, or this user cannot see it");
     } else if (parent != null && parent.key.size() != setting.columns().size()) {
       String has = "the primary key of " + table + " has " + parent.key.size() + " column(s)";
-      throw wrong(setting, has + ", and the setting gives " + setting.columns().size());
+      throw new WrongParent(setting, has + ", and the setting gives " + setting.columns().size());
     }
     return parent;
   }
 
-  /** The child's columns that a setting names; throws if one is missing. */
+  /** The child's columns that a setting names. */
   static List<Column> columns(Parent setting, TableName child, TableFacts facts)
-      throws SQLException {
+      throws WrongParent {
     List<Column> columns = new ArrayList<>();
     for (String name : setting.columns()) {
       Column column = facts.column(name);
       if (column == null) {
-        throw wrong(setting, "table " + child + " has no column " + name);
+        throw new WrongParent(setting, "table " + child + " has no column " + name);
       }
       columns.add(column);
     }
     return columns;
   }
 
-  static SQLException wrong(Parent setting, String what) {
-    return new SQLSyntaxErrorException(
-        setting.key() + " is wrong: " + what + ". The statement was not run.", "42000");
-  }
-
   /** A parent that is named with no schema is in the one that the statement gives its child. */
   private static TableName parse(Transaction transaction, Parent setting, TableName child)
-      throws SQLException {
+      throws SQLException, WrongParent {
     List<Name> parts = child.parts();
     String text =
         parts.size() > 1 && !setting.table().contains(".")
@@ -97,19 +91,7 @@ final class ParentTable {
     try {
       return TableName.parse(text, transaction.dialect().syntax(text));
     } catch (IllegalArgumentException e) {
-      throw wrong(setting, setting.table() + " is not a table's name");
-    }
-  }
-
-  /** A catalog that cannot be read, as in an aborted transaction, is not the setting's fault. */
-  private static boolean isMissing(Transaction transaction, TableName table) throws SQLException {
-    try {
-      return transaction.guard().run(() -> transaction.dialect().catalog().resolve(table)) == null;
-    } catch (SQLException e) {
-      if (transaction.dialect().classify(e) != Failure.ORDINARY) {
-        throw e;
-      }
-      return false;
+      throw new WrongParent(setting, setting.table() + " is not a table's name");
     }
   }
 }

@@ -76,10 +76,6 @@ public final class Recipes implements Stage {
         String obstacle = obstacle(call, wrapper);
         if (obstacle != null) {
           listener.recipeSkipped(table, recipe, obstacle);
-        } else if (transaction.autoCommit()) {
-          // A wrong setting must throw now: in the short transaction, the batch would run as given.
-          new ParentKeys(transaction, listener, new PlainReads(transaction))
-              .addParents(table, List.of());
         }
         return obstacle == null;
       }

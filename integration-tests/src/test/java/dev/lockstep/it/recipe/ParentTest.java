@@ -20,6 +20,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
@@ -442,28 +443,52 @@ class ParentTest {
   }
 
   @DatabaseTest(except = DM8)
-  void aWrongSettingIsNamedAndTheTransactionKeepsItsWork(Database plain) throws Exception {
+  void aColumnOfAnotherTypeFailsNoWrite(Database plain) throws Exception {
+    orders(plain);
+    plain.run("ALTER TABLE order_item ADD note VARCHAR(9) DEFAULT 'gift'");
+    Connection app =
+        plain.withSettings("table.order_item.parent=order_state(note)").lockstepTransaction();
+
+    Sql.update(app, ITEM_BY_ID, 11);
+    Sql.update(app, "UPDATE order_item SET note = ? WHERE id = ?", "late", 12);
+    Sql.update(app, "INSERT INTO order_item VALUES (13, 1, 0, 'new')");
+    app.commit();
+
+    assertThat(plain.strings("SELECT n, note FROM order_item WHERE order_id = 1 ORDER BY id"))
+        .containsExactly("1|gift", "0|late", "0|new");
+  }
+
+  @DatabaseTest(except = DM8)
+  void aWrongSettingIsLoggedOnceAndTheWritesGoOn(Database plain, LogCapture log) throws Exception {
     orders(plain);
     plain.run("CREATE TABLE audit (id INT)");
     List<List<String>> cases =
         List.of(
-            List.of("order_stat(order_id)", "order_stat does not exist"),
-            List.of("order_state(orderid)", "has no column orderid"),
-            List.of("order_state(order_id,id)", "has 1 column"),
-            List.of("audit(order_id)", "has no primary key"));
+            List.of("order_item", "order_stat(order_id)", "order_stat does not exist"),
+            List.of("order_item", "order_state(orderid)", "has no column orderid"),
+            List.of("order_item", "order_state(order_id,id)", "has 1 column"),
+            List.of("order_item", "audit(order_id)", "has no primary key"),
+            List.of("order_state", "customer(n)", "customer does not exist"));
     for (List<String> wrong : cases) {
-      Connection app =
-          plain.withSettings("table.order_item.parent=" + wrong.get(0)).lockstepTransaction();
+      log.clear();
+      String key = "table." + wrong.get(0) + ".parent";
+      List<String> settings = new ArrayList<>(List.of(key + "=" + wrong.get(1)));
+      if (wrong.get(0).equals("order_state")) {
+        settings.add(PARENT);
+      }
+      Connection app = plain.withSettings(settings.toArray(String[]::new)).lockstepTransaction();
       Sql.update(app, "INSERT INTO audit VALUES (1)");
-      assertThatThrownBy(() -> Sql.update(app, ITEM_BY_ID, 11))
-          .isInstanceOf(SQLException.class)
-          .hasMessageContainingAll("lockstep.table.order_item.parent", wrong.get(1));
+      assertThat(Sql.update(app, ITEM, 1, 11)).isOne();
+      assertThat(plain.isLocked("order_state", "order_id = 1") || !plain.advisoryLocks().isEmpty())
+          .as("only a right setting, below a wrong one, takes its parent")
+          .isEqualTo(settings.contains(PARENT));
       app.setAutoCommit(true);
-      assertThatThrownBy(() -> Sql.batch(app, ITEM_BY_ID, List.of(List.of(12), List.of(11))))
-          .hasMessageContaining(wrong.get(1));
+      assertThat(Sql.batch(app, ITEM_BY_ID, List.of(List.of(12), List.of(11)))).hasSize(2);
+      assertThat(log.errors()).singleElement().asString().contains("lockstep." + key, wrong.get(2));
     }
     assertThat(plain.number("SELECT COUNT(*) FROM audit")).isEqualTo(cases.size());
-    assertThat(plain.number("SELECT SUM(n) FROM order_item")).isZero();
+    assertThat(plain.numbers("SELECT n FROM order_item WHERE order_id = 1 ORDER BY id"))
+        .containsExactly(2L * cases.size(), (long) cases.size());
     assertThatThrownBy(
             () ->
                 plain
