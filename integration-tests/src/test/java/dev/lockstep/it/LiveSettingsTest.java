@@ -137,6 +137,45 @@ class LiveSettingsTest {
   }
 
   @DatabaseTest(Target.H2)
+  void theOffSwitchWorksWhileTheFileHasAMistake(Database db, LogCapture log) throws Exception {
+    Database live = configured(db, "");
+    Connection connection = live.lockstepTransaction();
+    write("lockstep.retyr=false");
+    Await.until("the error", () -> runs(connection) && log.errors().size() == 1);
+
+    write("lockstep.retyr=false\nlockstep.enabled=false");
+    Await.until("the second error", () -> runs(connection) && log.errors().size() == 2);
+
+    assertThat(log.errors().get(1)).startsWith("Lockstep is off.").contains("lockstep.retyr");
+    assertFailsAsTheVendors(db, connection, log);
+    change(live, log, "");
+    loseDeadlock(db, connection, () -> {});
+    assertThat(rows(db)).containsExactly(21L, 21L);
+  }
+
+  @DatabaseTest(Target.H2)
+  void soItDoesAfterARestart(Database db, LogCapture log) throws Exception {
+    Database live = configured(db, "lockstep.retyr=false\nlockstep.enabled=false");
+    Connection connection = live.lockstepTransaction();
+
+    assertThat(log.errors()).singleElement().asString().startsWith("Lockstep is off.");
+    assertFailsAsTheVendors(db, connection, log);
+  }
+
+  @DatabaseTest(Target.H2)
+  void aMisspeltParentColumnFailsNoWrite(Database db, LogCapture log) throws Exception {
+    Database live = configured(db, "");
+    db.run("CREATE TABLE orders (id INT PRIMARY KEY)");
+    Connection connection = live.lockstep();
+
+    change(live, log, "lockstep.table.item.parent=orders(orderid)");
+    Sql.update(connection, ADD, 1);
+
+    assertThat(rows(db)).containsExactly(1L, 0L);
+    assertThat(log.errors()).singleElement().asString().contains("has no column orderid");
+  }
+
+  @DatabaseTest(Target.H2)
   void aMistakeAtStartUpFailsAtOnce(Database db) throws Exception {
     Database live = configured(db, "lockstep.enbled=false");
     assertThatThrownBy(live::lockstep).hasMessageContaining("Did you mean lockstep.enabled?");

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.config;
 
+import java.text.Normalizer;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -16,6 +17,8 @@ public final class GateSetting {
   private static final Set<String> SWITCHES =
       Set.of("true", "on", "yes", "no", "none", "enabled", "disabled", "0", "1");
 
+  private static final Set<String> KEYWORDS = Set.of(AUTO, OFF, "false");
+
   private final String value;
 
   private GateSetting(String value) {
@@ -24,7 +27,10 @@ public final class GateSetting {
 
   static Optional<GateSetting> parse(String text) {
     String value = text.toLowerCase(Locale.ROOT);
-    if (SWITCHES.contains(value) || !NAME.matcher(value).matches()) {
+    // A keyword with a period after it, or in full-width letters, is not meant as a name.
+    String word = Normalizer.normalize(value, Normalizer.Form.NFKC).replaceAll("[_.-]+$", "");
+    boolean mistyped = KEYWORDS.contains(word) && !word.equals(value);
+    if (SWITCHES.contains(word) || mistyped || !NAME.matcher(value).matches()) {
       return Optional.empty();
     }
     return Optional.of(new GateSetting(value.equals("false") ? OFF : value));

@@ -33,7 +33,7 @@ public final class MethodPattern {
   }
 
   /** Reads a list with commas between; empty if any of it is not a pattern. */
-  static Optional<List<MethodPattern>> parseAll(String list) {
+  public static Optional<List<MethodPattern>> parseAll(String list) {
     List<MethodPattern> patterns = new ArrayList<>();
     for (String item : list.isEmpty() ? new String[0] : list.split(",", -1)) {
       String text = item.strip();

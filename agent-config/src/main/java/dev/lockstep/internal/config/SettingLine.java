@@ -89,6 +89,11 @@ final class SettingLine {
     throw new SettingsException("Unknown setting " + origin + ". " + Spelling.advice(key));
   }
 
+  /** Whether this line sets {@code enabled} to that value, for all tables or for one. */
+  boolean setsEnabled(boolean value) {
+    return setting.equals(Setting.ENABLED) && Boolean.parseBoolean(text) == value;
+  }
+
   boolean hasKeyOf(SettingLine other) {
     return setting.equals(other.setting) && Objects.equals(table, other.table);
   }

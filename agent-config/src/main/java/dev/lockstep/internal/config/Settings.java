@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
   private static final long MAX_PAUSE = Duration.ofSeconds(1).toNanos();
 
+  /** What these were made from, the weakest first. */
+  final List<SettingLine> lines;
+
   private final Map<Setting<?>, String> global = new HashMap<>();
   private final Map<String, Map<Setting<?>, String>> perTable = new HashMap<>();
   private final Map<String, TableSettings> overrides = new HashMap<>();
@@ -38,7 +41,8 @@ public final class Settings {
   private final boolean logValues;
   private final boolean observe;
 
-  private Settings(List<SettingLine> weakestFirst) {
+  Settings(List<SettingLine> weakestFirst) {
+    lines = List.copyOf(weakestFirst);
     for (SettingLine entry : weakestFirst) {
       String table = entry.table;
       Map<Setting<?>, String> values =
@@ -175,10 +179,10 @@ public final class Settings {
 
   /** Each global value that is not the default, then each table's own, as {@code key=value}. */
   public List<String> differences() {
-    List<String> lines = new ArrayList<>();
+    List<String> differences = new ArrayList<>();
     for (Setting<?> setting : Setting.all()) {
       if (!setting.valueIn(global).toString().equals(setting.valueIn(Map.of()).toString())) {
-        lines.add(setting.key() + "=" + text(setting));
+        differences.add(setting.key() + "=" + text(setting));
       }
     }
     new TreeMap<>(perTable)
@@ -186,8 +190,9 @@ public final class Settings {
             (table, own) ->
                 Setting.all().stream()
                     .filter(own::containsKey)
-                    .forEach(setting -> lines.add(setting.key(table) + "=" + own.get(setting))));
-    return lines;
+                    .forEach(
+                        setting -> differences.add(setting.key(table) + "=" + own.get(setting))));
+    return differences;
   }
 
   @Override

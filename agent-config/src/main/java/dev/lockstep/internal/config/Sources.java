@@ -43,7 +43,7 @@ public final class Sources {
       Map<String, String> urlParameters)
       throws SettingsException {
     ApplicationSettings application = ApplicationSettings.current();
-    weaker.addAll(classPath());
+    weaker.addAll(classPath(warnings::add));
     weaker.addAll(application.ordinary);
     stronger.addAll(Variables.parse(variables, warnings::add));
     stronger.addAll(shared(toMap(System.getProperties()), "the system properties"));
@@ -75,7 +75,7 @@ public final class Sources {
    * @param warn is told of each variable or line that has no effect
    */
   public Settings load(Consumer<String> warn) throws SettingsException {
-    List<SettingLine> file = config == null ? List.of() : readFile(config);
+    List<SettingLine> file = config == null ? List.of() : readFile(config, warn);
     Settings settings = Settings.of(around(file));
     warnings.forEach(warn);
     for (SettingLine line : file) {
@@ -87,6 +87,48 @@ public final class Sources {
               winner -> warn.accept(line + " has no effect, since " + winner + " beats it."));
     }
     return settings;
+  }
+
+  /**
+   * The settings to go on with when the file has a mistake, in which only {@code enabled=false}
+   * counts. So the off switch works whatever else the file holds.
+   *
+   * @param last the settings in force, which these sources gave
+   */
+  public Settings switchedOffFrom(Settings last) {
+    List<SettingLine> now = enabledLines();
+    List<SettingLine> file =
+        new ArrayList<>(last.lines.subList(weaker.size(), last.lines.size() - stronger.size()));
+    if (now.stream().anyMatch(line -> line.table == null && line.setsEnabled(false))) {
+      // A table stays on only if the file still says so.
+      file.removeIf(
+          line ->
+              line.setsEnabled(true)
+                  && now.stream().noneMatch(on -> on.hasKeyOf(line) && on.setsEnabled(true)));
+    }
+    for (SettingLine line : now) {
+      if (line.setsEnabled(false)) {
+        file.removeIf(line::hasKeyOf);
+        file.add(line);
+      }
+    }
+    return new Settings(around(file));
+  }
+
+  /** What the sources say if only the {@code enabled} lines of the file count. */
+  public Settings loadOnlyEnabled() throws SettingsException {
+    return Settings.of(around(enabledLines()));
+  }
+
+  private List<SettingLine> enabledLines() {
+    if (config == null) {
+      return List.of();
+    }
+    try (InputStream bytes = Files.newInputStream(Path.of(config.text))) {
+      return EnabledLines.in(bytes.readNBytes(MAX_FILE_BYTES), "the file " + config.text);
+    } catch (IOException | InvalidPathException toldByLoad) {
+      return List.of();
+    }
   }
 
   @Override
@@ -108,7 +150,7 @@ public final class Sources {
     return all;
   }
 
-  private static List<SettingLine> classPath() throws SettingsException {
+  private static List<SettingLine> classPath(Consumer<String> warn) throws SettingsException {
     ClassLoader context = Thread.currentThread().getContextClassLoader();
     URL resource = context == null ? null : context.getResource(RESOURCE);
     if (resource == null) {
@@ -123,17 +165,18 @@ public final class Sources {
       // A cached jar would stay open after its application is undeployed.
       connection.setUseCaches(false);
       try (InputStream bytes = connection.getInputStream()) {
-        return parse(bytes, source);
+        return parse(bytes, source, warn);
       }
     } catch (IOException e) {
       throw new SettingsException("Cannot read " + source + ": " + e, e);
     }
   }
 
-  private static List<SettingLine> readFile(SettingLine config) throws SettingsException {
+  private static List<SettingLine> readFile(SettingLine config, Consumer<String> warn)
+      throws SettingsException {
     List<SettingLine> entries;
     try (InputStream bytes = Files.newInputStream(Path.of(config.text))) {
-      entries = parse(bytes, "the file " + config.text);
+      entries = parse(bytes, "the file " + config.text, warn);
     } catch (NoSuchFileException e) {
       Path missing = Path.of(config.text).toAbsolutePath();
       throw new SettingsException(config + " names a file that does not exist: " + missing, e);
@@ -149,13 +192,23 @@ public final class Sources {
   }
 
   /** A file is Lockstep's alone, so a key without the prefix is a mistake. */
-  private static List<SettingLine> parse(InputStream in, String source)
+  private static List<SettingLine> parse(InputStream in, String source, Consumer<String> warn)
       throws IOException, SettingsException {
     byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
     if (bytes.length > MAX_FILE_BYTES) {
       throw new SettingsException("Cannot read " + source + ": it is larger than 1 MB.");
     }
-    Properties properties = new Properties();
+    Properties properties =
+        new Properties() {
+          @Override
+          public synchronized @Nullable Object put(Object key, Object value) {
+            Object earlier = super.put(key, value);
+            if (earlier != null && !earlier.equals(value) && Settings.isLockstepKey((String) key)) {
+              warn.accept(key + " is given twice in " + source + ". The later line counts.");
+            }
+            return earlier;
+          }
+        };
     try {
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       properties.load(new StringReader(text.replace(BYTE_ORDER_MARK, "")));

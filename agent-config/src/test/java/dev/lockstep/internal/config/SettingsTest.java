@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -227,6 +228,14 @@ class SettingsTest {
   void aBadValueIsNotRepeated() {
     assertThatThrownBy(() -> load("retry=false;password=hunter2"))
         .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void aMistypedKeywordIsNotTakenForAGatesName() throws SettingsException {
+    for (String word : List.of("off.", "Auto.", "false.", "no.", "ｏｆｆ")) {
+      assertThatThrownBy(() -> load("gate=" + word)).as(word).hasMessageContaining("auto, off");
+    }
+    assertThat(load("gate=off.site").defaults().gate().name()).isEqualTo("off.site");
   }
 
   @Test

@@ -36,18 +36,30 @@ public final class LiveSettings {
   private final Sources sources;
   private final @Nullable String file;
   private final ReentrantLock reading = new ReentrantLock();
-  private volatile Settings lastGood;
+  private volatile Settings inForce;
   private volatile long readAt = System.nanoTime();
   private @Nullable String mistake;
+  private long mistakeSavedAt;
   private boolean putOff;
 
   private LiveSettings(Sources sources) throws SettingsException {
     this.sources = sources;
     file = sources.file();
-    lastGood = sources.load(LiveSettings::warnOnce);
+    try {
+      inForce = sources.load(LiveSettings::warnOnce);
+    } catch (SettingsException e) {
+      inForce = sources.loadOnlyEnabled();
+      if (file == null || inForce.enabled()) {
+        throw e;
+      }
+      logMistake(e, new File(file).lastModified());
+    }
   }
 
-  /** Throws a mistake in the file only if these sources have never given good settings. */
+  /**
+   * Throws a mistake in the file only if these sources have never given good settings, and do not
+   * switch Lockstep off.
+   */
   public static LiveSettings of(Sources sources) throws SettingsException {
     synchronized (shared) {
       LiveSettings known = shared.get(sources);
@@ -66,6 +78,12 @@ public final class LiveSettings {
 
   /** The same object for as long as nothing has changed. */
   public Settings current() {
+    Settings configured = configured();
+    return Metrics.SHARED.mainSwitch.isOn() ? configured : OFF;
+  }
+
+  /** Like {@link #current}, whatever the switch in JMX says. */
+  public Settings configured() {
     // Nobody waits for another's reading, so a file system that hangs holds up only one thread.
     if (file != null && System.nanoTime() - readAt > INTERVAL && reading.tryLock()) {
       try {
@@ -76,38 +94,51 @@ public final class LiveSettings {
         reading.unlock();
       }
     }
-    return Metrics.SHARED.mainSwitch.isOn() ? lastGood : OFF;
+    return inForce;
   }
 
   /** Whether Lockstep is off, and no change of a file could switch it on. */
   public boolean isOffForGood() {
-    return file == null && !lastGood.enabled();
+    return file == null && !inForce.enabled();
   }
 
   private void readAgain(String path) {
+    long savedAt = new File(path).lastModified();
     // Only once in a row, so that a file which is rewritten all the time is still read.
-    putOff =
-        !putOff
-            && Math.abs(System.currentTimeMillis() - new File(path).lastModified())
-                < UNSETTLED_MILLIS;
+    putOff = !putOff && Math.abs(System.currentTimeMillis() - savedAt) < UNSETTLED_MILLIS;
     if (putOff) {
       return;
     }
     try {
       Settings read = sources.load(LiveSettings::warnOnce);
-      boolean changed = !read.equals(lastGood);
+      boolean changed = !read.equals(inForce);
       boolean mended = mistake != null;
-      lastGood = changed ? read : lastGood;
+      inForce = changed ? read : inForce;
       mistake = null;
       if (changed || mended) {
         log.info("Lockstep read " + path + " again, and now runs with " + describe(read) + ".");
       }
     } catch (SettingsException e) {
-      if (!Objects.equals(e.getMessage(), mistake)) {
-        mistake = e.getMessage();
-        log.error("Lockstep keeps its last good settings until this is mended: " + mistake);
+      Settings rest = sources.switchedOffFrom(inForce);
+      boolean changed = !rest.equals(inForce);
+      inForce = changed ? rest : inForce;
+      // Each save is answered, or its author would think that it had taken effect.
+      if (changed || savedAt != mistakeSavedAt || !Objects.equals(e.getMessage(), mistake)) {
+        logMistake(e, savedAt);
       }
     }
+  }
+
+  private void logMistake(SettingsException e, long savedAt) {
+    mistake = e.getMessage();
+    mistakeSavedAt = savedAt;
+    String state = inForce.enabled() ? "runs with " + describe(inForce) : "is off";
+    String message =
+        "Lockstep "
+            + state
+            + ". It takes only enabled=false from its file until this is mended: "
+            + mistake;
+    Faults.guard(() -> log.error(message));
   }
 
   static String describe(Settings settings) {
