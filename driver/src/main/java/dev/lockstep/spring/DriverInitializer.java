@@ -30,6 +30,7 @@ public final class DriverInitializer
         beans -> {
           addProperties(context.getEnvironment());
           SpringSettings.publish(context);
+          Set<MethodPattern> rerun = DataSourceSettings.read(context.getEnvironment()).rerun();
           DruidPools.addTo(beans);
           if (isPresent(PROXIES)) {
             DynamicDataSources.addTo(beans, context.getEnvironment());
@@ -37,11 +38,8 @@ public final class DriverInitializer
           if (isPresent(MICROMETER)) {
             Meters.addTo(beans);
           }
-          if (isPresent(TRANSACTIONS) && isPresent(PROXIES)) {
-            Set<MethodPattern> rerun = RerunPatterns.find(context.getEnvironment());
-            if (!rerun.isEmpty()) {
-              RerunPostProcessor.addTo(context, rerun);
-            }
+          if (!rerun.isEmpty() && isPresent(TRANSACTIONS) && isPresent(PROXIES)) {
+            RerunPostProcessor.addTo(context, rerun);
           }
         });
   }

@@ -79,8 +79,12 @@ final class SpringSettings {
     try {
       return ApplicationSettings.starting(ordinary, overriding);
     } catch (SettingsException e) {
-      throw new IllegalStateException("Lockstep: " + e.getMessage(), e);
+      throw startFailure(e);
     }
+  }
+
+  static IllegalStateException startFailure(SettingsException mistake) {
+    return new IllegalStateException("Lockstep: " + mistake.getMessage(), mistake);
   }
 
   /** The items of a list are joined with commas. */

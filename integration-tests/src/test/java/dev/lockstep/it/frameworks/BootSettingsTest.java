@@ -8,10 +8,12 @@ import dev.lockstep.internal.config.SettingsException;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.LogCapture;
+import dev.lockstep.it.support.Sql;
 import dev.lockstep.it.support.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
@@ -100,6 +102,32 @@ class BootSettingsTest {
             "Lockstep: Unknown setting lockstep.retry-atempts in the application's properties."
                 + " Did you mean lockstep.retry-attempts?");
     assertThat(inForce()).isEmpty();
+  }
+
+  @DatabaseTest(Target.H2)
+  void soDoesAConfigFileThatIsMissingOrWrong(Database db) throws Exception {
+    Path file = folder.resolve("live.properties");
+    String yaml = "lockstep.config: " + file;
+    assertThatThrownBy(() -> start(db, yaml))
+        .hasMessageContainingAll("Lockstep: ", "names a file that does not exist");
+
+    Files.writeString(file, "lockstep.retyr=false");
+    assertThatThrownBy(() -> start(db, yaml))
+        .hasMessageStartingWith("Lockstep: Unknown setting lockstep.retyr");
+    assertThatThrownBy(() -> start(db.withSettings("config=" + file), ""))
+        .hasMessageStartingWith("Lockstep: Unknown setting lockstep.retyr");
+    assertThat(inForce()).isEmpty();
+  }
+
+  @DatabaseTest(Target.H2)
+  void butNotIfLockstepIsSwitchedOff(Database db, LogCapture log) throws Exception {
+    Path file = Files.writeString(folder.resolve("live.properties"), "lockstep.retyr=false");
+    try (ConfigurableApplicationContext shop =
+            start(db, "lockstep.config: " + file, "--lockstep.enabled=false");
+        Connection connection = shop.getBean(DataSource.class).getConnection()) {
+      assertThat(Sql.number(connection, "SELECT 1")).isOne();
+    }
+    assertThat(log.errors()).singleElement().asString().startsWith("Lockstep is off.");
   }
 
   @DatabaseTest(Target.H2)

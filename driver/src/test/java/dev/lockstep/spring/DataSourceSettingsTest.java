@@ -1,6 +1,7 @@
 package dev.lockstep.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,11 +13,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.StandardEnvironment;
 
-class RerunPatternsTest {
+class DataSourceSettingsTest {
   private static List<String> find(Map<String, Object> properties) {
     StandardEnvironment environment = new StandardEnvironment();
     environment.getPropertySources().addFirst(new MapPropertySource("app", properties));
-    return RerunPatterns.find(environment).stream().map(Object::toString).toList();
+    return DataSourceSettings.read(environment).rerun().stream().map(Object::toString).toList();
   }
 
   @Test
@@ -47,11 +48,42 @@ class RerunPatternsTest {
   }
 
   @Test
+  void aMistakeInADataSourcesOwnSettingsStopsTheStart() {
+    Map.of(
+            "app.datasource.orders.jdbc-url", "jdbc:lockstep:h2:mem:a;lockstep.retyr=false",
+            "SPRING_DATASOURCE_URL", "jdbc:lockstep:mysql://db/a?lockstep.retyr=false",
+            "spring.datasource.hikari.data-source-properties.lockstep.retyr", "false",
+            "spring.datasource.druid.connection-properties", "a=1;lockstep.retyr=false")
+        .forEach(
+            (key, value) ->
+                assertThatThrownBy(() -> find(Map.of(key, value)))
+                    .as(key)
+                    .hasMessageStartingWith("Lockstep: Unknown setting lockstep.retyr"));
+  }
+
+  @Test
+  void soDoesAMissingFileUnlessADataSourceNamesAnother(@TempDir Path folder) throws IOException {
+    Path own = Files.writeString(folder.resolve("own.properties"), "lockstep.rerun=in.file");
+    System.setProperty("lockstep.config", folder.resolve("missing").toString());
+    try {
+      assertThatThrownBy(() -> find(Map.of())).hasMessageContaining("does not exist");
+      assertThat(
+              find(
+                  Map.of("spring.datasource.url", "jdbc:lockstep:h2:mem:a;lockstep.config=" + own)))
+          .containsExactly("in.file");
+    } finally {
+      System.clearProperty("lockstep.config");
+    }
+  }
+
+  @Test
   void passesOverWhatNoConnectionWouldUse() {
     assertThat(
             find(
                 Map.of(
                     "lockstep.rerun", "among.boots",
+                    "logging.level.dev.lockstep.order", "debug",
+                    "spring.datasource.lockstep.url", "jdbc:lockstep:h2:mem:named",
                     "old.url", "${unset}",
                     "loop.url", "${loop.url}",
                     "vendor.url", "jdbc:h2:mem:a;lockstep.rerun=not.ours",
