@@ -21,6 +21,10 @@ public interface TableProperties {
 
   void setGate(String value);
 
+  Boolean getPrevent();
+
+  void setPrevent(Boolean value);
+
   Boolean getLockLoaded();
 
   void setLockLoaded(Boolean value);

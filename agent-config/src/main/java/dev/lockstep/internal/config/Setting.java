@@ -40,13 +40,20 @@ public final class Setting<T> {
           "auto",
           Scope.BOTH,
           "When transactions take turns: auto (those that have deadlocked, while it pays), off, or always, at the gate of this name.");
+  static final Setting<Boolean> PREVENT =
+      new Setting<>(
+          "prevent",
+          Format.BOOLEAN,
+          "false",
+          Scope.BOTH,
+          "Take learned turns from the start, on all hosts, without waiting for a deadlock.");
   static final Setting<Boolean> LOCK_LOADED =
       new Setting<>(
           "lock-loaded",
           Format.BOOLEAN,
           "false",
           Scope.TABLE,
-          "Lock the rows that a transaction has loaded, in key order, before its first lock on the table, without waiting for a deadlock to teach it.");
+          "Lock the rows that a transaction has loaded, in key order, before its first lock on the table.");
   static final Setting<CollapseSetting> COLLAPSE =
       new Setting<>(
           "collapse",
@@ -142,6 +149,7 @@ public final class Setting<T> {
           ORDER,
           RETRY,
           GATE,
+          PREVENT,
           COLLAPSE,
           FUSE,
           LOCK_LOADED,

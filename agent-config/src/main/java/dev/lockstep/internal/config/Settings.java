@@ -33,6 +33,7 @@ public final class Settings {
   private final boolean hasRecipes;
   private final boolean hasNamedGates;
   private final boolean hasLockLoaded;
+  private final boolean hasPrevent;
   private final List<MethodPattern> rerun;
   private final int retryAttempts;
   private final Duration retryBackoff;
@@ -57,6 +58,7 @@ public final class Settings {
     hasRecipes = anyTable(TableSettings::hasRecipe);
     hasNamedGates = anyTable(table -> table.gate().name() != null);
     hasLockLoaded = anyTable(TableSettings::lockLoaded);
+    hasPrevent = anyTable(TableSettings::prevent);
     rerun = Setting.RERUN.valueIn(global);
     retryAttempts = Setting.RETRY_ATTEMPTS.valueIn(global);
     retryBackoff = Setting.RETRY_BACKOFF.valueIn(global);
@@ -132,6 +134,10 @@ public final class Settings {
 
   public boolean hasLockLoaded() {
     return hasLockLoaded;
+  }
+
+  public boolean hasPrevent() {
+    return hasPrevent;
   }
 
   /** The methods that may be called again. */

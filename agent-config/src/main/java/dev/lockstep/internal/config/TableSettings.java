@@ -10,6 +10,7 @@ public final class TableSettings {
   private final CollapseSetting collapse;
   private final boolean fuse;
   private final boolean retry;
+  private final boolean prevent;
   private final boolean lockLoaded;
   private final boolean resolveKeys;
   private final boolean isolateFailures;
@@ -23,6 +24,7 @@ public final class TableSettings {
     collapse = Setting.COLLAPSE.valueIn(values);
     fuse = Setting.FUSE.valueIn(values);
     retry = Setting.RETRY.valueIn(values);
+    prevent = Setting.PREVENT.valueIn(values);
     lockLoaded = Setting.LOCK_LOADED.valueIn(values);
     resolveKeys = Setting.RESOLVE_KEYS.valueIn(values);
     isolateFailures = Setting.ISOLATE_FAILURES.valueIn(values);
@@ -49,6 +51,10 @@ public final class TableSettings {
 
   public boolean retry() {
     return retry;
+  }
+
+  public boolean prevent() {
+    return prevent;
   }
 
   public boolean lockLoaded() {

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.dialect;
 
 import java.sql.SQLException;
+import java.util.List;
 
 /**
  * The server's named locks, as one connection takes them. Names are hashed with the database, so
@@ -24,6 +25,9 @@ public interface AdvisoryLocks {
    * @throws SQLException with an ordinary failure if the server refuses advisory locks
    */
   boolean take(String name, long waitNanos) throws SQLException;
+
+  /** Takes locks in this order up to the first that is not free, and returns how many it took. */
+  int takeFree(List<String> names) throws SQLException;
 
   /**
    * In autocommit, waits like {@link #take} until the lock is free, and holds nothing after.

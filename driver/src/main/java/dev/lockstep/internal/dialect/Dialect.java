@@ -1,6 +1,6 @@
 package dev.lockstep.internal.dialect;
 
-import dev.lockstep.internal.contention.DeadlockLog;
+import dev.lockstep.internal.diagnosis.DeadlockLog;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.query.Work;

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.List;
 
 /** Hashes the names of advisory locks, so that they fit the server and clash with no others. */
 public final class LockNames {
@@ -30,5 +31,16 @@ public final class LockNames {
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every Java platform has SHA-256", e);
     }
+  }
+
+  /**
+   * An expression that makes these tries in order, and gives the number before the first to fail.
+   */
+  public static String untilOneFails(List<String> tries) {
+    StringBuilder sql = new StringBuilder("CASE");
+    for (int i = 0; i < tries.size(); i++) {
+      sql.append(" WHEN (").append(tries.get(i)).append(") IS NOT TRUE THEN ").append(i);
+    }
+    return sql + " ELSE " + tries.size() + " END";
   }
 }

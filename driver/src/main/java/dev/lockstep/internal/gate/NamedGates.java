@@ -2,10 +2,10 @@ package dev.lockstep.internal.gate;
 
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.TableSettings;
-import dev.lockstep.internal.contention.TransactionRecord;
-import dev.lockstep.internal.locking.NamedLocks;
+import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.sql.TableName;
+import dev.lockstep.internal.trace.Trace;
 import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ final class NamedGates {
   private final Transaction transaction;
   private final Settings settings;
   private final Listener listener;
-  private final NamedLocks namedLocks;
+  private final Turns turns;
 
   /** The gated tables that the transaction has come to lock. */
   private final Set<TableName> locked = new LinkedHashSet<>();
@@ -41,30 +41,29 @@ final class NamedGates {
   /** How much of {@code gate-wait} the transaction has used. */
   private long waited;
 
-  NamedGates(Transaction transaction, Settings settings, Listener listener, NamedLocks namedLocks) {
+  NamedGates(Transaction transaction, Settings settings, Listener listener, Turns turns) {
     this.transaction = transaction;
     this.settings = settings;
     this.listener = listener;
-    this.namedLocks = namedLocks;
+    this.turns = turns;
   }
 
   /**
    * Returns once the transaction may lock the tables. With its first statement it takes the gates
-   * that its kind is known to come to, so that it reads nothing that a wait would leave stale.
+   * that its code is known to come to, so that it reads nothing that a wait would leave stale.
    */
-  void enter(List<TableName> tables, TransactionRecord record, boolean willing)
-      throws SQLException {
+  void enter(List<TableName> tables, Trace trace, boolean willing) throws SQLException {
     if (!settings.hasNamedGates()) {
       return;
     }
     SortedMap<String, TableName> gates = new TreeMap<>();
     for (TableName table : tables) {
       if (addGate(table, gates) && locked.size() < MAX_TABLES && locked.add(table)) {
-        record.kind.cameToGates(locked);
+        trace.site.cameToGates(locked);
       }
     }
-    if (!begun && !record.readOnly) {
-      for (TableName table : record.kind.expectedAtGates()) {
+    if (!begun && !trace.readOnly) {
+      for (TableName table : trace.site.expectedAtGates()) {
         addGate(table, gates);
       }
     }
@@ -72,8 +71,7 @@ final class NamedGates {
         .keySet()
         .removeIf(
             gate ->
-                namedLocks.holds(gate)
-                    || passed.getOrDefault(gate, -1L) == transaction.generation());
+                turns.holds(gate) || passed.getOrDefault(gate, -1L) == transaction.generation());
     if (!gates.isEmpty()) {
       pass(gates, willing);
     }
@@ -93,9 +91,9 @@ final class NamedGates {
     waited = 0;
   }
 
-  void end(@Nullable TransactionRecord record) {
-    if (record != null && settings.hasNamedGates()) {
-      record.kind.endedAtGates(!locked.isEmpty());
+  void end(@Nullable Trace trace) {
+    if (trace != null && settings.hasNamedGates()) {
+      trace.site.endedAtGates(!locked.isEmpty());
     }
     locked.clear();
     begun = false;
@@ -113,8 +111,7 @@ final class NamedGates {
   /** Takes the gates in the order of their locks' names. */
   private void pass(SortedMap<String, TableName> gates, boolean willing) throws SQLException {
     String table = Objects.requireNonNull(gates.get(gates.firstKey())).simpleName();
-    boolean mayWait =
-        willing && !transaction.mayHoldLocks() && !namedLocks.threadHoldsLocksElsewhere();
+    boolean mayWait = willing && !transaction.mayHoldLocks() && !turns.threadHoldsLocksElsewhere();
     if (mayWait) {
       dropEarlySnapshot(gates.values());
     }
@@ -124,7 +121,7 @@ final class NamedGates {
     try {
       boolean all = true;
       for (String gate : gates.keySet()) {
-        all &= namedLocks.takeAtGate(gate, deadline);
+        all &= turns.takeAtGate(gate, deadline);
       }
       admitted = all;
     } finally {

@@ -1,14 +1,20 @@
 package dev.lockstep.internal.gate;
 
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.dialect.Cleanup;
 import dev.lockstep.internal.dialect.Trait;
+import dev.lockstep.internal.learning.Rule;
 import dev.lockstep.internal.query.Lookup;
+import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** What an automatic wait must know of the session. It is asked once, until the session changes. */
+/** What a learned wait must know of the session. It is asked once, until the session changes. */
 final class SessionLimits {
   private final Transaction transaction;
   private long version = -1;
@@ -19,13 +25,48 @@ final class SessionLimits {
     this.transaction = transaction;
   }
 
-  /** The schema that unqualified names are in. */
-  String schema() throws SQLException {
+  /** The settings of a table that is named as in {@link Rule#tables}. */
+  static TableSettings settings(String table, Settings settings) {
+    int dot = table.lastIndexOf('.');
+    return settings.table(dot <= 0 ? null : table.substring(0, dot), Rule.simpleName(table));
+  }
+
+  /** The settings of a table as this session finds it. */
+  TableSettings settings(TableName table, Settings settings) throws SQLException {
+    TableSettings found =
+        settings.hasSchemaOverrides(table.simpleName())
+            ? ask(() -> transaction.catalog().settings(table))
+            : null;
+    return found != null ? found : settings.table(table.schemaName(), table.simpleName());
+  }
+
+  /** A table's name as in {@link Rule#tables}. With no spelling, it is in the session's schema. */
+  String fullName(@Nullable TableName spelled, String table) throws SQLException {
+    String given = spelled == null ? null : spelled.schemaName();
     forgetIfChanged();
-    if (schema == null) {
+    if (given == null && schema == null) {
       schema = Objects.requireNonNullElse(ask(transaction.dialect()::currentSchema), "");
     }
-    return schema;
+    return String.valueOf(given == null ? schema : given).toLowerCase(Locale.ROOT) + "." + table;
+  }
+
+  /** The same where the server has no transaction open, and must be left with none. */
+  String fullNameWhileIdle(TableName table) {
+    forgetIfChanged();
+    try {
+      if (table.schemaName() == null && schema == null) {
+        boolean opens =
+            transaction.dialect().has(Trait.FAILURE_ABORTS)
+                && transaction.dialect().isIdle(false, false);
+        schema =
+            Cleanup.after(
+                transaction.dialect()::currentSchema,
+                opens ? transaction.dialect()::rollBack : () -> {});
+      }
+      return fullName(table, table.simpleName());
+    } catch (SQLException closed) {
+      return "." + table.simpleName();
+    }
   }
 
   /** In nanoseconds: half of the shortest of the session's lock, idle and network timeouts. */

@@ -1,6 +1,6 @@
 package dev.lockstep.internal.jdbc;
 
-import dev.lockstep.internal.contention.FetchedRows;
+import dev.lockstep.internal.trace.FetchedRows;
 import dev.lockstep.internal.transaction.Refusal;
 import java.math.BigDecimal;
 import java.sql.ResultSet;

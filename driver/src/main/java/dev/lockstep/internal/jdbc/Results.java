@@ -1,11 +1,11 @@
 package dev.lockstep.internal.jdbc;
 
-import dev.lockstep.internal.contention.FetchedRows;
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.replay.Execution;
 import dev.lockstep.internal.replay.Question;
 import dev.lockstep.internal.replay.Replay.Outcome;
 import dev.lockstep.internal.replay.ResultRecording;
+import dev.lockstep.internal.trace.FetchedRows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;

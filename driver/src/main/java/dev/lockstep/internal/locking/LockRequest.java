@@ -29,27 +29,43 @@ final class LockRequest {
   /** The holder of the server's lock, if this request was let past it. */
   volatile @Nullable LockRequest overtook;
 
+  /** How long others let it hold the lock before they pass it, if they may pass it at all. */
+  private final long allowance;
+
   private final String queue;
 
   private final Thread thread = Thread.currentThread();
   private long admittedAt;
-  private boolean overtaken;
+  volatile boolean overtaken;
 
   /** Joins a queue; the request is admitted once nobody stands before it. */
-  LockRequest(String queue, NamedLockOwner owner) {
+  LockRequest(String queue, NamedLockOwner owner, long allowance) {
+    this.allowance = allowance;
     this.queue = queue;
 
     this.owner = owner;
     change(requests -> requests.add(this));
   }
 
-  /** Lets the queue move past those who have held the lock this long. */
-  void overtakeHoldersOf(long nanos) {
+  /** The sum of the allowances of those that it must wait for. */
+  long allowanceAhead() {
+    long[] sum = {0};
+    change(
+        requests ->
+            requests.stream()
+                .takeWhile(other -> !other.equals(this))
+                .filter(other -> !other.overtaken)
+                .forEach(other -> sum[0] += other.allowance));
+    return sum[0];
+  }
+
+  /** Lets the queue move past those who have held the lock for all of their allowance. */
+  void overtakeOverdue() {
     long now = System.nanoTime();
     change(
         requests -> {
           for (LockRequest request : requests) {
-            request.overtaken |= request.admitted && now - request.admittedAt >= nanos;
+            request.overtaken |= request.admitted && now - request.admittedAt >= request.allowance;
           }
         });
   }

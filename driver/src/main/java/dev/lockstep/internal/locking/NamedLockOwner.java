@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * <p>None of it keeps the connection alive. The vendors' drivers close a connection that the
  * application has dropped, and only that frees its row locks.
  */
-final class NamedLockOwner extends WeakReference<NamedLocks> {
-  private static final ReferenceQueue<NamedLocks> abandoned = new ReferenceQueue<>();
+final class NamedLockOwner extends WeakReference<Turns> {
+  private static final ReferenceQueue<Turns> abandoned = new ReferenceQueue<>();
 
   /** The open transactions, by the thread that last ran them. Lists are never changed. */
   private static final ConcurrentMap<Thread, List<NamedLockOwner>> byThread =
@@ -31,7 +31,7 @@ final class NamedLockOwner extends WeakReference<NamedLocks> {
 
   private @Nullable Thread thread;
 
-  NamedLockOwner(NamedLocks owner) {
+  NamedLockOwner(Turns owner) {
     super(owner, abandoned);
   }
 
@@ -48,10 +48,10 @@ final class NamedLockOwner extends WeakReference<NamedLocks> {
   }
 
   /** Whether this thread has another transaction open that passes the test. */
-  boolean threadHasOther(Predicate<NamedLocks> test) {
+  boolean threadHasOther(Predicate<Turns> test) {
     for (NamedLockOwner other : byThread.getOrDefault(Thread.currentThread(), List.of())) {
-      NamedLocks namedLocks = other.get();
-      if (!other.equals(this) && namedLocks != null && test.test(namedLocks)) {
+      Turns turns = other.get();
+      if (!other.equals(this) && turns != null && test.test(turns)) {
         return true;
       }
     }

@@ -14,9 +14,7 @@ import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -65,9 +63,6 @@ public final class RowLocks {
   private final List<Column> columns;
   private final List<@Nullable BoundStatement> filters = new ArrayList<>();
 
-  /** For a row that is to be found through another index, that one's columns and values. */
-  private final Map<Integer, Map.Entry<List<Column>, Key>> otherNames = new HashMap<>();
-
   /** The keys' indexes in key order. A place is an index into this. */
   private int[] rows = {};
 
@@ -85,27 +80,11 @@ public final class RowLocks {
     filters.add(filter);
   }
 
-  /**
-   * Adds a row that its write will find by other columns. Where an index's entries are locked,
-   * holding the row without its entry there would deadlock with any statement that comes that way.
-   */
-  public void add(Key key, List<Column> by, Key values) {
-    if (queries.locksAsItReads() && !by.equals(columns)) {
-      otherNames.put(keys.size(), Map.entry(by, values));
-    }
-    add(key, null);
-  }
-
   /** Sorts the keys, which may take a query. Call it after adding and before locking. */
   public KeyOrder sort() throws SQLException {
     KeyOrder order = KeyOrder.forLocking(keys, columns, KeyOrder.ranker(transaction));
     rows = order.rows;
     return order;
-  }
-
-  /** Whether this is the first of the sorted keys. */
-  public boolean startsWith(Key key) {
-    return KeyOrder.spell(key, columns).equals(KeyOrder.spell(keys.get(rows[0]), columns));
   }
 
   /** Locks the rows and returns how many it found. The caller guards the transaction. */
@@ -144,9 +123,7 @@ public final class RowLocks {
     boolean sorts = columns.stream().allMatch(column -> column.type().sortsAsInJava());
     Column other = queries.locksAsItReads() ? columnOutsideKey() : null;
     // A range is locked in the index's order, and a part of a composite key may be scanned whole.
-    boolean lookups =
-        queries.locksAsItReads()
-            && (!sorts || other == null || columns.size() > 1 || !otherNames.isEmpty());
+    boolean lookups = queries.locksAsItReads() && (!sorts || other == null || columns.size() > 1);
     boolean many = transaction.dialect().has(Trait.LOCKS_IN_QUERY_ORDER) && !singly;
     Class<?> type = columns.size() == 1 ? commonType() : null;
     boolean listable = columns.size() == 1 && (type != null || !queries.locksAsItReads());
@@ -206,11 +183,7 @@ public final class RowLocks {
     int to = from;
     do {
       query.append(to > from ? ") UNION ALL (SELECT" : (union ? "(" : "") + queries.select());
-      Map.Entry<List<Column>, Key> name = otherNames.get(rows[to]);
-      if (name != null) {
-        name.getValue()
-            .appendEquals(name.getKey(), query.append(" 1 FROM " + table.sql() + " WHERE "));
-      } else if (ranges) {
+      if (ranges) {
         appendFrom(other, target(rows[to]), query);
         appendRangeOfOne(rows[to], query);
       } else {

@@ -2,9 +2,11 @@ package dev.lockstep.internal.locking;
 
 import dev.lockstep.internal.dialect.AdvisoryLocks;
 import dev.lockstep.internal.dialect.Failure;
+import dev.lockstep.internal.dialect.LockWait;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
@@ -33,11 +35,11 @@ final class ServerNamedLocks {
   }
 
   /**
-   * Asks for a lock, and waits this long at most.
+   * Asks for locks in this order, and waits this long at most for them all.
    *
    * @param spareSnapshot whether to do without the lock sooner than take the transaction's snapshot
    */
-  Answer ask(String name, long nanos, boolean spareSnapshot) throws SQLException {
+  Answer ask(List<String> names, long nanos, boolean spareSnapshot) throws SQLException {
     AdvisoryLocks locks = transaction.dialect().advisoryLocks();
     try {
       if (locks == null
@@ -47,7 +49,7 @@ final class ServerNamedLocks {
       }
       asked = true;
       transaction.sessionLocks().asking(locks);
-      return take(locks, name, nanos) ? Answer.GOT : Answer.BUSY;
+      return take(locks, names, nanos) ? Answer.GOT : Answer.BUSY;
     } catch (SQLException e) {
       refused(e, Objects.requireNonNull(locks));
       return Answer.NONE;
@@ -93,15 +95,36 @@ final class ServerNamedLocks {
     }
   }
 
-  private boolean take(AdvisoryLocks locks, String name, long nanos) throws SQLException {
+  private boolean take(AdvisoryLocks locks, List<String> names, long nanos) throws SQLException {
     if (transaction.autoCommit()) {
-      return awaitFree(locks, name, nanos);
+      return takeEach(locks, names, nanos);
     }
-    boolean taken = Boolean.TRUE.equals(transaction.guard().run(() -> locks.take(name, nanos)));
-    if (taken && locks.belongToTransaction()) {
+    boolean taken =
+        Boolean.TRUE.equals(transaction.guard().run(() -> takeEach(locks, names, nanos)));
+    if ((taken || names.size() > 1) && locks.belongToTransaction()) {
       transaction.touch();
     }
     return taken;
+  }
+
+  /** Those that are free share a round trip. */
+  private boolean takeEach(AdvisoryLocks locks, List<String> names, long nanos)
+      throws SQLException {
+    LockWait wait = new LockWait(transaction.sql().deadline(), nanos);
+    boolean autoCommit = transaction.autoCommit();
+    for (int next = 0; next < names.size(); next++) {
+      next +=
+          names.size() - next > 1 && !autoCommit
+              ? locks.takeFree(names.subList(next, names.size()))
+              : 0;
+      if (next < names.size()
+          && !(autoCommit
+              ? awaitFree(locks, names.get(next), wait.nanosLeft())
+              : locks.take(names.get(next), wait.nanosLeft()))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Holds nothing after: a release behind the statement would clear its ROW_COUNT(). */

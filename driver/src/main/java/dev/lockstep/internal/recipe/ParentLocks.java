@@ -3,9 +3,9 @@ package dev.lockstep.internal.recipe;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.locking.Key;
-import dev.lockstep.internal.locking.NamedLocks;
 import dev.lockstep.internal.locking.RowLocks;
 import dev.lockstep.internal.locking.RowLocks.IfHeld;
+import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -25,18 +24,9 @@ final class ParentLocks {
   /** PostgreSQL's advisory locks share one small table among all sessions. */
   private static final int MAX_NAMED_LOCKS = 256;
 
-  /**
-   * The server cannot see a cycle that runs through a named lock. So a transaction that holds locks
-   * waits only this long before it waits for the row instead.
-   */
-  private static final long BEFORE_ROW_WAIT = TimeUnit.SECONDS.toNanos(1);
-
-  /** With no row to wait for, it goes on without the named lock after this long. */
-  private static final long MISSING_ROW_WAIT = TimeUnit.SECONDS.toNanos(5);
-
   private final Transaction transaction;
   private final Listener listener;
-  private final NamedLocks namedLocks;
+  private final Turns turns;
   private final PlainReads reads;
   private final List<ParentRows> parents;
   private final long deadline;
@@ -48,15 +38,15 @@ final class ParentLocks {
       Transaction transaction,
       Listener listener,
       Duration wait,
-      NamedLocks namedLocks,
+      Turns turns,
       PlainReads reads,
       List<ParentRows> parents) {
     this.transaction = transaction;
     this.listener = listener;
-    this.namedLocks = namedLocks;
+    this.turns = turns;
     this.reads = reads;
     this.parents = parents;
-    mayWait = !namedLocks.threadHoldsLocksElsewhere();
+    mayWait = !turns.threadHoldsLocksElsewhere();
     deadline = System.nanoTime() + (mayWait ? wait.toNanos() : 0);
   }
 
@@ -80,11 +70,11 @@ final class ParentLocks {
 
   /** The parent may have changed since the snapshot, so its row is left alone. */
   private void takeOnlyNamedLocks() throws SQLException {
-    long until = missingRowDeadline();
+
     for (ParentRows rows : parents) {
       skipped(rows, "only a turn was taken, since " + PlainReads.MAY_HAVE_CHANGED);
       for (Key key : rows.keys()) {
-        takeNamedLock(rows, key, until);
+        takeNamedLock(rows, key, deadline);
       }
     }
   }
@@ -114,35 +104,21 @@ final class ParentLocks {
       List<Key> keys = rows.keys();
       List<Key> some = toLock.get(i).stream().mapToObj(keys::get).collect(Collectors.toList());
       lockRows(rows, some, false);
-      long until = within(BEFORE_ROW_WAIT);
+
       for (int late : stillHeld.get(i).stream().filter(toLock.get(i)::get).toArray()) {
-        takeNamedLock(rows, keys.get(late), until);
+        takeNamedLock(rows, keys.get(late), deadline);
       }
     }
   }
 
   /** Returns the keys whose named locks others still hold. */
   private BitSet takeNamedLocks(ParentRows rows) throws SQLException {
-    boolean holdsLocks = transaction.holdsLocks();
-    BitSet existing = holdsLocks ? existing(rows) : null;
     List<Key> keys = rows.keys();
-    long forRow = holdsLocks ? within(BEFORE_ROW_WAIT) : deadline;
-    long forMissing = missingRowDeadline();
     BitSet stillHeld = new BitSet();
     for (int i = 0; i < keys.size(); i++) {
-      boolean missing = existing != null && !existing.get(i);
-      stillHeld.set(i, !takeNamedLock(rows, keys.get(i), missing ? forMissing : forRow));
+      stillHeld.set(i, !takeNamedLock(rows, keys.get(i), deadline));
     }
     return stillHeld;
-  }
-
-  private long missingRowDeadline() {
-    return transaction.holdsLocks() ? within(MISSING_ROW_WAIT) : deadline;
-  }
-
-  private long within(long nanos) {
-    long now = System.nanoTime();
-    return now + Math.min(deadline - now, nanos);
   }
 
   private void skipped(ParentRows rows, String reason) {
@@ -193,7 +169,7 @@ final class ParentLocks {
       to = existing == null ? from + 1 : Math.max(from + 1, existing.nextClearBit(from));
       List<Key> some = keys.subList(from, to);
       if (lockRows(rows, some, false) == 0 && some.size() == 1) {
-        takeNamedLock(rows, some.get(0), missingRowDeadline());
+        takeNamedLock(rows, some.get(0), deadline);
         // Whoever held the named lock may have inserted the row.
         lockRows(rows, some, false);
       }
@@ -202,8 +178,8 @@ final class ParentLocks {
 
   private boolean takeNamedLock(ParentRows rows, Key key, long until) throws SQLException {
     String name = rows.lockName(key);
-    boolean tooMany = namedLocks.count() >= MAX_NAMED_LOCKS && !namedLocks.holds(name);
-    return tooMany || namedLocks.take(name, until);
+    boolean tooMany = turns.count() >= MAX_NAMED_LOCKS && !turns.holds(name);
+    return tooMany || turns.take(name, until);
   }
 
   private @Nullable BitSet existing(ParentRows rows) throws SQLException {

@@ -3,7 +3,7 @@ package dev.lockstep.internal.recipe;
 import dev.lockstep.internal.config.Parent;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.TableSettings;
-import dev.lockstep.internal.locking.NamedLocks;
+import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.order.ShortTransaction;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
@@ -24,20 +24,16 @@ import org.jspecify.annotations.Nullable;
 public final class Recipes implements Stage {
 
   private final Transaction transaction;
-  private final NamedLocks namedLocks;
+  private final Turns turns;
   private final Stage next;
   private final Settings settings;
   private final Listener listener;
   private final Set<String> parentNames = new HashSet<>();
 
   public Recipes(
-      Transaction transaction,
-      Settings settings,
-      Listener listener,
-      NamedLocks namedLocks,
-      Stage next) {
+      Transaction transaction, Settings settings, Listener listener, Turns turns, Stage next) {
     this.transaction = transaction;
-    this.namedLocks = namedLocks;
+    this.turns = turns;
     this.next = next;
     this.settings = settings;
     this.listener = listener;
@@ -128,8 +124,7 @@ public final class Recipes implements Stage {
     }
     parents.removeIf(rows -> rows.keys().isEmpty());
     if (!parents.isEmpty()) {
-      new ParentLocks(transaction, listener, settings.gateWait(), namedLocks, reads, parents)
-          .lock();
+      new ParentLocks(transaction, listener, settings.gateWait(), turns, reads, parents).lock();
     }
     resolved.lock();
   }

@@ -12,6 +12,9 @@ public interface Admission {
   /** The application's call has lost a deadlock. Those that its replays lose are not told. */
   void deadlocked();
 
+  /** Its replay was refused, because a plain read showed something else. */
+  void readWentStale();
+
   /** The transaction holds no lock any more. */
   void leave();
 }

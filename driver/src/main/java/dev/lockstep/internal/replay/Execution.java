@@ -319,8 +319,12 @@ public final class Execution implements Journal.Item {
       what = "the keys or rows returned";
     }
     String more = call().shapes().size() > 1 ? ", or of a statement sent with it" : "";
-    return new Refused(
-        Refusal.RESULT_DIFFERED, " in " + what + " of: " + LogText.shorten(shape.text()) + more);
+    Refused refused =
+        new Refused(
+            Refusal.RESULT_DIFFERED,
+            " in " + what + " of: " + LogText.shorten(shape.text()) + more);
+    refused.staleRead = !shape.mayLock();
+    return refused;
   }
 
   @Override

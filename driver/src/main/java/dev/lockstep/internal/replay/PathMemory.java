@@ -1,7 +1,6 @@
 package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.cache.BoundedCache;
-import dev.lockstep.internal.contention.PathId;
 import dev.lockstep.internal.sql.ColumnWrites;
 import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Reading;
@@ -9,6 +8,7 @@ import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.trace.PathId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.lockstep.internal.replay;
 
-import dev.lockstep.internal.contention.PathId;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.trace.PathId;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

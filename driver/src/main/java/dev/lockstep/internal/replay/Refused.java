@@ -9,6 +9,9 @@ final class Refused extends Exception {
 
   final Refusal refusal;
 
+  /** Whether it is a plain read that differed. */
+  boolean staleRead;
+
   /** The refusal's reason, with any detail. It holds no values. */
   final String reason;
 

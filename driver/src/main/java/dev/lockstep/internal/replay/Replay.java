@@ -1,7 +1,6 @@
 package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.contention.FetchedRows;
 import dev.lockstep.internal.dialect.NextKey;
 import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.query.CallDeadline;
@@ -10,6 +9,7 @@ import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.Stage;
 import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.trace.FetchedRows;
 import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Transaction;

@@ -348,6 +348,9 @@ final class Replayer {
   private void surface(SQLException deadlock, Refused refused) {
     journal.refuse(Refusal.EARLIER_FAILURE);
     deadlock.addSuppressed(refused);
+    if (refused.staleRead) {
+      admission.readWentStale();
+    }
     listener.surfaced(refused.refusal, refused.reason);
   }
 

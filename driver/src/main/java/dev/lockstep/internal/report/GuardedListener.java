@@ -1,17 +1,14 @@
 package dev.lockstep.internal.report;
 
-import dev.lockstep.internal.contention.Cure;
-import dev.lockstep.internal.contention.Diagnosis;
-import dev.lockstep.internal.contention.LockOrders;
-import dev.lockstep.internal.contention.Meeting;
+import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.transaction.Cure;
 import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Tactic;
 import java.sql.SQLException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Passes each event to a reporter, and lets nothing that it throws reach the application. */
@@ -88,8 +85,8 @@ final class GuardedListener implements Listener {
   }
 
   @Override
-  public void gateChanged(String table, boolean closed) {
-    Faults.guard(() -> reporter.gateChanged(table, closed));
+  public void gatesClosed(String table, int change) {
+    Faults.guard(() -> reporter.gatesClosed(table, change));
   }
 
   @Override
@@ -103,8 +100,8 @@ final class GuardedListener implements Listener {
   }
 
   @Override
-  public void turnBegan(Meeting meeting, List<Diagnosis.Recipe> parents) {
-    Faults.guard(() -> reporter.turnBegan(meeting, parents));
+  public void learned(String table, Cure cure) {
+    Faults.guard(() -> reporter.learned(table, cure));
   }
 
   @Override

@@ -1,9 +1,9 @@
 package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.cache.BoundedCache;
-import dev.lockstep.internal.contention.DatabaseHistory;
-import dev.lockstep.internal.contention.FailedCall;
+import dev.lockstep.internal.diagnosis.FailedCall;
 import dev.lockstep.internal.log.Log;
+import dev.lockstep.internal.trace.DatabaseHistory;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

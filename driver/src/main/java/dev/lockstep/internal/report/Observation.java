@@ -1,7 +1,6 @@
 package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.contention.Lesson;
 import dev.lockstep.internal.order.Orderer;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
@@ -14,7 +13,7 @@ final class Observation {
   /** The first of these that holds is the one that counts. */
   enum Outcome {
     ORDERED,
-    /** A cure that an earlier deadlock taught would have been in force. */
+    /** An earlier deadlock of the same code would have taught a turn. */
     CURED,
     REPLAYED,
     SURFACED
@@ -36,7 +35,7 @@ final class Observation {
    * @param refusal why it would not have been replayed; null if a replay would have been tried
    */
   static Observation of(
-      @Nullable Call call, @Nullable Refusal refusal, @Nullable Lesson lesson, Settings settings) {
+      @Nullable Call call, @Nullable Refusal refusal, boolean lostBefore, Settings settings) {
     Shape batch =
         call != null
                 && call.count() > 1
@@ -60,9 +59,9 @@ final class Observation {
               + table
               + ". Failing that, it would have "
               + replay);
-    } else if (lesson != null && lesson.cure != null && !lesson.isNew) {
+    } else if (lostBefore && !settings.defaults().gate().isOff()) {
       return new Observation(
-          Outcome.CURED, "been applying the cure that an earlier deadlock taught it.");
+          Outcome.CURED, "had this code take turns since its first deadlock, if that cost little.");
     }
     return new Observation(refusal == null ? Outcome.REPLAYED : Outcome.SURFACED, replay);
   }

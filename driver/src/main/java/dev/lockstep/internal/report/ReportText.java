@@ -1,17 +1,14 @@
 package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.contention.Cause;
-import dev.lockstep.internal.contention.Cure;
-import dev.lockstep.internal.contention.Cycle;
-import dev.lockstep.internal.contention.Diagnosis;
-import dev.lockstep.internal.contention.FailedCall;
-import dev.lockstep.internal.contention.Lesson;
-import dev.lockstep.internal.contention.LockOrders;
-import dev.lockstep.internal.contention.Meeting;
-import dev.lockstep.internal.contention.Participant;
-import dev.lockstep.internal.contention.ServerAccount;
-import dev.lockstep.internal.contention.StatementSummary;
+import dev.lockstep.internal.diagnosis.Cause;
+import dev.lockstep.internal.diagnosis.Cycle;
+import dev.lockstep.internal.diagnosis.Diagnosis;
+import dev.lockstep.internal.diagnosis.FailedCall;
+import dev.lockstep.internal.diagnosis.LockOrders;
+import dev.lockstep.internal.diagnosis.Participant;
+import dev.lockstep.internal.diagnosis.ServerAccount;
+import dev.lockstep.internal.diagnosis.StatementSummary;
 import dev.lockstep.internal.log.LogText;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
@@ -21,7 +18,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The wording and layout of one report. */
@@ -82,37 +78,8 @@ final class ReportText {
     for (LockOrders.Pair pair : List.of(known, reverse)) {
       report.line(1, pair.earlier + ", then " + pair.later + " at " + pair.site);
     }
-    report.line(
-        1,
-        "Lockstep will learn from their first deadlock, and suggest the cheapest setting then. To rule"
-            + " out that one too, give both tables one gate, which leaves them one writer at a time.");
+    report.line(1, "Lockstep will replay their deadlocks where it can, and learn from them.");
     report.line(1, "In the code: " + Cause.TABLE_ORDER.advice);
-    return report.text.toString();
-  }
-
-  /** For a deadlock whose pattern has been reported already. */
-  static String lesson(Lesson lesson, Cure cure, Remedy remedy) {
-    return note(
-        "Lockstep has learned from a deadlock on "
-            + String.join(", ", lesson.meeting.tables)
-            + ": "
-            + LessonText.of(lesson.meeting, cure, lesson.loadedTables),
-        remedy);
-  }
-
-  static String turn(Meeting meeting, Remedy remedy) {
-    return note(
-        "Since a deadlock on "
-            + String.join(", ", meeting.tables)
-            + ", "
-            + LessonText.of(meeting, Cure.TURN, Set.of()),
-        remedy);
-  }
-
-  private static String note(String headline, Remedy remedy) {
-    ReportText report = new ReportText();
-    report.text.append(headline);
-    report.remedy(remedy);
     return report.text.toString();
   }
 
@@ -131,13 +98,14 @@ final class ReportText {
   }
 
   static String serialization(
-      FailedCall failed, String handling, boolean showValues, Remedy remedy) {
+      FailedCall failed, String handling, boolean showValues, String method) {
     ReportText report = new ReportText();
     report.line(
         1,
         "This is not a deadlock: another transaction changed rows after this one's snapshot began.");
     report.victim("This transaction locked, in this order:", failed, handling, showValues);
-    report.remedy(remedy);
+    report.advice(List.of(), method);
+    report.line(1, "In the code: Run the whole transaction again after this error.");
     return report.text.toString();
   }
 
@@ -146,8 +114,8 @@ final class ReportText {
       String handling,
       Settings settings,
       Diagnosis diagnosis,
-      @Nullable Lesson lesson,
-      Remedy remedy) {
+      List<String> lines,
+      String method) {
     ReportText report = new ReportText();
     Cause cause = diagnosis.cause;
     // Length alone makes no cycle, but it is what gives one the time to form.
@@ -157,17 +125,7 @@ final class ReportText {
     report.line(1, "Likely cause: " + title + cause.explanation + length);
     report.victim("The victim locked, in this order:", failed, handling, settings.logValues());
     report.others(diagnosis.cycle);
-    if (lesson != null && lesson.cure != null) {
-      report.line(
-          1,
-          (settings.observe()
-                  ? "The cure that it would learn: "
-                  : lesson.isNew
-                      ? "Lockstep has learned from it: "
-                      : "Lockstep had learned already that ")
-              + LessonText.of(lesson.meeting, lesson.cure, lesson.loadedTables));
-    }
-    report.remedy(remedy);
+    report.advice(lines, method);
     report.line(1, "In the code: " + cause.advice);
     return report.text
         + (isLong ? " Commit sooner, and do slow work outside the transaction." : "");
@@ -197,15 +155,11 @@ final class ReportText {
   private void others(Cycle cycle) {
     ServerAccount account = cycle.account;
     for (Participant other : cycle.others.values()) {
-      line(
-          1,
-          account.isPresent()
-              ? "The other side, in this process, locked:"
-              : "Probably the other side, as no other transaction of this process fits:");
+      line(1, "The other side, in this process, locked:");
       steps(other, List.of());
     }
-    if (cycle.others.isEmpty()) {
-      line(1, "The other side was not identified in this process.");
+    if (cycle.others.isEmpty() && account.isPresent()) {
+      line(1, "The other side was not in this process.");
     }
     if (account.isPresent()) {
       line(1, "The server's account:");
@@ -257,15 +211,14 @@ final class ReportText {
     }
   }
 
-  private void remedy(Remedy remedy) {
-    if (remedy.lines.isEmpty()) {
-      line(1, remedy.summary + ".");
-    } else {
-      line(1, "To prevent it for good, " + remedy.summary + ":");
-      remedy.lines.forEach(line -> line(2, line));
+  private void advice(List<String> lines, String method) {
+    if (!lines.isEmpty()) {
+      line(1, "To have transactions take turns from the start, for as long as that costs little:");
+      lines.forEach(line -> line(2, line));
     }
-    if (!remedy.caveat.isEmpty()) {
-      line(1, remedy.caveat);
+    if (!method.isEmpty()) {
+      line(1, "If this method has no effect outside its transaction, add it to lockstep.rerun:");
+      line(2, method);
     }
   }
 

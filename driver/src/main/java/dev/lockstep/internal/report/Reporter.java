@@ -1,16 +1,11 @@
 package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.contention.Cure;
-import dev.lockstep.internal.contention.DeadlockLog;
-import dev.lockstep.internal.contention.Diagnosis;
-import dev.lockstep.internal.contention.FailedCall;
-import dev.lockstep.internal.contention.Lesson;
-import dev.lockstep.internal.contention.LockOrders;
-import dev.lockstep.internal.contention.LockSequence;
-import dev.lockstep.internal.contention.Meeting;
-import dev.lockstep.internal.contention.PathId;
-import dev.lockstep.internal.contention.Recorder;
+import dev.lockstep.internal.diagnosis.DeadlockLog;
+import dev.lockstep.internal.diagnosis.Diagnosis;
+import dev.lockstep.internal.diagnosis.FailedCall;
+import dev.lockstep.internal.diagnosis.LockOrders;
+import dev.lockstep.internal.diagnosis.LockSequence;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Undone;
@@ -21,6 +16,8 @@ import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.trace.Recorder;
+import dev.lockstep.internal.transaction.Cure;
 import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Tactic;
@@ -87,7 +84,7 @@ final class Reporter implements Listener {
 
   @Override
   public void tablesReversed(LockOrders.Pair known, LockOrders.Pair reverse) {
-    if (!new Remedies(settings).prevent(known, reverse)
+    if (!new Advice(settings).isSettled(known, reverse)
         && incidents.claimEarlyWarning(known.earlier, known.later)) {
       log.info(ReportText.earlyWarning(known, reverse));
     }
@@ -121,9 +118,7 @@ final class Reporter implements Listener {
   public void ordered(TableName table, Tactic chosen, String reason, int collapsed) {
     tactic = chosen;
     tacticReason = reason;
-    if (chosen != Tactic.PASS) {
-      recorder.ordered();
-    }
+
     String name = table.simpleName();
     metrics.add(Metric.BATCHES, name, label(chosen), 1);
     if (chosen == Tactic.PASS) {
@@ -153,15 +148,8 @@ final class Reporter implements Listener {
     FailedCall failed = lost(Loss.DEADLOCK, call, exception);
     metrics.add(Metric.DEADLOCKS, failed.table, "", 1);
     incident = incidents.count(failed, "deadlock", settings.logValues());
-    Lesson lesson = recorder.lesson();
-    Cure learned = lesson != null && lesson.isNew && !settings.observe() ? lesson.cure : null;
-    if (learned != null) {
-      metrics.add(Metric.LEARNED, failed.table, label(learned), 1);
-    }
     if (incident != null && incident.claim()) {
       explain(incident, failed);
-    } else if (lesson != null && learned != null) {
-      log.info(ReportText.lesson(lesson, learned, new Remedies(settings).of(lesson)));
     }
     deadlockLog.deadlockOver();
   }
@@ -172,11 +160,9 @@ final class Reporter implements Listener {
     metrics.add(Metric.SERIALIZATION_FAILURES, failed.table, "", 1);
     incident = incidents.count(failed, loss.noun(), settings.logValues());
     if (incident != null && incident.claim()) {
-      PathId path = recorder.pathId();
-      Remedy remedy =
-          new Remedies(settings).ofSerializationFailure(path == null ? "" : path.method);
+      String method = new Advice(settings).methodToRerun(recorder.pathId());
       incident.details.complete(
-          ReportText.serialization(failed, handling(), settings.logValues(), remedy));
+          ReportText.serialization(failed, handling(), settings.logValues(), method));
     }
   }
 
@@ -191,14 +177,19 @@ final class Reporter implements Listener {
   }
 
   private void explain(Incident fresh, FailedCall failed) {
-    // The winner is already running on, so it is looked for before any query is sent.
-    List<LockSequence> concurrent = recorder.concurrentSequences(failed.ended);
     String details = "";
     try {
-      Diagnosis diagnosis = deadlockLog.diagnose(failed, concurrent, settings.logValues());
-      Lesson lesson = recorder.lesson();
-      Remedy remedy = new Remedies(settings).of(diagnosis, lesson);
-      details = ReportText.deadlock(failed, handling(), settings, diagnosis, lesson, remedy);
+      Diagnosis diagnosis =
+          deadlockLog.diagnose(failed, recorder.history::sequencesOf, settings.logValues());
+      Advice advice = new Advice(settings);
+      details =
+          ReportText.deadlock(
+              failed,
+              handling(),
+              settings,
+              diagnosis,
+              advice.preventLines(failed.victim),
+              advice.methodToRerun(recorder.pathId()));
     } finally {
       fresh.details.complete(details);
     }
@@ -239,7 +230,7 @@ final class Reporter implements Listener {
 
   @Override
   public void observed(@Nullable Call call, @Nullable Refusal refusal) {
-    Observation observation = Observation.of(call, refusal, recorder.lesson(), settings);
+    Observation observation = Observation.of(call, refusal, recorder.hadLostBefore(), settings);
     String outcome = label(observation.outcome);
     metrics.add(loss.surfaced, deadlockTable, "observed", 1);
     if (loss == Loss.DEADLOCK) {
@@ -293,8 +284,8 @@ final class Reporter implements Listener {
   }
 
   @Override
-  public void gateChanged(String table, boolean closed) {
-    metrics.add(Metric.GATES_CLOSED, table, "", closed ? 1 : -1);
+  public void gatesClosed(String table, int change) {
+    metrics.add(Metric.GATES_CLOSED, table, "", change);
   }
 
   @Override
@@ -303,8 +294,8 @@ final class Reporter implements Listener {
   }
 
   @Override
-  public void turnBegan(Meeting meeting, List<Diagnosis.Recipe> parents) {
-    log.info(ReportText.turn(meeting, new Remedies(settings).ofTurn(meeting, parents)));
+  public void learned(String table, Cure cure) {
+    metrics.add(Metric.LEARNED, table, label(cure), 1);
   }
 
   private String handling() {

@@ -1,6 +1,6 @@
 /**
  * Tells the user what happened. A {@code Reporter} listens to one connection and counts its events.
- * At a new {@code Incident} it asks the dialect for a {@code Diagnosis}, finds a {@code Remedy},
+ * At a new {@code Incident} it asks the dialect for a {@code Diagnosis}, finds some {@code Advice},
  * and logs both as a {@code ReportText}.
  */
 @NullMarked

@@ -1,9 +1,9 @@
 package dev.lockstep.internal.session;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.contention.LockOrders;
+import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.gate.Gate;
-import dev.lockstep.internal.locking.NamedLocks;
+import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.order.Orderer;
 import dev.lockstep.internal.order.PendingBatches;
 import dev.lockstep.internal.recipe.LockLoaded;
@@ -23,18 +23,18 @@ final class Mechanisms {
   final BiConsumer<LockOrders.Pair, LockOrders.Pair> earlyWarning;
   final TableCheck tableCheck;
 
-  Mechanisms(
-      Transaction transaction, Settings settings, NamedLocks namedLocks, PendingBatches pending) {
+  Mechanisms(Transaction transaction, Settings settings, Turns turns, PendingBatches pending) {
     this.settings = settings;
     listener = Monitoring.observe(transaction, settings);
     earlyWarning = listener::tablesReversed;
     Stage orderer = new Orderer(transaction, listener, pending);
-    Stage loaded = new LockLoaded(transaction, settings, listener, orderer);
+    Stage loaded =
+        settings.hasLockLoaded() ? new LockLoaded(transaction, listener, orderer) : orderer;
     writer =
         settings.hasRecipes()
-            ? new Recipes(transaction, settings, listener, namedLocks, loaded)
+            ? new Recipes(transaction, settings, listener, turns, loaded)
             : loaded;
-    gate = new Gate(transaction, settings, listener, namedLocks);
+    gate = new Gate(transaction, settings, listener, turns);
     tableCheck = TableCheck.of(transaction.dialect(), settings);
   }
 }

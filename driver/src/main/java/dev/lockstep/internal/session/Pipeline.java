@@ -1,9 +1,8 @@
 package dev.lockstep.internal.session;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.contention.Recorder;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.locking.NamedLocks;
+import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.order.PendingBatches;
 import dev.lockstep.internal.replay.Replay;
 import dev.lockstep.internal.replay.Replay.Outcome;
@@ -13,6 +12,7 @@ import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.SurplusCounts;
 import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.trace.Recorder;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ final class Pipeline {
   final Replay replay;
   private final Transaction transaction;
   private final LiveSettings live;
-  private final NamedLocks namedLocks;
+  private final Turns turns;
 
   /** Replaced only between transactions. */
   private volatile Mechanisms mechanisms;
@@ -36,8 +36,8 @@ final class Pipeline {
   Pipeline(Transaction transaction, LiveSettings live, Settings settings, Replay.Fetches fetches) {
     this.transaction = transaction;
     this.live = live;
-    namedLocks = new NamedLocks(transaction, settings);
-    mechanisms = new Mechanisms(transaction, settings, namedLocks, pending);
+    turns = new Turns(transaction, settings);
+    mechanisms = new Mechanisms(transaction, settings, turns, pending);
     replay =
         new Replay(
             transaction, settings, mechanisms.listener, this::write, mechanisms.gate, fetches);
@@ -64,9 +64,9 @@ final class Pipeline {
   /** What knows the session's past, or holds something of it, is kept and told of the change. */
   private void adopt(Settings settings) {
     if (!settings.equals(mechanisms.settings)) {
-      mechanisms = new Mechanisms(transaction, settings, namedLocks, pending);
+      mechanisms = new Mechanisms(transaction, settings, turns, pending);
       transaction.use(settings);
-      namedLocks.use(settings);
+      turns.use(settings);
       replay.use(settings, mechanisms.listener, mechanisms.gate);
     }
   }
@@ -79,7 +79,7 @@ final class Pipeline {
       replay.end();
     }
     // Even with none open: an earlier attempt may have been unable to release a named lock.
-    mechanisms.gate.end();
+    mechanisms.gate.end(seen);
     if (open) {
       mechanisms.listener.ended();
     }
@@ -104,14 +104,14 @@ final class Pipeline {
       }
       Outcome outcome = replay.run(call, statement);
       succeeded = true;
-      return outcome.watchedBy(recorder.fetchedRows());
+      return outcome.watchedBy(recorder.fetchedRows(call));
     } catch (SQLException e) {
       if (transaction.dialect().classify(e) == Failure.CONNECTION_LOST) {
         end(false);
       }
       throw e;
     } finally {
-      recorder.returned();
+
       if (transaction.after(call, succeeded)) {
         if (succeeded && transaction.autoCommit()) {
           recorder.committed();

@@ -88,7 +88,8 @@ public final class Isolation {
     return transaction.dialect().has(Trait.GAP_LOCKS) ? mayHaveRead : !transaction.untouched();
   }
 
-  private boolean readsLock() throws SQLException {
+  /** Whether plain reads lock their rows, as they do at SERIALIZABLE on InnoDB. */
+  public boolean readsLock() throws SQLException {
     transaction.confirmSession();
     if (readsLock == null) {
       readsLock = !transaction.dialect().readsFreely(true);

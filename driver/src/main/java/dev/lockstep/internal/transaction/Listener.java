@@ -1,13 +1,9 @@
 package dev.lockstep.internal.transaction;
 
-import dev.lockstep.internal.contention.Cure;
-import dev.lockstep.internal.contention.Diagnosis;
-import dev.lockstep.internal.contention.LockOrders;
-import dev.lockstep.internal.contention.Meeting;
+import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
 import java.sql.SQLException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Watches one connection, on the application's thread. No method may throw. */
@@ -56,9 +52,9 @@ public interface Listener {
   /** The transaction has been given a cure, on account of this table. */
   void cured(String table, Cure cure);
 
-  /** A learned turn is taken for the first time. The recipes, if any, would do the same. */
-  void turnBegan(Meeting meeting, List<Diagnosis.Recipe> parents);
+  /** A deadlock has taught a new rule, whose first table this is. */
+  void learned(String table, Cure cure);
 
-  /** Waiting at an automatic gate has begun to pay, or has stopped. */
-  void gateChanged(String table, boolean closed);
+  /** So many more learned gates are on; or fewer, if it is negative. */
+  void gatesClosed(String table, int change);
 }

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.transaction;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.contention.Recorder;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.query.Lookup;
@@ -17,6 +16,7 @@ import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Clearing;
 import dev.lockstep.internal.statement.StatementSpec;
 import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.trace.Recorder;
 import dev.lockstep.internal.transaction.StartDetector.Start;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;

@@ -115,7 +115,7 @@ final class Gates {
         "a wait at the gate",
         () -> {
           String stack = Arrays.toString(thread.getStackTrace());
-          return stack.contains("dev.lockstep.internal.locking.NamedLocks.")
+          return stack.contains("dev.lockstep.internal.locking.Turns.")
               && (stack.contains("CallDeadline.park") || stack.contains("MySqlLocks.await"));
         });
   }

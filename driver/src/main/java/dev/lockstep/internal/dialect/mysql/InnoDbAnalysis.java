@@ -1,18 +1,15 @@
 package dev.lockstep.internal.dialect.mysql;
 
-import dev.lockstep.internal.contention.Cause;
-import dev.lockstep.internal.contention.Cycle;
-import dev.lockstep.internal.contention.Diagnosis;
-import dev.lockstep.internal.contention.Participant;
-import dev.lockstep.internal.contention.StatementSummary;
+import dev.lockstep.internal.diagnosis.Cause;
+import dev.lockstep.internal.diagnosis.Cycle;
+import dev.lockstep.internal.diagnosis.Participant;
+import dev.lockstep.internal.diagnosis.StatementSummary;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out a cause and a recipe from the locks that InnoDB lists for a deadlock. */
+/** Works out a cause from the locks that InnoDB lists for a deadlock. */
 final class InnoDbAnalysis {
   private final InnoDbDeadlock deadlock;
   private final Cycle cycle;
@@ -48,63 +45,6 @@ final class InnoDbAnalysis {
             && cycle.participants().allMatch(Participant::isLoneWrite)
         ? Cause.SECONDARY_INDEX
         : Cause.ROW_ORDER;
-  }
-
-  /** {@code foreignKey} gives the columns by which a child refers to a locked parent, if any. */
-  Diagnosis.@Nullable Recipe recipe(
-      Cause cause, BiFunction<String, InnoDbLock, List<String>> foreignKey) {
-    if (cause == Cause.SECONDARY_INDEX && resolvingKeysCures()) {
-      return new Diagnosis.Recipe(cycle.account.tables.get(0), null, List.of());
-    }
-    StatementSummary child = cause == Cause.FOREIGN_KEY ? childInsert() : null;
-    if (child == null) {
-      return null;
-    }
-    InnoDbLock parent = wanted.get(0);
-    List<String> columns = foreignKey.apply(child.spelling, parent);
-    return columns.isEmpty()
-        ? null
-        : new Diagnosis.Recipe(child.tables.get(0), parent.table, columns);
-  }
-
-  /** Whether each side that came through a secondary index did so in its only write. */
-  private boolean resolvingKeysCures() {
-    boolean anyWantsPrimary = wanted.stream().anyMatch(InnoDbLock::isPrimary);
-    for (InnoDbTransaction listed : deadlock.transactions) {
-      boolean cameThroughIndex =
-          !anyWantsPrimary || (listed.wants != null && listed.wants.isPrimary());
-      if (cameThroughIndex && !isResolvable(listed)) {
-        return false;
-      }
-    }
-    return !cycle.readsLock && wanted.stream().noneMatch(InnoDbLock::isOnHiddenKey);
-  }
-
-  private boolean isResolvable(InnoDbTransaction listed) {
-    Participant side = sideOf(listed);
-    return side == null
-        ? listed.startsWith("UPDATE", "DELETE")
-            && !listed.mentions("JOIN", "SELECT", "LIMIT", "ORDER", "INDEX")
-        : side.isLoneWrite() && side.statements().allMatch(statement -> statement.resolvable);
-  }
-
-  /**
-   * The first insert, if every side wants one parent row for itself, and before it came to that
-   * table had only inserted, all into one table.
-   */
-  private @Nullable StatementSummary childInsert() {
-    String parent = wanted.get(0).tableName();
-    List<StatementSummary> earlier =
-        cycle
-            .participants()
-            .flatMap(side -> side.statements().takeWhile(each -> !each.tables.contains(parent)))
-            .collect(Collectors.toList());
-    boolean fits =
-        distinct(InnoDbLock::place) == 1
-            && wanted.stream().allMatch(lock -> lock.isPrimary() && !lock.isShared())
-            && earlier.stream().allMatch(each -> each.inserts() && each.read.isEmpty())
-            && earlier.stream().map(each -> each.tables).distinct().count() == 1;
-    return fits ? earlier.get(0) : null;
   }
 
   /** A shared lock on a table that the transaction's SQL neither reads nor inserts into. */

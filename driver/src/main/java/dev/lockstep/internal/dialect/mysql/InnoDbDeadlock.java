@@ -2,7 +2,7 @@ package dev.lockstep.internal.dialect.mysql;
 
 import static java.util.stream.Collectors.toList;
 
-import dev.lockstep.internal.contention.ServerAccount;
+import dev.lockstep.internal.diagnosis.ServerAccount;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.ArrayList;

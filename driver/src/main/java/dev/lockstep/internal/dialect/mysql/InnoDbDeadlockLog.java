@@ -1,20 +1,19 @@
 package dev.lockstep.internal.dialect.mysql;
 
-import dev.lockstep.internal.contention.Cause;
-import dev.lockstep.internal.contention.Cycle;
-import dev.lockstep.internal.contention.DeadlockLog;
-import dev.lockstep.internal.contention.Diagnosis;
-import dev.lockstep.internal.contention.FailedCall;
-import dev.lockstep.internal.contention.LockSequence;
-import dev.lockstep.internal.contention.ServerAccount;
+import dev.lockstep.internal.diagnosis.Cycle;
+import dev.lockstep.internal.diagnosis.DeadlockLog;
+import dev.lockstep.internal.diagnosis.Diagnosis;
+import dev.lockstep.internal.diagnosis.FailedCall;
+import dev.lockstep.internal.diagnosis.LockSequence;
+import dev.lockstep.internal.diagnosis.ServerAccount;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.VendorObject;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.ForeignKey;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -58,29 +57,20 @@ final class InnoDbDeadlockLog implements DeadlockLog {
   }
 
   @Override
-  public Diagnosis diagnose(FailedCall failed, List<LockSequence> concurrent, boolean showValues) {
+  public Diagnosis diagnose(
+      FailedCall failed, LongFunction<List<LockSequence>> sessions, boolean showValues) {
     InnoDbDeadlock deadlock = InnoDbDeadlock.parse(status());
     if (deadlock == null || !isOf(failed, deadlock)) {
       String reason =
           unprivileged
               ? "the user lacks the PROCESS privilege"
               : "InnoDB's status does not show this deadlock";
-      Cycle cycle = new Cycle(failed, concurrent, ServerAccount.missing(reason), readsLock());
-      return new InnoDbInference(failed, cycle)
-          .diagnose(
-              child -> foreignKeys(null, child),
-              (child, parent) -> parentColumns(null, child, parent));
+      Cycle cycle = new Cycle(failed, sessions, ServerAccount.missing(reason), readsLock());
+      return new Diagnosis(cycle, new InnoDbInference(failed, cycle).cause(this::foreignKeys));
     }
     lastQuery = deadlock.victim.query;
-    Cycle cycle = new Cycle(failed, concurrent, deadlock.account(showValues), readsLock());
-    InnoDbAnalysis analysis = new InnoDbAnalysis(deadlock, cycle);
-    Cause cause = analysis.cause();
-    return new Diagnosis(
-        failed,
-        cycle,
-        cause,
-        analysis.recipe(
-            cause, (child, parent) -> parentColumns(parent.schema, child, parent.table)));
+    Cycle cycle = new Cycle(failed, sessions, deadlock.account(showValues), readsLock());
+    return new Diagnosis(cycle, new InnoDbAnalysis(deadlock, cycle).cause());
   }
 
   /**
@@ -117,32 +107,12 @@ final class InnoDbDeadlockLog implements DeadlockLog {
     }
   }
 
-  /**
-   * The child's columns that refer to the parent's primary key, in the key's order. Empty unless
-   * exactly one foreign key is known to lead there.
-   */
-  private List<String> parentColumns(@Nullable String schema, String child, String parent) {
-    MySqlKeys ofParent = keys(schema, parent);
-    List<ForeignKey> leading = new ArrayList<>(foreignKeys(schema, child));
-    leading.removeIf(
-        key ->
-            ofParent == null
-                || !key.parent.equals(parent)
-                || !key.parentColumns.equals(ofParent.primary));
-    return leading.size() == 1 ? leading.get(0).columns : List.of();
-  }
-
-  private List<ForeignKey> foreignKeys(@Nullable String schema, String table) {
-    MySqlKeys keys = keys(schema, table);
-    return keys == null ? List.of() : keys.foreign;
-  }
-
-  /** With no schema, the table is in the session's. Null if it cannot be read. */
-  private @Nullable MySqlKeys keys(@Nullable String schema, String table) {
+  /** Those of a table in the session's schema; none if they cannot be read. */
+  private List<ForeignKey> foreignKeys(String table) {
     try {
-      return new MySqlKeys(sql, schema == null ? dialect.currentSchema() : schema, table);
+      return new MySqlKeys(sql, dialect.currentSchema(), table).foreign;
     } catch (SQLException unreadable) {
-      return null;
+      return List.of();
     }
   }
 

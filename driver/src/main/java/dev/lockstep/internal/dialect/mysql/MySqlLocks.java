@@ -9,7 +9,9 @@ import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.query.Work;
 import java.math.BigDecimal;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -72,6 +74,26 @@ final class MySqlLocks implements AdvisoryLocks {
     }
     // A mere try is part of no cycle, so whatever it raises is the transaction's own news.
     return ask(lock, getLock(lock, "0")) || (waitNanos > 0 && awaitUnlessCycle(lock, wait));
+  }
+
+  @Override
+  public int takeFree(List<String> names) throws SQLException {
+    List<String> locks = new ArrayList<>();
+    for (String name : names) {
+      locks.add(lockName(name));
+    }
+    Set<String> asked = new HashSet<>(locks);
+    asked.removeAll(held);
+    release(asked);
+    toRelease.addAll(asked);
+    List<String> tries =
+        locks.stream()
+            .map(lock -> held.contains(lock) ? "1" : getLock(lock, "0"))
+            .collect(Collectors.toList());
+    int count = Integer.parseInt(answer(LockNames.untilOneFails(tries)));
+    held.addAll(locks.subList(0, count));
+    toRelease.removeIf(lock -> asked.contains(lock) && !held.contains(lock));
+    return count;
   }
 
   @Override

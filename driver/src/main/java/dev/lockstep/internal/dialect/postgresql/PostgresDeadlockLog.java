@@ -2,14 +2,14 @@ package dev.lockstep.internal.dialect.postgresql;
 
 import static java.util.stream.Collectors.toList;
 
-import dev.lockstep.internal.contention.Cause;
-import dev.lockstep.internal.contention.Cycle;
-import dev.lockstep.internal.contention.DeadlockLog;
-import dev.lockstep.internal.contention.Diagnosis;
-import dev.lockstep.internal.contention.FailedCall;
-import dev.lockstep.internal.contention.LockSequence;
-import dev.lockstep.internal.contention.SequenceAnalysis;
-import dev.lockstep.internal.contention.ServerAccount;
+import dev.lockstep.internal.diagnosis.Cause;
+import dev.lockstep.internal.diagnosis.Cycle;
+import dev.lockstep.internal.diagnosis.DeadlockLog;
+import dev.lockstep.internal.diagnosis.Diagnosis;
+import dev.lockstep.internal.diagnosis.FailedCall;
+import dev.lockstep.internal.diagnosis.LockSequence;
+import dev.lockstep.internal.diagnosis.SequenceAnalysis;
+import dev.lockstep.internal.diagnosis.ServerAccount;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.VendorObject;
 import dev.lockstep.internal.log.LogText;
@@ -18,6 +18,7 @@ import dev.lockstep.internal.sql.Shape;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -52,14 +53,15 @@ final class PostgresDeadlockLog implements DeadlockLog {
   }
 
   @Override
-  public Diagnosis diagnose(FailedCall failed, List<LockSequence> concurrent, boolean showValues) {
+  public Diagnosis diagnose(
+      FailedCall failed, LongFunction<List<LockSequence>> sessions, boolean showValues) {
     String text = detailAndContext(failed.exception);
     ServerAccount account = account(text, showValues);
     if (!account.isPresent()) {
-      return NONE.diagnose(failed, concurrent, showValues);
+      return NONE.diagnose(failed, sessions, showValues);
     }
-    Cycle cycle = new Cycle(failed, concurrent, account, false);
-    return new Diagnosis(failed, cycle, cause(text, failed, cycle), null);
+    Cycle cycle = new Cycle(failed, sessions, account, false);
+    return new Diagnosis(cycle, cause(text, failed, cycle));
   }
 
   private static String detailAndContext(SQLException exception) {
@@ -116,6 +118,6 @@ final class PostgresDeadlockLog implements DeadlockLog {
     // A statement within a trigger or a function waited, for a table that is in no lock sequence.
     return text.contains("\nSQL statement \"")
         ? Cause.UNKNOWN
-        : SequenceAnalysis.cause(failed, cycle, false);
+        : SequenceAnalysis.cause(failed, cycle);
   }
 }

@@ -1,6 +1,6 @@
 package dev.lockstep.internal.dialect.postgresql;
 
-import dev.lockstep.internal.contention.DeadlockLog;
+import dev.lockstep.internal.diagnosis.DeadlockLog;
 import dev.lockstep.internal.dialect.AdvisoryLocks;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.ExceptionChain;

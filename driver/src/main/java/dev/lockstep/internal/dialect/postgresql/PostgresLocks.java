@@ -9,7 +9,9 @@ import dev.lockstep.internal.query.QueryRunner;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Advisory locks on PostgreSQL. A blocking wait that is cancelled or times out would abort the
@@ -70,6 +72,21 @@ final class PostgresLocks implements AdvisoryLocks {
       taken.add(lock);
     }
     return got;
+  }
+
+  @Override
+  public int takeFree(List<String> names) throws SQLException {
+    List<Long> locks =
+        names.stream().map(name -> LockNames.number("lock", name)).collect(Collectors.toList());
+
+    Query query =
+        new Query(
+            "SELECT "
+                + LockNames.untilOneFails(
+                    locks.stream().map(PostgresLocks::call).collect(Collectors.toList())));
+    int count = sql.query(query, row -> row.getInt(1)).get(0);
+    taken.addAll(locks.subList(0, count));
+    return count;
   }
 
   @Override
@@ -140,6 +157,10 @@ final class PostgresLocks implements AdvisoryLocks {
 
   /** The server itself keeps each database's keys apart. */
   private static String tryLock(long key) {
-    return "SELECT pg_catalog.pg_try_advisory_xact_lock(" + key + ")";
+    return "SELECT " + call(key);
+  }
+
+  private static String call(long key) {
+    return "pg_catalog.pg_try_advisory_xact_lock(" + key + ")";
   }
 }

@@ -3,9 +3,9 @@ package dev.lockstep.internal.dialect.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.internal.contention.Cause;
-import dev.lockstep.internal.contention.Cycle;
-import dev.lockstep.internal.contention.FailedCall;
+import dev.lockstep.internal.diagnosis.Cause;
+import dev.lockstep.internal.diagnosis.Cycle;
+import dev.lockstep.internal.diagnosis.FailedCall;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;

@@ -1,0 +1,73 @@
+package dev.lockstep.internal.diagnosis;
+
+import static java.util.stream.Collectors.toUnmodifiableList;
+
+import dev.lockstep.internal.sql.Shape;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What one transaction had locked at the moment of a deadlock. Immutable. */
+public final class Participant {
+  /** Each statement in order, with how often it ran. */
+  public final Map<StatementSummary, Long> steps;
+
+  /** The tables, in the order of their first locks. */
+  public final List<String> tables;
+
+  /** Whether it ran statements that are not among its steps. */
+  public final boolean overflowed;
+
+  /** How long it had held locks when it made its last call. */
+  final long seconds;
+
+  /** A transaction that has not been seen to lock anything has no sequence. */
+  Participant(@Nullable LockSequence sequence, long moment) {
+    Map<StatementSummary, Long> executions = new LinkedHashMap<>();
+    LockSequence.Item step = sequence == null ? null : sequence.first;
+    for (; step != null && step.began - moment <= 0; step = step.next) {
+      executions.put(step.statement, step.executions);
+    }
+    steps = Collections.unmodifiableMap(executions);
+    tables =
+        statements().flatMap(each -> each.tables.stream()).distinct().collect(toUnmodifiableList());
+    seconds =
+        sequence == null
+            ? 0
+            : TimeUnit.NANOSECONDS.toSeconds(sequence.lastCall - sequence.first.began);
+    overflowed = sequence != null && sequence.overflowed;
+  }
+
+  public Stream<StatementSummary> statements() {
+    return steps.keySet().stream();
+  }
+
+  public Stream<StatementSummary> on(String table) {
+    return statements().filter(statement -> statement.tables.contains(table));
+  }
+
+  /** Whether every lock that it took through SQL is of a table in {@link #tables}. */
+  public boolean allTablesKnown() {
+    return !steps.isEmpty() && statements().noneMatch(statement -> statement.tables.isEmpty());
+  }
+
+  /** Whether it is one UPDATE or DELETE, run once, that leaves the order of rows to the server. */
+  public boolean isLoneWrite() {
+    return steps.size() == 1
+        && steps.containsValue(1L)
+        && statements().allMatch(each -> each.updatesOrDeletes() && !each.limited);
+  }
+
+  /** The table at whose gate it would wait; null if its first lock passes no gate. */
+  public @Nullable String gateTable() {
+    return statements().findFirst().map(StatementSummary::gateTable).orElse(null);
+  }
+
+  public boolean onlyInserts(String table) {
+    return on(table).allMatch(statement -> statement.kind == Shape.Kind.INSERT);
+  }
+}

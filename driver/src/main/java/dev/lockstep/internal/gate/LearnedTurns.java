@@ -1,0 +1,183 @@
+package dev.lockstep.internal.gate;
+
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.learning.GovernedRule;
+import dev.lockstep.internal.learning.Governor;
+import dev.lockstep.internal.learning.Learner;
+import dev.lockstep.internal.learning.Rule;
+import dev.lockstep.internal.learning.RuleBook;
+import dev.lockstep.internal.locking.Turns;
+import dev.lockstep.internal.log.Faults;
+import dev.lockstep.internal.query.Action;
+import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.trace.Trace;
+import dev.lockstep.internal.transaction.Cure;
+import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.Transaction;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's learned turns: it takes them, and tells their governors how each transaction
+ * fared. Nobody asked for these waits, so no fault here may fail a statement.
+ */
+final class LearnedTurns {
+  private final Transaction transaction;
+  private final Settings settings;
+  private final Listener listener;
+  private final Turns turns;
+  private final RuleBook book;
+  private final TurnPlanner planner;
+  private final Losses losses;
+
+  /** The rules that may serve the transaction, as they were when it last looked. */
+  private List<GovernedRule> rules = List.of();
+
+  /** Whether the moment for its turn has come. */
+  private boolean due;
+
+  private @Nullable Turn turn;
+  private long waited;
+
+  LearnedTurns(Transaction transaction, Settings settings, Listener listener, Turns turns) {
+    this.transaction = transaction;
+    this.settings = settings;
+    this.listener = listener;
+    this.turns = turns;
+    book = RuleBook.of(transaction.dialect().server());
+    SessionLimits session = new SessionLimits(transaction);
+    planner = new TurnPlanner(transaction, settings, session);
+    losses = new Losses(settings, listener, book, session);
+  }
+
+  /** Takes the transaction's turn, if this call is the moment for it. */
+  void enter(Call call, Trace trace) throws SQLException {
+    if (due || book.isEmpty() || trace.heldOldRows()) {
+      return;
+    }
+    guard(
+        () -> {
+          rules = book.mayServe(trace.path);
+          trace.studied |= !rules.isEmpty();
+          due =
+              !rules.isEmpty()
+                  && (TurnPlanner.isFirstLock(call, trace)
+                      || planner.comesBeforeRead(call, trace, rules));
+          if (due
+              && TurnPlanner.isWilling(call, trace)
+              && trace.path.canDeadlock(trace)
+              && holdsNothingWanted(trace)) {
+            int timeout = call.spec().timeout();
+            take(trace, timeout > 0 ? TimeUnit.SECONDS.toNanos(timeout) / 4 : Long.MAX_VALUE);
+          }
+        });
+  }
+
+  /** Takes it for a replay, which starts with no lock and knows its keys. */
+  void enterAgain(Trace trace) throws SQLException {
+    guard(
+        () -> {
+          rules = book.mayServe(trace.path);
+          due = true;
+          take(trace, Long.MAX_VALUE);
+        });
+  }
+
+  void deadlocked(Trace trace) {
+    Turn had = turn;
+    losses.note(
+        trace, had == null ? Learner.Turn.NONE : had.proof(), transaction.recorder().callBegan());
+  }
+
+  /**
+   * Notes that the transaction has ended or been rolled back, so that the server may be asked
+   * again.
+   */
+  void idle() {
+    losses.learn();
+  }
+
+  /** Notes a transaction's end, before its turns are released. */
+  void end(@Nullable Trace trace) {
+    Turn had = turn;
+    if (trace != null && trace.hasLocked()) {
+      long now = System.nanoTime();
+      if (had == null) {
+        trace.path.withoutTurn.add((double) (now - trace.began), !trace.isCommitted());
+      } else {
+        judge(trace, had, now);
+      }
+      for (GovernedRule rule : rules) {
+        for (Governor governor : List.of(rule.keys, rule.gate)) {
+          if (governor.state() != Governor.State.ON) {
+            governor.passed();
+          }
+        }
+      }
+      losses.presume(trace);
+    }
+    rules = List.of();
+    due = false;
+    turn = null;
+    waited = 0;
+  }
+
+  private void take(Trace trace, long most) throws SQLException {
+    long start = System.nanoTime();
+    Turn planned = turns.threadHoldsLocksElsewhere() ? null : planner.plan(trace, rules);
+    if (planned == null) {
+      return;
+    }
+    turn = planned;
+    long took = planned.take(turns, Math.min(most, settings.gateWait().toNanos()));
+    waited += planned.admittedAt - start;
+    planned.rules.forEach(
+        (rule, governor) -> {
+          String table = Rule.simpleName(rule.rule().tables.first());
+          listener.waited(table, took, planned.admitted);
+          listener.cured(table, governor.equals(rule.gate) ? Cure.GATE : Cure.TURN);
+        });
+  }
+
+  /**
+   * Nobody is likely to want a row that it has just inserted, and if they do, the wait soon ends.
+   */
+  private boolean holdsNothingWanted(Trace trace) throws SQLException {
+    return transaction.holdsLocks()
+        ? transaction.recorder().sequence() != null && !trace.heldOldRows()
+        : !(transaction.hasSnapshot() && transaction.isolation().readsLock());
+  }
+
+  private void judge(Trace trace, Turn had, long now) {
+    if (had.admitted && !turns.wasOvertaken() && had.proof() != Learner.Turn.NONE) {
+      trace.path.holding.add((double) (now - had.admittedAt), false);
+    }
+    had.rules.forEach(
+        (rule, governor) -> {
+          if (governor.ended(
+              trace.path.withoutTurn,
+              trace.began,
+              now - trace.began,
+              waited,
+              !trace.isCommitted())) {
+            boolean gate = governor.equals(rule.gate);
+            if (gate) {
+              listener.gatesClosed(Rule.simpleName(rule.rule().tables.first()), -1);
+            }
+            if (governor.state() == Governor.State.TOO_COSTLY && rule.claimDrop(governor)) {
+              RuleLog.dropped(rule.rule(), gate, governor.cost());
+            }
+          }
+        });
+  }
+
+  private static void guard(Action learning) throws SQLException {
+    try {
+      learning.run();
+    } catch (RuntimeException fault) {
+      Faults.note(fault);
+    }
+  }
+}

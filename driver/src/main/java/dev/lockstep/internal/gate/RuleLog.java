@@ -1,0 +1,58 @@
+package dev.lockstep.internal.gate;
+
+import dev.lockstep.internal.config.Suggestions;
+import dev.lockstep.internal.learning.Rule;
+import dev.lockstep.internal.log.Faults;
+import dev.lockstep.internal.log.Log;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Says what has been learned, and what has been dropped. */
+final class RuleLog {
+  private static final Log log = Log.of("gate");
+
+  private RuleLog() {}
+
+  static void learned(Rule rule) {
+    log.info(
+        "Lockstep has learned from a deadlock on "
+            + tables(rule)
+            + ": transactions there now wait "
+            + (rule.gate ? "for each other" : "for others with the same keys")
+            + (rule.acrossHosts ? ", on all hosts" : ", in this process")
+            + ", for as long as that costs little.");
+  }
+
+  static void dropped(Rule rule, boolean gate, double cost) {
+    List<String> names = names(rule);
+    StringBuilder text =
+        new StringBuilder(
+            String.format(
+                Locale.ROOT,
+                "Lockstep has dropped its learned %s on %s: a commit took %.1f times as long with it. Deadlocks that cannot be replayed will reach the application.",
+                gate ? "gate" : "wait for keys",
+                tables(rule),
+                cost));
+    if (!names.isEmpty()) {
+      text.append("\n  To rule them out whatever it costs, allow one writer at a time:");
+      names.forEach(
+          table ->
+              text.append("\n    ")
+                  .append(Suggestions.line(table, "gate", Suggestions.gateName(names.get(0)))));
+    }
+    Faults.guard(() -> log.info(text.toString()));
+  }
+
+  private static String tables(Rule rule) {
+    return names(rule).isEmpty() ? "the tables of a routine" : String.join(", ", names(rule));
+  }
+
+  private static List<String> names(Rule rule) {
+    return rule.tables.stream()
+        .filter(table -> !table.equals(Rule.UNKNOWN_TABLES))
+        .map(Rule::simpleName)
+        .distinct()
+        .collect(Collectors.toList());
+  }
+}

@@ -1,0 +1,60 @@
+package dev.lockstep.internal.learning;
+
+import dev.lockstep.internal.trace.CodePath;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule, with a governor for its keys and one for its gate. A gate that is off leaves the keys.
+ */
+public final class GovernedRule {
+  public final Governor keys;
+  public final Governor gate;
+
+  private final AtomicBoolean keysDropTold = new AtomicBoolean();
+  private final AtomicBoolean gateDropTold = new AtomicBoolean();
+  private volatile Rule rule;
+
+  GovernedRule(Rule rule, long now) {
+    this.rule = rule;
+    keys = new Governor(now);
+    gate = new Governor(now);
+  }
+
+  public Rule rule() {
+    return rule;
+  }
+
+  /** The governor of the wait that is on; null if neither is. */
+  public @Nullable Governor inForce() {
+    return gate.state() == Governor.State.ON
+        ? gate
+        : keys.state() == Governor.State.ON ? keys : null;
+  }
+
+  /** Returns true to the one caller that should say that this governor has dropped its wait. */
+  public boolean claimDrop(Governor governor) {
+    return !(governor.equals(gate) ? gateDropTold : keysDropTold).getAndSet(true);
+  }
+
+  void deadlocked(Rule next, long settledBy) {
+    rule = next;
+    keys.deadlocked(settledBy);
+    if (next.gate) {
+      gate.deadlocked(settledBy);
+    }
+  }
+
+  /** Whether a code path that locks these tables, whatever their schemas, may be served by it. */
+  boolean mayServe(CodePath path) {
+    if (path.locksUnknownTables()) {
+      return true;
+    }
+    for (String table : rule.tables) {
+      if (path.tables().contains(Rule.simpleName(table))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

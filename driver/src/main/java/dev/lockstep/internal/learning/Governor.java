@@ -1,0 +1,184 @@
+package dev.lockstep.internal.learning;
+
+import dev.lockstep.internal.trace.Timing;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Keeps a learned wait on while a commit takes little longer with it than without. It looks at
+ * outcomes alone, and is told the time.
+ *
+ * <p>Each code path is allowed its time for a commit without the wait, and a tenth more, and
+ * another tenth for each percent of transactions that the wait saves from failing; never more than
+ * double. A transaction that waited adds to a credit what it left of that allowance, or takes what
+ * it overran. When the credit is spent the wait is dropped as too costly, and a deadlock brings it
+ * back only if its measured cost fits the allowance by then.
+ *
+ * <p>A wait that is on hides whether it is still needed. So time spent waiting, beyond a tenth,
+ * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease.
+ */
+public final class Governor {
+  /** What every wait may cost, as a share of the transaction. */
+  private static final double FREE = 0.1;
+
+  /** What more it may cost for each share of transactions that it saves. */
+  private static final double PRICE = 10;
+
+  /** The most that it may cost. */
+  private static final double MOST = 1;
+
+  /** The share of transactions that {@code prevent} is presumed to save, at least. */
+  private static final double PRESUMED_SAVING = 0.02;
+
+  /** The most credit, in transactions' worth of time. */
+  private static final double STAKE = 40;
+
+  /** The first lease is so many stakes, and each is so many times the last. */
+  private static final double LEASE_GROWTH = 4;
+
+  /** A cost that was too high fades by this with each transaction, so that it is measured again. */
+  private static final double FADING = 1 - 1.0 / 8192;
+
+  private static final int MAX_PATHS = 64;
+
+  /** Whether the wait is on, and if not, why. */
+  public enum State {
+    ON,
+    /** No deadlock has called for it since it was made, or since its lease ran out. */
+    IDLE,
+    TOO_COSTLY
+  }
+
+  /** One code path's transactions. */
+  private static final class Path {
+    final Timing without;
+    final Timing with = new Timing();
+
+    /** The same as {@link #with}, less the waits. */
+    final Timing own = new Timing();
+
+    Path(Timing without) {
+      this.without = without;
+    }
+
+    /** A path's own time shows when all has slowed down, and stands in until it has run without. */
+    double usual() {
+      return Math.max(without.mean(), own.mean()) * without.triesPerCommit();
+    }
+  }
+
+  private final Map<Timing, Path> paths = new LinkedHashMap<>();
+  private volatile State state = State.IDLE;
+  private volatile long settled;
+  private boolean presumed;
+  private double credit;
+  private double lease = LEASE_GROWTH * STAKE;
+  private double leaseLeft;
+
+  Governor(long now) {
+    settled = now;
+  }
+
+  public State state() {
+    return state;
+  }
+
+  /**
+   * Whether transactions that took no turn may still have been deadlocked at this time. A server
+   * may take a second over each, and whoever waits for their rows is slow through no fault of a
+   * turn.
+   */
+  public boolean isSettling(long time) {
+    return time - settled < 0;
+  }
+
+  /**
+   * Notes a deadlock, which turns the wait on unless that is known to cost too much.
+   *
+   * @param settledBy when others that had no turn should be over
+   */
+  synchronized void deadlocked(long settledBy) {
+    settled = settledBy - settled > 0 ? settledBy : settled;
+    if (state != State.ON && overrun() <= 1) {
+      state = State.ON;
+      credit = STAKE;
+      leaseLeft = lease;
+    }
+  }
+
+  /** Notes that the setting says that there are deadlocks, so that there is no need to look. */
+  public synchronized void presumeDeadlocks(boolean by) {
+    presumed = by;
+  }
+
+  /**
+   * Notes a transaction that took its turn. Returns whether that has turned the wait off.
+   *
+   * @param without the transactions of its code path that took none
+   */
+  public synchronized boolean ended(
+      Timing without, long began, long took, long waited, boolean failed) {
+    Path path = paths.computeIfAbsent(without, Path::new);
+    if (paths.size() > MAX_PATHS) {
+      paths.remove(paths.keySet().iterator().next());
+    }
+    double own = Math.max(1, took - waited);
+    boolean settling = isSettling(began);
+    path.own.add(settling && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
+    double allowed = path.usual() * (1 + allowance());
+    double counted = settling ? Math.min(took, 2 * allowed) : took;
+    path.with.add(counted, failed);
+    if (state != State.ON) {
+      return false;
+    }
+    double share = Math.min(waited / own, settling ? 1 : Double.MAX_VALUE);
+    credit =
+        Math.min(
+            STAKE,
+            credit + (share <= FREE ? FREE : 1 - counted * path.with.triesPerCommit() / allowed));
+    leaseLeft = presumed ? lease : Math.min(lease, leaseLeft + FREE - share);
+    if (credit < 0) {
+      state = State.TOO_COSTLY;
+    } else if (leaseLeft < 0) {
+      state = overrun() > 1 ? State.TOO_COSTLY : State.IDLE;
+    }
+    lease *= leaseLeft < 0 ? LEASE_GROWTH : 1;
+    return state != State.ON;
+  }
+
+  /** Notes a transaction that would have waited, had the wait been on. */
+  public synchronized void passed() {
+    paths.values().forEach(path -> path.with.shorten(FADING));
+  }
+
+  /** How many times as long a commit has taken with the wait as without; zero if not measured. */
+  public synchronized double cost() {
+    double sum = 0;
+    double count = 0;
+    for (Path path : paths.values()) {
+      sum += path.with.count() * path.with.perCommit() / path.usual();
+      count += path.with.count();
+    }
+    return sum / Math.max(1, count);
+  }
+
+  private double overrun() {
+    return cost() / (1 + allowance());
+  }
+
+  private double allowance() {
+    double saved = failing(path -> path.without) - failing(path -> path.with);
+    return Math.min(MOST, FREE + PRICE * Math.max(presumed ? PRESUMED_SAVING : 0, saved));
+  }
+
+  private double failing(Function<Path, Timing> timing) {
+    double failures = 0;
+    double count = 0;
+    for (Path path : paths.values()) {
+      failures += timing.apply(path).failures();
+      count += timing.apply(path).count();
+    }
+    return failures / Math.max(1, count);
+  }
+}

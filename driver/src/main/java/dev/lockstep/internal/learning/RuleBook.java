@@ -1,0 +1,78 @@
+package dev.lockstep.internal.learning;
+
+import dev.lockstep.internal.cache.BoundedCache;
+import dev.lockstep.internal.trace.CodePath;
+import dev.lockstep.internal.trace.DatabaseHistory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The rules that this process has learned for one database. No two have a table in common. */
+public final class RuleBook {
+  /** Past this many, the one that has gone longest without a deadlock is forgotten. */
+  private static final int MAX_RULES = 256;
+
+  private static final BoundedCache<String, RuleBook> databases =
+      new BoundedCache<>(DatabaseHistory.MAX_DATABASES);
+
+  /** What a deadlock has changed. */
+  public static final class Lesson {
+    public final Rule rule;
+
+    /** Whether transactions now wait in another way than under any earlier rule. */
+    public final boolean isNew;
+
+    /** How many more gates are on than before. It may be negative where rules have merged. */
+    public final int gatesClosed;
+
+    private Lesson(Rule rule, boolean isNew, int gatesClosed) {
+      this.rule = rule;
+      this.isNew = isNew;
+      this.gatesClosed = gatesClosed;
+    }
+  }
+
+  private volatile List<GovernedRule> rules = List.of();
+
+  public static RuleBook of(String server) {
+    RuleBook known = databases.get(server);
+    return known != null ? known : databases.add(server, new RuleBook());
+  }
+
+  public boolean isEmpty() {
+    return rules.isEmpty();
+  }
+
+  /** The rules on tables with the names of those that the path locks, in whatever schema. */
+  public List<GovernedRule> mayServe(CodePath path) {
+    List<GovernedRule> found = new ArrayList<>(1);
+    for (GovernedRule rule : path.canDeadlock() ? rules : List.<GovernedRule>of()) {
+      if (rule.mayServe(path)) {
+        found.add(rule);
+      }
+    }
+    return found;
+  }
+
+  /** {@code settledBy} is when others that took no turn should be over. */
+  public synchronized Lesson learn(Learner.Loss loss, long now, long settledBy) {
+    List<GovernedRule> present = new ArrayList<>(rules);
+    present.removeIf(governed -> Collections.disjoint(governed.rule().tables, loss.tables));
+    List<Rule> before = present.stream().map(GovernedRule::rule).collect(Collectors.toList());
+    Rule next = Learner.next(before, loss);
+
+    List<GovernedRule> after = new ArrayList<>(rules);
+    after.removeAll(present);
+    GovernedRule governed = present.isEmpty() ? new GovernedRule(next, now) : present.get(0);
+    after.add(governed);
+    int closed = gatesOn(rules);
+    governed.deadlocked(next, settledBy);
+    rules = List.copyOf(after.subList(Math.max(0, after.size() - MAX_RULES), after.size()));
+    return new Lesson(next, before.stream().noneMatch(next::actsLike), gatesOn(rules) - closed);
+  }
+
+  private static int gatesOn(List<GovernedRule> rules) {
+    return (int) rules.stream().filter(rule -> rule.gate.state() == Governor.State.ON).count();
+  }
+}

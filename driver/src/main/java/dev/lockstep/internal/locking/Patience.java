@@ -1,0 +1,17 @@
+package dev.lockstep.internal.locking;
+
+import java.sql.SQLException;
+
+/**
+ * How long a transaction waits for a turn that nobody asked for. Such a wait never fails a call.
+ */
+public interface Patience {
+  /** How long others should wait for this transaction, once it has its turn. */
+  long allowance();
+
+  /** When to stop waiting for transactions whose allowances come to this. It may ask the server. */
+  long deadline(long allowanceAhead) throws SQLException;
+
+  /** False once there is no reason to wait any more. */
+  boolean lasts();
+}

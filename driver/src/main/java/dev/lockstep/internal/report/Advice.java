@@ -1,0 +1,75 @@
+package dev.lockstep.internal.report;
+
+import dev.lockstep.internal.config.Parent;
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.config.Suggestions;
+import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.diagnosis.LockOrders;
+import dev.lockstep.internal.diagnosis.Participant;
+import dev.lockstep.internal.trace.PathId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a user can set about a deadlock. The lines are what Lockstep learns by itself, so those of
+ * different deadlocks and hosts never conflict.
+ */
+final class Advice {
+  /** What a setting accepts as the name of a table. */
+  private static final Pattern NAME =
+      Pattern.compile("(?!\\s)[^.,()\\[\\]`'\"*<>\\p{Cntrl}]+(?<!\\s)");
+
+  private final Settings settings;
+
+  Advice(Settings settings) {
+    this.settings = settings;
+  }
+
+  /** A line for each of the victim's tables that lacks {@code prevent}, and would obey it. */
+  List<String> preventLines(Participant victim) {
+    List<String> tables = new ArrayList<>(victim.tables);
+    // A table that it only inserted into matters only if there is no other.
+    if (!victim.tables.stream().allMatch(victim::onlyInserts)) {
+      tables.removeIf(victim::onlyInserts);
+    }
+    return tables.stream()
+        .filter(table -> NAME.matcher(table).matches() && wouldObey(settings.table(null, table)))
+        .map(table -> Suggestions.line(table, "prevent", "true"))
+        .collect(Collectors.toList());
+  }
+
+  /** The {@code @Transactional} method that {@code rerun} could take; or nothing. */
+  String methodToRerun(@Nullable PathId path) {
+    String method = path == null ? "" : path.runningMethod();
+    return settings.rerun().stream().anyMatch(pattern -> pattern.matches(method)) ? "" : method;
+  }
+
+  /** Whether the settings already keep these two orders from deadlocking. */
+  boolean isSettled(LockOrders.Pair one, LockOrders.Pair other) {
+    String gate = gateOf(one.gateTable);
+    return (gate != null && gate.equals(gateOf(other.gateTable)))
+        || isParent(one.earlier, one.later)
+        || isParent(one.later, one.earlier);
+  }
+
+  private static boolean wouldObey(TableSettings table) {
+    return table.enabled()
+        && !table.prevent()
+        && !table.gate().isOff()
+        && table.gate().name() == null;
+  }
+
+  private boolean isParent(String table, String child) {
+    Parent parent = settings.table(null, child).parent();
+    return parent != null && parent.simpleName().equalsIgnoreCase(table);
+  }
+
+  private @Nullable String gateOf(@Nullable String table) {
+    return table != null && settings.table(null, table).enabled()
+        ? settings.table(null, table).gate().name()
+        : null;
+  }
+}

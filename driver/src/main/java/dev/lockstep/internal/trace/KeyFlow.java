@@ -1,0 +1,307 @@
+package dev.lockstep.internal.trace;
+
+import dev.lockstep.internal.sql.Shape;
+import dev.lockstep.internal.sql.TableName;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which earlier values give the keys that a code path goes on to lock. It is found by matching the
+ * values of some traces, with no help from the catalog, so a wrong match costs a wait and never a
+ * row. Immutable.
+ *
+ * <p>A statement's key is the one of its columns whose values vary most. That tells an id from the
+ * tenant beside it, and gives a row one name however else a statement picks it out.
+ */
+public final class KeyFlow {
+  /** With more keys than this, nearly any two transactions would have one in common. */
+  public static final int MAX_KEYS = 32;
+
+  /** A source is taken only if one in so many of its values goes on to be locked. */
+  private static final int WORTHWHILE = 4;
+
+  /** With fewer traces than this, a value that they all have may be chance. */
+  private static final int ENOUGH_TRACES = 4;
+
+  /** One column of a statement, whose values are keys of a table. */
+  public static final class Source {
+    public final String column;
+    private final long pattern;
+
+    private Source(long pattern, String column) {
+      this.pattern = pattern;
+      this.column = column;
+    }
+
+    public boolean isOf(TracedStatement statement) {
+      return statement.pattern == pattern;
+    }
+  }
+
+  /** For each pattern of a locking statement, its key; absent if it names no row. */
+  private final Map<Long, String> keyColumns = new HashMap<>();
+
+  private final Map<String, Set<String>> keyColumnsOfTables = new HashMap<>();
+  private final Map<String, TableName> spellings = new HashMap<>();
+  private final Map<String, List<Source>> sources = new HashMap<>();
+
+  /** For each table, the values that nearly every trace has locked. */
+  private final Map<String, Set<String>> shared = new HashMap<>();
+
+  /** The patterns of the INSERTs that lock something which another transaction could want. */
+  private final Set<Long> contestedInserts = new HashSet<>();
+
+  /** For each pattern, whether every trace knew all its keys by the time that it first came. */
+  private final Map<Long, Boolean> keysKnownBy = new HashMap<>();
+
+  KeyFlow(List<Trace> traces) {
+    findKeyColumns(traces);
+    List<Map<String, Set<String>>> locked = new ArrayList<>();
+    traces.forEach(trace -> locked.add(lockedKeys(trace)));
+    findShared(locked);
+    findContestedInserts(traces, locked);
+    for (String table : spellings.keySet()) {
+      findSources(table, traces, locked);
+    }
+    for (int i = 0; i < traces.size(); i++) {
+      findWhenKeysAreKnown(traces.get(i), locked.get(i));
+    }
+  }
+
+  /** The spelled keys of a table that a transaction has come by so far. */
+  public Set<String> keys(Trace trace, String table) {
+    return keys(trace, table, Integer.MAX_VALUE);
+  }
+
+  /**
+   * Whether the transaction knew, before its first lock, each key that it has locked on a table.
+   */
+  public boolean foresaw(Trace trace, String table) {
+    for (TracedStatement statement : trace.statements) {
+      boolean locks =
+          statement.locksOldRows()
+              && statement.locked.stream().anyMatch(each -> each.simpleName().equals(table));
+      if (locks
+          && !(statement.tableName().equals(table) && keyColumns.containsKey(statement.pattern))) {
+        return false;
+      }
+    }
+    Set<String> known = keys(trace, table, firstContestedCall(trace));
+    Set<String> locked = new HashSet<>(lockedKeys(trace).getOrDefault(table, Set.of()));
+    boolean onlyShared = locked.removeAll(shared.getOrDefault(table, Set.of())) && locked.isEmpty();
+    return !trace.truncated && !onlyShared && known.size() <= MAX_KEYS && known.containsAll(locked);
+  }
+
+  /** Whether this statement is an INSERT of a child, or of a key that another may want. */
+  public boolean isContestedInsert(Shape shape) {
+    return contestedInserts.contains(shape.pattern());
+  }
+
+  /** Whether all the path's keys are known once it has bound this statement for the first time. */
+  public boolean keysAreKnownBy(Shape shape) {
+    return keysKnownBy.getOrDefault(shape.pattern(), false);
+  }
+
+  /** How the path last named a table that it locks; null if it has not been seen to lock it. */
+  public @Nullable TableName spelling(String table) {
+    return spellings.get(table);
+  }
+
+  public List<Source> sources(String table) {
+    return sources.getOrDefault(table, List.of());
+  }
+
+  /** Whether the path names the table's rows by this column, and by no other. */
+  public boolean locksBy(String table, String column) {
+    return Set.of(column).equals(keyColumnsOfTables.get(table));
+  }
+
+  /** Whether it was made from no trace. */
+  public boolean isEmpty() {
+    return spellings.isEmpty();
+  }
+
+  private Set<String> keys(Trace trace, String table, int lastCall) {
+    Set<String> keys = new HashSet<>();
+    for (Source source : sources(table)) {
+      for (TracedStatement statement : trace.statements) {
+        if (source.isOf(statement) && statement.call <= lastCall) {
+          boolean result =
+              source.column.startsWith(FetchedRows.PREFIX) && statement.call < lastCall;
+          keys.addAll(statement.spelled(result).getOrDefault(source.column, Set.of()));
+        }
+      }
+    }
+    keys.removeAll(shared.getOrDefault(table, Set.of()));
+    return keys;
+  }
+
+  /** Inserts give keys only for a path that does nothing else, since most of theirs are new. */
+  private void findKeyColumns(List<Trace> traces) {
+    boolean onlyInserts = traces.stream().allMatch(trace -> trace.contestedTables().isEmpty());
+    Map<Long, Map<String, Set<String>>> seen = new HashMap<>();
+    Map<Long, String> tables = new HashMap<>();
+    for (Trace trace : traces) {
+      for (TracedStatement statement : trace.statements) {
+        if (statement.table != null
+            && (statement.locksOldRows() || (statement.mayLock && onlyInserts))) {
+          spellings.put(statement.tableName(), statement.table);
+          tables.put(statement.pattern, statement.tableName());
+          Map<String, Set<String>> columns =
+              seen.computeIfAbsent(statement.pattern, unused -> new LinkedHashMap<>());
+          statement
+              .spelled(false)
+              .forEach(
+                  (column, values) ->
+                      columns.computeIfAbsent(column, unused -> new HashSet<>()).addAll(values));
+        }
+      }
+    }
+    // Only the names can decide while there is one row to go by.
+    Comparator<Map.Entry<String, Set<String>>> likelier =
+        Comparator.<Map.Entry<String, Set<String>>>comparingInt(column -> column.getValue().size())
+            .thenComparing(column -> column.getKey().equals("id"))
+            .thenComparing(column -> !column.getKey().contains("tenant"));
+    seen.forEach(
+        (pattern, columns) ->
+            columns.entrySet().stream()
+                .max(likelier)
+                .ifPresent(
+                    key -> {
+                      keyColumns.put(pattern, key.getKey());
+                      keyColumnsOfTables
+                          .computeIfAbsent(tables.get(pattern), unused -> new HashSet<>())
+                          .add(key.getKey());
+                    }));
+  }
+
+  private Map<String, Set<String>> lockedKeys(Trace trace) {
+    Map<String, Set<String>> keys = new HashMap<>();
+    for (TracedStatement statement : trace.statements) {
+      String column = keyColumns.get(statement.pattern);
+      if (column != null) {
+        keys.computeIfAbsent(statement.tableName(), unused -> new HashSet<>())
+            .addAll(statement.spelled(false).getOrDefault(column, Set.of()));
+      }
+    }
+    return keys;
+  }
+
+  /** Finds the values that all the traces but one have, or all of a few. */
+  private void findShared(List<Map<String, Set<String>>> locked) {
+    int needed = Math.max(ENOUGH_TRACES, locked.size() - 1);
+    for (String table : spellings.keySet()) {
+      Map<String, Integer> counts = new HashMap<>();
+      locked.forEach(
+          keys ->
+              keys.getOrDefault(table, Set.of())
+                  .forEach(key -> counts.merge(key, 1, Integer::sum)));
+      counts.values().removeIf(count -> count < needed);
+      shared.put(table, counts.keySet());
+    }
+  }
+
+  private void findContestedInserts(List<Trace> traces, List<Map<String, Set<String>>> locked) {
+    Map<Long, Integer> votes = new HashMap<>();
+    for (int i = 0; i < traces.size(); i++) {
+      Set<String> keys = new HashSet<>();
+      locked.get(i).values().forEach(keys::addAll);
+      for (TracedStatement insert : traces.get(i).statements) {
+        // A victim that fell at a child's INSERT never came to lock that parent.
+        boolean lost = traces.get(i).deadlocked && traces.get(i).currentCall().contains(insert);
+        if (insert.onlyInserts) {
+          boolean contested =
+              lost
+                  || spellings.containsKey(insert.tableName())
+                  || insert.spelled(false).values().stream()
+                      .anyMatch(values -> !Collections.disjoint(values, keys));
+          votes.merge(insert.pattern, contested ? 1 : -1, Integer::sum);
+        }
+      }
+    }
+    votes.values().removeIf(vote -> vote <= 0);
+    contestedInserts.addAll(votes.keySet());
+  }
+
+  /** The call before which a turn must be taken. */
+  private int firstContestedCall(Trace trace) {
+    return trace.statements.stream()
+        .filter(
+            statement -> statement.locksOldRows() || contestedInserts.contains(statement.pattern))
+        .mapToInt(statement -> statement.call)
+        .findFirst()
+        .orElse(Integer.MAX_VALUE);
+  }
+
+  /**
+   * Takes the source that gives most of the keys still missing, for as long as one is worthwhile.
+   */
+  private void findSources(
+      String table, List<Trace> traces, List<Map<String, Set<String>>> locked) {
+    Set<List<Object>> wanted = new HashSet<>();
+    // For each pattern and column, the pairs of a trace and a value. Earlier ones win a tie.
+    Map<Map.Entry<Long, String>, Set<List<Object>>> candidates = new LinkedHashMap<>();
+    for (int i = 0; i < traces.size(); i++) {
+      int trace = i;
+      locked.get(i).getOrDefault(table, Set.of()).forEach(key -> wanted.add(List.of(trace, key)));
+      int lastCall = firstContestedCall(traces.get(i));
+      for (TracedStatement statement : traces.get(i).statements) {
+        if (statement.call <= lastCall) {
+          statement
+              .spelled(statement.call < lastCall)
+              .forEach(
+                  (column, values) ->
+                      values.forEach(
+                          value ->
+                              candidates
+                                  .computeIfAbsent(
+                                      Map.entry(statement.pattern, column),
+                                      unused -> new HashSet<>())
+                                  .add(List.of(trace, value))));
+        }
+      }
+    }
+    candidates.values().removeIf(given -> WORTHWHILE * common(given, wanted) < given.size());
+    List<Source> found = new ArrayList<>();
+    while (!candidates.isEmpty()) {
+      Map.Entry<Map.Entry<Long, String>, Set<List<Object>>> best =
+          Collections.max(
+              candidates.entrySet(),
+              Comparator.<Map.Entry<Map.Entry<Long, String>, Set<List<Object>>>>comparingLong(
+                      each -> common(each.getValue(), wanted))
+                  .thenComparingInt(each -> -each.getValue().size()));
+      found.add(new Source(best.getKey().getKey(), best.getKey().getValue()));
+      wanted.removeAll(best.getValue());
+      candidates.values().removeIf(given -> common(given, wanted) == 0);
+    }
+    sources.put(table, found);
+  }
+
+  private static long common(Set<List<Object>> given, Set<List<Object>> wanted) {
+    return given.stream().filter(wanted::contains).count();
+  }
+
+  private void findWhenKeysAreKnown(Trace trace, Map<String, Set<String>> locked) {
+    Set<Long> seen = new HashSet<>();
+    for (TracedStatement read : trace.statements) {
+      if (read.mayLock) {
+        return;
+      } else if (seen.add(read.pattern)) {
+        boolean known = true;
+        for (String table : locked.keySet()) {
+          Set<String> early = keys(trace, table, read.call);
+          known &= !early.isEmpty() && early.equals(keys(trace, table, firstContestedCall(trace)));
+        }
+        keysKnownBy.merge(read.pattern, known, Boolean::logicalAnd);
+      }
+    }
+  }
+}
