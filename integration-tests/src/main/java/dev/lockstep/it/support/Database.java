@@ -63,6 +63,18 @@ public final class Database implements AutoCloseable {
     return new Database(scratch, extended, settings);
   }
 
+  /**
+   * For a test of what happens when a transaction reads, waits for a row, and goes on. With MariaDB
+   * 11.8's default, the server would fail that transaction.
+   */
+  public Database withoutSnapshotIsolation() throws SQLException {
+    boolean on =
+        target().engine() == Engine.MARIADB
+            && strings("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
+                .contains("innodb_snapshot_isolation|ON");
+    return on ? withOptions("sessionVariables=innodb_snapshot_isolation=OFF") : this;
+  }
+
   /** Goes through a relay on this port of the loopback address. */
   public Database withRelay(int port) {
     String url = address.url().replaceFirst("//[^/?]*", "//" + Address.LOOPBACK + ":" + port);

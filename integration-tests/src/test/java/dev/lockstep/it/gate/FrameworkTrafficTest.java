@@ -48,10 +48,12 @@ class FrameworkTrafficTest {
   private static void eachLosesAtMostThree(Database server, Framework framework) throws Exception {
     boolean slow = server.target().isEmulated();
     for (Traffic traffic : Framework.traffic(server.target())) {
-      try (Database db = Database.create(server.target())) {
+      try (Database fresh = Database.create(server.target())) {
+        // A checkout's cure is to lock what was loaded.
+        Database db = traffic == Traffic.CHECKOUT ? fresh.withoutSnapshotIsolation() : fresh;
         traffic.createTables(db);
         Set<Integer> committed = new HashSet<>();
-        try (HikariDataSource pool = db.vendorPool(Load.THREADS);
+        try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(Load.THREADS);
             Transactions app = framework.open(pool, traffic)) {
           Load vendor = Load.untilOneIsLost(app, Load.THREADS);
           assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();

@@ -33,7 +33,7 @@ class InnerWorkTest {
 
   @BeforeEach
   void createTables(Database database) throws SQLException {
-    db = database;
+    db = database.withoutSnapshotIsolation();
     TrafficTables.create(db, 30);
     app = db.withSettings("retry=false").lockstepTransaction();
     worker = db.lockstep();

@@ -9,13 +9,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** Numbered transactions, run from several threads. Any failure but a deadlock fails the test. */
+/**
+ * Numbered transactions, run from several threads. Any failure but a deadlock, or a conflict under
+ * MariaDB's snapshot isolation, fails the test.
+ */
 final class Load {
   static final int THREADS = 8;
   private static final Duration LIMIT = Duration.ofMinutes(30);
 
   final Set<Integer> committed = ConcurrentHashMap.newKeySet();
   final Set<Integer> lost = ConcurrentHashMap.newKeySet();
+  final Set<Integer> conflicts = ConcurrentHashMap.newKeySet();
 
   private Load() {}
 
@@ -24,7 +28,10 @@ final class Load {
     return run(app, threads, first, end, load -> false);
   }
 
-  /** Stops at the first deadlock. Numbers are negative, to keep clear of a later run's. */
+  /**
+   * Stops at the first deadlock, which snapshot isolation would mostly forestall with a conflict.
+   * Numbers are negative, to keep clear of a later run's.
+   */
   static Load untilOneIsLost(Transactions app, int threads) throws Exception {
     return run(app, threads, -5_000, 0, load -> !load.lost.isEmpty());
   }
@@ -55,10 +62,13 @@ final class Load {
       app.run(number);
       committed.add(number);
     } catch (Exception e) {
-      if (!Deadlocks.isDeadlock(e)) {
+      if (Deadlocks.isDeadlock(e)) {
+        lost.add(number);
+      } else if (Deadlocks.isSnapshotConflict(e)) {
+        conflicts.add(number);
+      } else {
         throw e;
       }
-      lost.add(number);
     }
   }
 }

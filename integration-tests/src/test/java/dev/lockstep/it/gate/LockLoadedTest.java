@@ -36,7 +36,7 @@ class LockLoadedTest {
 
   @BeforeEach
   void createTables(Database database) throws SQLException {
-    db = database;
+    db = database.withoutSnapshotIsolation();
     TrafficTables.create(db, 30);
   }
 

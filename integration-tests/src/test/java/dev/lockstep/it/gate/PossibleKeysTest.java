@@ -28,7 +28,7 @@ class PossibleKeysTest {
 
   @BeforeEach
   void createTables(Database database) throws SQLException {
-    db = database;
+    db = database.withoutSnapshotIsolation();
     TrafficTables.create(db, 60);
     first = db.withSettings("retry=false").lockstepTransaction();
     second = db.withSettings("retry=false").lockstepTransaction();

@@ -28,7 +28,9 @@ class TrafficTest {
   @DatabaseTest(except = {MARIADB_CJ, H2, DM8})
   void aCheckout(Database db) throws Exception {
     // PostgreSQL's check of a foreign key is in nobody's way, so it takes fewer products.
-    losesAtMostThree(db, db.target().isInnoDb() ? Traffic.CHECKOUT : Traffic.SMALL_SHOP);
+    losesAtMostThree(
+        db.withoutSnapshotIsolation(),
+        db.target().isInnoDb() ? Traffic.CHECKOUT : Traffic.SMALL_SHOP);
   }
 
   @DatabaseTest(except = {MARIADB, DM8})
@@ -49,7 +51,7 @@ class TrafficTest {
 
   @DatabaseTest(except = {MARIADB_CJ, H2, DM8})
   void aBatchByAUniqueColumn(Database db) throws Exception {
-    losesAtMostThree(db, Traffic.BY_UNIQUE_CODE);
+    losesAtMostThree(db.withoutSnapshotIsolation(), Traffic.BY_UNIQUE_CODE);
   }
 
   @DatabaseTest(except = {MARIADB, H2, DM8})
@@ -59,7 +61,24 @@ class TrafficTest {
 
   @DatabaseTest(except = {MARIADB_CJ, H2, DM8})
   void keysThatWereReadFromAnotherTable(Database db) throws Exception {
-    losesAtMostThree(db, Traffic.TRANSFER);
+    losesAtMostThree(db.withoutSnapshotIsolation(), Traffic.TRANSFER);
+  }
+
+  /** Their cure is to lock what was loaded, which this mode rules out. */
+  @DatabaseTest(MARIADB)
+  void underSnapshotIsolationWhatCannotBeCuredKeepsItsRowsRight(Database server) throws Exception {
+    Database db = server.withOptions("sessionVariables=innodb_snapshot_isolation=ON");
+    for (Traffic traffic : List.of(Traffic.CHECKOUT, Traffic.BY_UNIQUE_CODE, Traffic.TRANSFER)) {
+      traffic.createTables(db);
+      try (HikariDataSource pool = db.lockstepPool(Load.THREADS)) {
+        Load load = Load.run(app(Pools.filled(pool), traffic), Load.THREADS, 0, 300);
+
+        assertThat(load.committed).as(traffic.title()).isNotEmpty();
+        assertThat(load.conflicts).as(traffic.title()).isNotEmpty();
+        traffic.check(db, load.committed);
+        assertThat(db.advisoryLocks()).isEmpty();
+      }
+    }
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})
@@ -95,7 +114,7 @@ class TrafficTest {
   private static void losesAtMostThree(Database db, Traffic traffic) throws Exception {
     traffic.createTables(db);
     Set<Integer> committed = new HashSet<>();
-    try (HikariDataSource pool = db.vendorPool(Load.THREADS)) {
+    try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(Load.THREADS)) {
       Load vendor = Load.untilOneIsLost(app(pool, traffic), Load.THREADS);
       assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();
       committed.addAll(vendor.committed);

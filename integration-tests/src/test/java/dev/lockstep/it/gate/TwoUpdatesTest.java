@@ -27,7 +27,7 @@ class TwoUpdatesTest {
 
   @BeforeEach
   void createTables(Database database) throws SQLException {
-    db = database;
+    db = database.withoutSnapshotIsolation();
     TrafficTables.create(db, 9);
   }
 

@@ -70,7 +70,7 @@ class WorkloadsTest {
     Product.createTable(db, 2 * entities);
     IntFunction<List<Long>> ids = number -> Workload.ids(number, entities, 2 * entities);
     Set<Integer> committed = new HashSet<>();
-    try (HikariDataSource pool = db.vendorPool(10);
+    try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(10);
         Transactions app = Workload.saveOrUpdateBatch(pool, ids)) {
       Load vendor = Load.untilOneIsLost(app, 10);
       assertThat(vendor.lost).isNotEmpty();
@@ -113,7 +113,7 @@ class WorkloadsTest {
       throws Exception {
     workload.createTables(db);
     Set<Integer> committed = new HashSet<>();
-    try (HikariDataSource pool = db.vendorPool(Load.THREADS);
+    try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(Load.THREADS);
         Transactions app = workload.open(pool)) {
       Load vendor = Load.untilOneIsLost(app, Load.THREADS);
       assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();

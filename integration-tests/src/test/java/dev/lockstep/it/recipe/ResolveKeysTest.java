@@ -138,7 +138,7 @@ class ResolveKeysTest {
 
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void afterAWriteItReadsOnlyOnceTheApplicationHasASnapshot(Database plain) throws Exception {
-    Database db = coupons(plain, 1000);
+    Database db = coupons(plain.withoutSnapshotIsolation(), 1000);
     Connection app = db.lockstepTransaction();
     Sql.update(app, BY_ID, 500);
     Sql.update(app, BY_CODE, "c400");

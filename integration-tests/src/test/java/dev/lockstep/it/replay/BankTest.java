@@ -96,7 +96,7 @@ class BankTest {
       try {
         transfer(db, connection, id, random, doomed);
       } catch (SQLException e) {
-        if (!doomed && !Deadlocks.isDeadlock(e)) {
+        if (!doomed && !Deadlocks.isDeadlock(e) && !Deadlocks.isSnapshotConflict(e)) {
           throw e;
         } else if (!doomed && db.target() == H2 && e.getMessage().contains("FOR UPDATE")) {
           // H2 undoes only a query that loses a deadlock, whatever its message says.

@@ -14,6 +14,7 @@ import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.Target;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
@@ -154,8 +155,8 @@ class FrameworksTest {
 
   @DatabaseTest(except = DM8)
   void hibernateTranslatesARefusedDeadlockAsBefore(Database db) throws Exception {
-    Throwable vendors = loseInHibernate(db.vendor());
-    Throwable ours = loseInHibernate(duel.way().lockstep());
+    Throwable vendors = loseInHibernate(db, db.vendor());
+    Throwable ours = loseInHibernate(db, duel.way().lockstep());
 
     assertThat(ours).hasSameClassAs(vendors);
     assertThat(ours.getCause()).hasSameClassAs(vendors.getCause());
@@ -163,10 +164,14 @@ class FrameworksTest {
     assertRefused(ours.getCause().getCause(), Refusal.RESULT_DIFFERED);
   }
 
-  private Throwable loseInHibernate(Connection connection) throws Exception {
+  private Throwable loseInHibernate(Database db, Connection connection) throws Exception {
     Configuration configuration = new Configuration().addAnnotatedClass(Item.class);
     configuration.getProperties().put("hibernate.connection.datasource", only(connection));
     configuration.setProperty("hibernate.jdbc.batch_size", "10");
+    if (db.target() == Target.MARIADB_CJ) {
+      // Connector/J takes MariaDB 11 for MySQL, and fails to read its metadata.
+      configuration.setProperty("hibernate.dialect", "org.hibernate.dialect.MariaDBDialect");
+    }
     try (SessionFactory factory = configuration.buildSessionFactory();
         Session session = factory.openSession()) {
       duel.begin();

@@ -169,17 +169,19 @@ class HealedTest {
   }
 
   private void loseInBatch(Database way) throws Exception {
+    // For a batch in bulk, only newer servers give each entry's count.
+    List<List<Integer>> ids = List.of(List.of(5), List.of(3), List.of(4), List.of(2));
+    Connection vendor = way.vendorTransaction();
+    int[] vendors = Sql.batch(vendor, BUMP, ids);
+    vendor.rollback();
     Connection app = way.lockstepTransaction();
     duel.begin();
     Sql.batch(app, "INSERT INTO note VALUES (?)", List.of(List.of(7), List.of(8)));
     bump(app, 1);
-    int[] counts =
-        duel.lose(
-            () -> Sql.batch(app, BUMP, List.of(List.of(5), List.of(3), List.of(4), List.of(2))));
+    int[] counts = duel.lose(() -> Sql.batch(app, BUMP, ids));
     app.commit();
 
-    int each = way.vendorUrl().contains("useBulkStmts") ? Statement.SUCCESS_NO_INFO : 1;
-    assertThat(counts).as(way.lockstepUrl()).containsExactly(each, each, each, each);
+    assertThat(counts).as(way.lockstepUrl()).hasSize(4).containsExactly(vendors);
     duel.assertRows(101, 1, 101, 1, 1);
     assertThat(duel.notes()).containsExactly(7L, 8L);
   }
