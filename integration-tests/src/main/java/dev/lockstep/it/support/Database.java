@@ -68,11 +68,15 @@ public final class Database implements AutoCloseable {
    * 11.8's default, the server would fail that transaction.
    */
   public Database withoutSnapshotIsolation() throws SQLException {
-    boolean on =
-        target().engine() == Engine.MARIADB
-            && strings("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
-                .contains("innodb_snapshot_isolation|ON");
-    return on ? withOptions("sessionVariables=innodb_snapshot_isolation=OFF") : this;
+    return defaultsToSnapshotIsolation()
+        ? withOptions("sessionVariables=innodb_snapshot_isolation=OFF")
+        : this;
+  }
+
+  public boolean defaultsToSnapshotIsolation() throws SQLException {
+    return target().engine() == Engine.MARIADB
+        && strings("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")
+            .contains("innodb_snapshot_isolation|ON");
   }
 
   /** Goes through a relay on this port of the loopback address. */

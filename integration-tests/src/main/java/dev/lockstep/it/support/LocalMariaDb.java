@@ -16,7 +16,9 @@ final class LocalMariaDb extends LocalServer {
       "--innodb-flush-log-at-trx-commit=2 --innodb-doublewrite=0 --debug-no-sync"
           + " --innodb-buffer-pool-size=256M --max-connections=500 --max-allowed-packet=256M"
           + " --character-set-server=utf8mb4 --collation-server=utf8mb4_general_ci"
-          + " --skip-name-resolve --plugin-load-add=metadata_lock_info";
+          + " --skip-name-resolve --plugin-load-add=metadata_lock_info"
+          // Newer releases offer TLS by default, and some tests read the wire.
+          + " --skip-ssl";
 
   private final Path server;
   private final Path installer;

@@ -156,7 +156,7 @@ class GaleraSweepTest {
       topology = GALERA)
   void whileKeysAreResolved(Database db) throws Exception {
     sweep(
-        db.withSettings("table.item.resolve-keys=true"),
+        db.withoutSnapshotIsolation().withSettings("table.item.resolve-keys=true"),
         app ->
             List.of(
                 Sql.number(app, "SELECT COUNT(*) FROM owner"),
@@ -169,7 +169,7 @@ class GaleraSweepTest {
       topology = GALERA)
   void whileLoadedRowsAreLocked(Database db) throws Exception {
     sweep(
-        db.withSettings("table.item.lock-loaded=true"),
+        db.withoutSnapshotIsolation().withSettings("table.item.lock-loaded=true"),
         app ->
             List.of(
                 Sql.strings(app, "SELECT id, n FROM item WHERE id IN (?, ?) ORDER BY id", 1, 3),

@@ -1,8 +1,10 @@
 package dev.lockstep.it.gate;
 
 import dev.lockstep.it.support.Background;
+import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.traffic.Transactions;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,6 +53,14 @@ final class Load {
           }
         });
     return load;
+  }
+
+  /**
+   * The fewest of these transactions that commit behind a named gate. Those that start before their
+   * code has come to the gate read before they wait, which snapshot isolation may fail.
+   */
+  static int fewestBehindAGate(Database db, int transactions, int connections) throws SQLException {
+    return transactions - (db.defaultsToSnapshotIsolation() ? connections : 0);
   }
 
   long lostBefore(int number) {

@@ -16,6 +16,7 @@ import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Proxies;
 import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -114,6 +115,20 @@ class MovingSessionTest {
     // The wrapper gives the plain URL, so the probe needs another to count as another host.
     gated = Gates.otherHost(gated);
     assertEveryEndReleases(app);
+  }
+
+  /** It balances between its sources. */
+  @DatabaseTest({MARIADB_CJ, MYSQL})
+  void soItDoesOnAReplicationConnection() throws Exception {
+    String url =
+        plain
+            .loadBalanced()
+            .vendorUrl()
+            .replace("loadbalance:", "replication:")
+            .replaceAll("([\\w.]+):(\\d+)(?=[,/])", "(host=$1,port=$2,type=source)");
+    try (Connection vendor = DriverManager.getConnection(url, plain.user(), plain.password())) {
+      assertEveryEndReleases(wrapped(vendor));
+    }
   }
 
   @DatabaseTest({MARIADB_CJ, MYSQL})

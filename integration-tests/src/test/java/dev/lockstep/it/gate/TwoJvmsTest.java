@@ -21,7 +21,7 @@ class TwoJvmsTest {
     Workload workload = Workload.SAVE_OR_UPDATE_BATCH;
     workload.createTables(db);
     Set<Integer> committed = new HashSet<>();
-    try (Transactions app = workload.open(db.vendorPool(Load.THREADS))) {
+    try (Transactions app = workload.open(db.withoutSnapshotIsolation().vendorPool(Load.THREADS))) {
       Load vendor = Load.untilOneIsLost(app, Load.THREADS);
       assertThat(vendor.lost).isNotEmpty();
       committed.addAll(vendor.committed);
@@ -33,7 +33,8 @@ class TwoJvmsTest {
       other.start(0, transactions);
       Background<Set<Integer>> theirs = Background.call(other::committed);
       Load ours = Load.run(app, Load.THREADS, 100, 1 << 30, load -> theirs.isDone());
-      assertThat(theirs.join()).hasSize(transactions);
+      assertThat(theirs.join())
+          .hasSizeBetween(Load.fewestBehindAGate(db, transactions, Load.THREADS), transactions);
       assertThat(ours.lost).isEmpty();
       assertThat(ours.committed).isNotEmpty();
       committed.addAll(theirs.join());

@@ -83,7 +83,8 @@ class WorkloadsTest {
     try (Transactions app = Workload.saveOrUpdateBatch(pool, ids)) {
       Load load = Load.run(app, 40, 0, 40);
       report(db, "40 threads of " + entities + " entities", load);
-      assertThat(load.committed).hasSize(40);
+      assertThat(load.lost).isEmpty();
+      assertThat(load.committed).hasSizeBetween(Load.fewestBehindAGate(db, 40, 10), 40);
       committed.addAll(load.committed);
     }
     Workload.checkLastWriters(db, committed, ids);
@@ -105,8 +106,10 @@ class WorkloadsTest {
 
   private static void losesNone(Database db, Workload workload) throws Exception {
     // With replay off, a deadlock cannot go unseen.
-    assertThat(afterTheVendorFails(db.withSettings("retry=false"), workload, first(db)).committed)
-        .hasSize(first(db));
+    Load load = afterTheVendorFails(db.withSettings("retry=false"), workload, first(db));
+    assertThat(load.lost).isEmpty();
+    assertThat(load.committed)
+        .hasSizeBetween(Load.fewestBehindAGate(db, first(db), Load.THREADS), first(db));
   }
 
   private static Load afterTheVendorFails(Database db, Workload workload, int transactions)

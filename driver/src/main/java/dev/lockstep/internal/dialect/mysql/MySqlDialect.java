@@ -69,7 +69,7 @@ public final class MySqlDialect extends Dialect {
   private final MySqlDriver driver;
   private final Galera galera;
   private final AutoIncrementFailures autoIncrement;
-  private final SessionAffinity affinity;
+  private final boolean mayMove;
   private final MySqlSession session;
   private final MySqlDictionary dictionary;
   private final MySqlCatalog catalog;
@@ -99,13 +99,13 @@ public final class MySqlDialect extends Dialect {
     galera = new Galera(sql, driver);
     unclearedBatches = driver.ignoresClearBatch() ? UnclearedBatches.of(sql.connection()) : null;
     autoIncrement = new AutoIncrementFailures(sql);
-    affinity = new SessionAffinity(sql.connection());
+    mayMove = SessionAffinity.mayMove(driver.connection);
     session = new MySqlSession(sql, version);
-    dictionary = new MySqlDictionary(sql, version);
+    dictionary = new MySqlDictionary(sql, version, this::rollBack);
     catalog = new MySqlCatalog(sql, version, session, dictionary);
     lockQueries = new MySqlLockQueries(version);
     nextKey = new MySqlNextKey(sql, version, session);
-    locks = new MySqlLocks(sql, version, session, affinity);
+    locks = new MySqlLocks(sql, version, session, mayMove);
     sql.use(new MySqlPreparer(this, driver));
   }
 
@@ -141,7 +141,7 @@ public final class MySqlDialect extends Dialect {
 
   @Override
   public boolean mayChangeSession() {
-    return affinity.mayMove();
+    return mayMove;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.lockstep.internal.dialect.mysql;
 
 import dev.lockstep.internal.dialect.Cleanup;
 import dev.lockstep.internal.dialect.Identifiers;
+import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.query.Work;
@@ -28,6 +29,7 @@ final class MySqlDictionary {
 
   private final QueryRunner sql;
   private final MySqlVersion version;
+  private final Action rollBack;
 
   /** The isolation level, if a question has brought it along: Connector/J would ask the server. */
   private @Nullable String toldLevel;
@@ -35,9 +37,10 @@ final class MySqlDictionary {
   /** Whether the level is known to be above READ COMMITTED. Wrongly true, it only costs speed. */
   private boolean knownToKeepSnapshots;
 
-  MySqlDictionary(QueryRunner sql, MySqlVersion version) {
+  MySqlDictionary(QueryRunner sql, MySqlVersion version, Action rollBack) {
     this.sql = sql;
     this.version = version;
+    this.rollBack = rollBack;
   }
 
   /** Runs questions, unless they would leave a snapshot behind or get stale answers. */
@@ -58,7 +61,7 @@ final class MySqlDictionary {
         questions,
         () -> {
           if (keepsSnapshots()) {
-            sql.execute("ROLLBACK"); // At rollback() the connection may move to another session.
+            rollBack.run();
           }
         });
   }

@@ -30,16 +30,15 @@ final class MySqlLocks implements AdvisoryLocks {
 
   private final QueryRunner sql;
   private final MySqlSession session;
-  private final SessionAffinity affinity;
+  private final boolean mayMove;
   private final boolean waitsInServer;
   private final Set<String> held = new HashSet<>();
 
   /** The names held, and those asked for with no clear answer. */
   private final Set<String> toRelease = new HashSet<>();
 
-  MySqlLocks(
-      QueryRunner sql, MySqlVersion version, MySqlSession session, SessionAffinity affinity) {
-    this.affinity = affinity;
+  MySqlLocks(QueryRunner sql, MySqlVersion version, MySqlSession session, boolean mayMove) {
+    this.mayMove = mayMove;
     this.sql = sql;
     this.session = session;
     waitsInServer = version.isMariaDb();
@@ -81,7 +80,7 @@ final class MySqlLocks implements AdvisoryLocks {
       return true;
     }
     // In autocommit a connection may move between any two statements, so a mere look takes no lock.
-    return waitNanos <= 0 && affinity.mayMove()
+    return (waitNanos <= 0 && mayMove)
         ? answer(isFree(lock) + " AND " + isFree(turnstile(lock))).equals("1")
         : thenRelease(lock, () -> take(name, waitNanos));
   }

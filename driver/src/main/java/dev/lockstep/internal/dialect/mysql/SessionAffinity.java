@@ -1,9 +1,7 @@
 package dev.lockstep.internal.dialect.mysql;
 
 import dev.lockstep.internal.dialect.VendorObject;
-import java.sql.Connection;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
 /**
  * Tells whether a connection keeps its server session from one transaction to the next.
@@ -12,26 +10,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class SessionAffinity {
   /** These leave a live session only on {@code setReadOnly}. */
-  private static final List<String> KEEP_THEIR_SESSION =
-      List.of(
+  private static final Set<String> KEEP_THEIR_SESSION =
+      Set.of(
           "com.mysql.cj.jdbc.ConnectionImpl",
-          "org.mariadb.jdbc.Connection",
           "com.mysql.jdbc.ConnectionImpl",
+          "org.mariadb.jdbc.Connection",
           "org.mariadb.jdbc.MariaDbConnection");
 
-  private final Connection connection;
-  private @Nullable Boolean mayMove;
+  private SessionAffinity() {}
 
-  SessionAffinity(Connection connection) {
-    this.connection = connection;
-  }
-
-  boolean mayMove() {
-    if (mayMove == null) {
-      mayMove =
-          KEEP_THEIR_SESSION.stream()
-              .noneMatch(type -> VendorObject.unwrap(connection, type).isPresent());
+  static boolean mayMove(VendorObject connection) {
+    Class<?> type = connection.targetOr(connection).getClass();
+    while (type != null && !KEEP_THEIR_SESSION.contains(type.getName())) {
+      type = type.getSuperclass();
     }
-    return mayMove;
+    return type == null;
   }
 }
