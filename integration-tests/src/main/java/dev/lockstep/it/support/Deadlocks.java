@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Recognises deadlocks without the driver's help, so that tests can judge the driver. */
 public final class Deadlocks {
   private static final int INNODB = 1213;
+  private static final int RECORD_CHANGED = 1020;
   private static final int H2 = 40001;
   private static final int DM8 = -6403;
   private static final String POSTGRESQL = "40P01";
@@ -21,18 +22,23 @@ public final class Deadlocks {
 
   /** Whether any vendor's deadlock is in the failure, its causes or its next exceptions. */
   public static boolean isDeadlock(@Nullable Throwable failure) {
-    return search(
-        failure, Deadlocks::hasDeadlockCode, Collections.newSetFromMap(new IdentityHashMap<>()));
+    return has(failure, Deadlocks::hasDeadlockCode);
   }
 
-  /** The same for PostgreSQL's 40001 and MariaDB's 1020. */
+  /** The same for MariaDB's refusal to lock a row that changed since the snapshot. */
+  public static boolean isSnapshotConflict(@Nullable Throwable failure) {
+    return has(failure, link -> link.getErrorCode() == RECORD_CHANGED);
+  }
+
+  /**
+   * The same for PostgreSQL's serialization failure. MySQL's deadlock has that state, with a code.
+   */
   public static boolean isSerializationFailure(@Nullable Throwable failure) {
-    return search(
-        failure,
-        sql ->
-            sql.getErrorCode() == 1020
-                || (sql.getErrorCode() == 0 && "40001".equals(sql.getSQLState())),
-        Collections.newSetFromMap(new IdentityHashMap<>()));
+    return has(failure, link -> link.getErrorCode() == 0 && "40001".equals(link.getSQLState()));
+  }
+
+  private static boolean has(@Nullable Throwable failure, Predicate<SQLException> test) {
+    return search(failure, test, Collections.newSetFromMap(new IdentityHashMap<>()));
   }
 
   private static boolean search(
