@@ -33,9 +33,9 @@ class RowCodeTest {
     if (db.target() == POSTGRESQL) {
       db.run(
           "CREATE FUNCTION is_free(wanted INT) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS"
-              + " 'BEGIN RETURN wanted < 5 OR nobody_has_it(); END'",
+              + " 'BEGIN RETURN wanted < 5 OR public.nobody_has_it(); END'",
           "CREATE FUNCTION nobody_has_it() RETURNS boolean LANGUAGE sql AS"
-              + " 'SELECT NOT EXISTS (SELECT FROM item WHERE n = 1)'");
+              + " 'SELECT NOT EXISTS (SELECT FROM public.item WHERE n = 1)'");
     }
   }
 
