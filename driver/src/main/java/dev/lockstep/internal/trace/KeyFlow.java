@@ -124,11 +124,6 @@ public final class KeyFlow {
     return Set.of(column).equals(keyColumnsOfTables.get(table));
   }
 
-  /** Whether it was made from no trace. */
-  public boolean isEmpty() {
-    return spellings.isEmpty();
-  }
-
   private Set<String> keys(Trace trace, String table, int lastCall) {
     Set<String> keys = new HashSet<>();
     for (Source source : sources(table)) {

@@ -2,7 +2,6 @@ package dev.lockstep.it.bench;
 
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
-import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.traffic.Transactions;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -78,12 +77,12 @@ final class Load {
     return true;
   }
 
-  private static boolean attempt(Transactions transactions, int number) throws SQLException {
+  private boolean attempt(Transactions transactions, int number) throws SQLException {
     try {
       transactions.run(number);
       return true;
     } catch (SQLException | RuntimeException e) {
-      if (!Deadlocks.isDeadlock(e)) {
+      if (!work.isExpected(e)) {
         throw e;
       }
       return false;

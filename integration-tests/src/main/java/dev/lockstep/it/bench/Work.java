@@ -1,6 +1,7 @@
 package dev.lockstep.it.bench;
 
 import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.traffic.Transactions;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -15,4 +16,9 @@ interface Work {
 
   /** Throws unless the rows are those that exactly these transactions leave. */
   void check(Database db, BitSet committed) throws SQLException;
+
+  /** Whether a transaction may fail so. Any other failure ends the benchmark. */
+  default boolean isExpected(Exception failure) {
+    return Deadlocks.isDeadlock(failure);
+  }
 }

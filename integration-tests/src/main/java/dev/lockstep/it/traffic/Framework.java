@@ -7,6 +7,7 @@ import dev.lockstep.it.traffic.Store.Line;
 import dev.lockstep.it.traffic.Store.Part;
 import dev.lockstep.it.traffic.Store.Purchase;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ObjIntConsumer;
@@ -27,10 +28,6 @@ public enum Framework {
     this.title = title;
   }
 
-  public String title() {
-    return title;
-  }
-
   /** What the frameworks can send. PostgreSQL needs the smaller shop to deadlock often. */
   public static List<Traffic> traffic(Target target) {
     Traffic checkout = target.isInnoDb() ? Traffic.CHECKOUT : Traffic.SMALL_SHOP;
@@ -38,13 +35,34 @@ public enum Framework {
   }
 
   /** MyBatis-Plus keeps static state for each entity, so open one at a time. */
-  public Transactions open(DataSource pool, Traffic traffic) throws Exception {
+  public Scenario sending(Traffic traffic) {
     ObjIntConsumer<Store> transaction = (store, number) -> run(traffic, store, number);
-    return this == JPA ? JpaStore.open(pool, transaction) : MyBatisStore.open(pool, transaction);
+    return new Scenario() {
+      @Override
+      public String title() {
+        return title + ": " + traffic.title();
+      }
+
+      @Override
+      public void createTables(Database db) throws SQLException {
+        traffic.createTables(db);
+      }
+
+      @Override
+      public Transactions open(DataSource pool) throws Exception {
+        return Framework.this == JPA
+            ? JpaStore.open(pool, transaction)
+            : MyBatisStore.open(pool, transaction);
+      }
+
+      @Override
+      public void check(Database db, Collection<Integer> committed) throws SQLException {
+        Framework.check(db, traffic, committed);
+      }
+    };
   }
 
-  /** Throws unless the rows are those that exactly these transactions leave. */
-  public static void check(Database db, Traffic traffic, Set<Integer> committed)
+  private static void check(Database db, Traffic traffic, Collection<Integer> committed)
       throws SQLException {
     List<Long> written = db.numbers("SELECT id FROM item WHERE writer IS NOT NULL ORDER BY id");
     Traffic.require(

@@ -14,13 +14,14 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Kinds of transaction that deadlock and cannot be replayed. A number decides each one's rows, and
  * each adds one to their counters, so the final rows show which committed.
  */
-public enum Traffic {
+public enum Traffic implements Scenario {
   CHECKOUT("Checkout", 120, 3) {
     @Override
     public void run(Connection connection, int number) throws SQLException {
@@ -213,7 +214,7 @@ public enum Traffic {
     }
   };
 
-  private static final String INCREMENT = "UPDATE item SET n = n + 1 WHERE id = ?";
+  static final String INCREMENT = "UPDATE item SET n = n + 1 WHERE id = ?";
 
   private static volatile boolean pausing = true;
 
@@ -230,6 +231,12 @@ public enum Traffic {
   /** Runs the statements of one transaction; the caller commits. */
   public abstract void run(Connection connection, int number) throws SQLException;
 
+  @Override
+  public Transactions open(DataSource pool) {
+    return Transactions.of(pool, this::run);
+  }
+
+  @Override
   public String title() {
     return title;
   }
@@ -248,11 +255,12 @@ public enum Traffic {
         .toList();
   }
 
+  @Override
   public void createTables(Database db) throws SQLException {
     TrafficTables.create(db, rows);
   }
 
-  /** Throws unless the rows are those that exactly these transactions leave. */
+  @Override
   public void check(Database db, Collection<Integer> committed) throws SQLException {
     long[] expected = new long[rows];
     committed.forEach(number -> ids(number).forEach(id -> expected[id.intValue() - 1]++));

@@ -33,6 +33,25 @@ public interface Transactions extends AutoCloseable {
   /** Commits the transaction, or rolls it back and throws. */
   void run(int number) throws SQLException;
 
+  /** The same application, which closes this when it is closed. */
+  default Transactions closing(AutoCloseable resource) {
+    return new Transactions() {
+      @Override
+      public void run(int number) throws SQLException {
+        Transactions.this.run(number);
+      }
+
+      @Override
+      public void close() {
+        try {
+          resource.close();
+        } catch (Exception e) {
+          throw new IllegalStateException(e);
+        }
+      }
+    };
+  }
+
   @Override
   default void close() {}
 }

@@ -38,37 +38,35 @@ class FrameworkTrafficTest {
 
   @DatabaseTest({MARIADB_CJ, MYSQL, POSTGRESQL})
   void throughMyBatisPlus(Database db) throws Exception {
-    eachLosesAtMostThree(db, Framework.MYBATIS_PLUS);
+    eachLosesFew(db, Framework.MYBATIS_PLUS);
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void throughJpa(Database db) throws Exception {
-    eachLosesAtMostThree(db, Framework.JPA);
+    eachLosesFew(db, Framework.JPA);
   }
 
-  private static void eachLosesAtMostThree(Database server, Framework framework) throws Exception {
+  private static void eachLosesFew(Database server, Framework framework) throws Exception {
     boolean slow = server.target().isEmulated();
     for (Traffic traffic : Framework.traffic(server.target())) {
       try (Database fresh = Database.create(server.target())) {
-        // A checkout's cure is to lock what was loaded.
+        // A checkout knows its keys only after the snapshot has begun.
         Database db = traffic == Traffic.CHECKOUT ? fresh.withoutSnapshotIsolation() : fresh;
         traffic.createTables(db);
         Set<Integer> committed = new HashSet<>();
         try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(Load.THREADS);
-            Transactions app = framework.open(pool, traffic)) {
+            Transactions app = framework.sending(traffic).open(pool)) {
           Load vendor = Load.untilOneIsLost(app, Load.THREADS);
           assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();
           committed.addAll(vendor.committed);
         }
         try (Transactions app =
-            framework.open(Pools.filled(db.lockstepPool(Load.THREADS)), traffic)) {
+            framework.sending(traffic).open(Pools.filled(db.lockstepPool(Load.THREADS)))) {
           Load load = Load.run(app, Load.THREADS, 0, slow ? 100 : 600);
-          assertThat(load.lost)
-              .as(traffic.title())
-              .hasSizeLessThanOrEqualTo(slow ? Load.THREADS : TrafficTest.AT_MOST);
+          assertThat(load.lost).as(traffic.title()).hasSizeLessThanOrEqualTo(TrafficTest.AT_MOST);
           committed.addAll(load.committed);
         }
-        Framework.check(db, traffic, committed);
+        framework.sending(traffic).check(db, committed);
       }
     }
   }

@@ -94,7 +94,7 @@ final class Gates {
   }
 
   static boolean isAtLearnedGate(Thread thread) {
-    return Arrays.toString(thread.getStackTrace()).contains("LearnedGates.waitIn");
+    return Arrays.toString(thread.getStackTrace()).contains("Turns.takeLearned");
   }
 
   /** Starts the work, and returns once it waits for a turn. */

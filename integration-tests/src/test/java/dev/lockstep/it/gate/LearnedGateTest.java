@@ -26,7 +26,7 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.BeforeEach;
 
-/** The gate between kinds that have met: whom it holds up, and whom it must not. */
+/** The learned gate: whom it holds up, and whom it must not. */
 class LearnedGateTest {
   private static final String LOCK = "SELECT n FROM item WHERE id = ? FOR UPDATE";
 
@@ -85,7 +85,7 @@ class LearnedGateTest {
       }
     }
 
-    assertThat(lost).isBetween(1, TrafficTest.AT_MOST);
+    assertThat(lost).isBetween(1, 3);
     assertThat(db.numbers("SELECT n FROM item WHERE id <= 2")).containsOnly(1L + 24 - lost);
   }
 
@@ -123,45 +123,57 @@ class LearnedGateTest {
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL, H2})
-  void otherCodeOnTheTableNeverWaits() throws Exception {
+  void codeThatOnlyInsertsOrTakesOneLockOrLocksOtherTablesNeverWaits() throws Exception {
     teach(db);
     idle(db);
     Connection other = db.lockstepTransaction();
-
-    assertThat(
-            millisWaitedBy(
-                () -> {
-                  Sql.run(db.lockstep(), "INSERT INTO item (id) VALUES (1000)");
-                  Sql.run(
-                      other,
-                      "UPDATE item SET n = 1 WHERE id = 7",
-                      "UPDATE item SET n = 1 WHERE id = 6");
-                  other.commit();
-                }))
-        .isZero();
+    Background.Work work =
+        () -> {
+          for (int id = 1; id <= 3; id++) {
+            Sql.run(
+                other,
+                "INSERT INTO item (id) VALUES (100" + id + ")",
+                "INSERT INTO item (id) VALUES (200" + id + ")");
+            other.commit();
+            Sql.run(other, "UPDATE item SET n = 1 WHERE id = 7");
+            other.commit();
+            Sql.run(
+                other,
+                "UPDATE account SET name = 'a' WHERE id = 1",
+                "UPDATE account SET name = 'a' WHERE id = 2");
+            other.commit();
+          }
+        };
+    assertThat(millisWaitedBy(work)).isZero();
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void anotherSchemaNeverWaits() throws Exception {
     teach(db);
     idle(db);
-    try (Database elsewhere = Database.create(db.target())) {
-      Connection tenant = db.lockstepTransaction();
-      if (db.target().isInnoDb()) {
-        TrafficTables.create(elsewhere, 3);
-        tenant.setCatalog(elsewhere.name());
-      } else {
-        db.run("CREATE SCHEMA tenant", "CREATE TABLE tenant.item AS SELECT id, 0 AS n FROM item");
-        tenant.setSchema("tenant");
-      }
-      tenant.commit();
-      long misses = misses();
-      Background.call(() -> Pairs.lost(tenant, Pairs.lockingLoop(2, 1), () -> {})).join();
+    try (Tenant tenant = new Tenant(db);
+        Connection other = tenant.enter(db.lockstepTransaction())) {
+      assertThat(millisWaitedBy(() -> Pairs.lost(other, Pairs.lockingLoop(2, 1), () -> {})))
+          .isZero();
+      assertThat(Sql.number(other, "SELECT COUNT(*) FROM item WHERE n > 0")).isEqualTo(2);
+    }
+  }
 
-      // A wait for the idle holder would have ended as a miss.
-      assertThat(misses()).isEqualTo(misses);
-      assertThat(Sql.number(tenant, "SELECT COUNT(*) FROM item WHERE n > 0")).isEqualTo(2);
-      tenant.close();
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void gateOffForOneSchemaIsObeyedThereAndNowhereElse() throws Exception {
+    try (Tenant tenant = new Tenant(db)) {
+      Database way = db.withSettings("table." + tenant.schema + ".item.gate=off");
+      teach(way);
+      assertThat(
+              Pairs.cross(
+                  db, way.lockstepTransaction(), way.lockstepTransaction(), Pairs::lockingLoop))
+          .isZero();
+      try (Connection first = tenant.enter(way.lockstepTransaction());
+          Connection second = tenant.enter(way.lockstepTransaction())) {
+        for (int round = 0; round < 3; round++) {
+          assertThat(Pairs.cross(db, first, second, Pairs::lockingLoop)).isOne();
+        }
+      }
     }
   }
 
@@ -235,7 +247,7 @@ class LearnedGateTest {
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})
-  void aKindThatMetAnotherDoesNotExcludeItself() throws Exception {
+  void theRuleServesTheOtherSideThoughOnlyTheVictimWasSeen() throws Exception {
     BiFunction<String, Pairs.Side, Pairs.Side> starting =
         (sql, side) ->
             (connection, midway) -> {
@@ -248,14 +260,8 @@ class LearnedGateTest {
     Connection second = db.lockstepTransaction();
     assertThat(Pairs.meet(db, first, up, second, down)).isOne();
     assertThat(Pairs.meet(db, first, up, second, down)).isZero();
-    long misses = misses();
-
-    // The first waits for the second to finish, so a second that waited for the first would miss.
-    Pairs.Side elsewhere = starting.apply("SELECT COUNT(*) FROM account", Pairs.lockingLoop(5, 6));
-    Pairs.lost(
-        first, up, () -> Background.call(() -> Pairs.lost(second, elsewhere, () -> {})).join());
-
-    assertThat(misses()).isEqualTo(misses);
+    assertThat(Pairs.meet(db, first, down, second, up)).isZero();
+    assertThat(db.numbers("SELECT n FROM item WHERE id <= 2")).containsOnly(5L);
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})
@@ -298,7 +304,7 @@ class LearnedGateTest {
       lost += Pairs.meet(db, first, side, second, side);
     }
 
-    assertThat(lost).isBetween(1, TrafficTest.AT_MOST);
+    assertThat(lost).isBetween(1, 3);
     assertThat(db.number("SELECT n FROM item WHERE id = 1")).isEqualTo(12 - lost);
   }
 

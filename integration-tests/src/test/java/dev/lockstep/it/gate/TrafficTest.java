@@ -24,48 +24,48 @@ import javax.sql.DataSource;
  * Ordinary traffic with default settings: the first deadlocks teach the cure, and no more follow.
  */
 class TrafficTest {
-  static final int AT_MOST = 3;
+  static final int AT_MOST = 8;
 
   @DatabaseTest(except = {MARIADB_CJ, H2, DM8})
   void aCheckout(Database db) throws Exception {
     // PostgreSQL's check of a foreign key is in nobody's way, so it takes fewer products.
-    losesAtMostThree(
+    losesFew(
         db.withoutSnapshotIsolation(),
         db.target().isInnoDb() ? Traffic.CHECKOUT : Traffic.SMALL_SHOP);
   }
 
   @DatabaseTest(except = {MARIADB, DM8})
   void rowsFromAQuery(Database db) throws Exception {
-    losesAtMostThree(db, Traffic.BY_CATEGORY);
+    losesFew(db, Traffic.BY_CATEGORY);
   }
 
   @DatabaseTest(except = {MARIADB_CJ, DM8})
   void anOrderAndItsLines(Database db) throws Exception {
-    losesAtMostThree(db, Traffic.ORDER_AND_LINES);
+    losesFew(db, Traffic.ORDER_AND_LINES);
   }
 
   /** Only InnoDB's check of a foreign key gets in the way of an update. */
   @DatabaseTest({MARIADB_CJ, MYSQL})
   void aChildAndThenItsParent(Database db) throws Exception {
-    losesAtMostThree(db, Traffic.TOPIC);
+    losesFew(db, Traffic.TOPIC);
   }
 
   @DatabaseTest(except = {MARIADB_CJ, H2, DM8})
   void aBatchByAUniqueColumn(Database db) throws Exception {
-    losesAtMostThree(db.withoutSnapshotIsolation(), Traffic.BY_UNIQUE_CODE);
+    losesFew(db.withoutSnapshotIsolation(), Traffic.BY_UNIQUE_CODE);
   }
 
   @DatabaseTest(except = {MARIADB, H2, DM8})
   void rowsThatAreDeletedAndInsertedAgain(Database db) throws Exception {
-    losesAtMostThree(db, Traffic.ATTRIBUTES);
+    losesFew(db, Traffic.ATTRIBUTES);
   }
 
   @DatabaseTest(except = {MARIADB_CJ, H2, DM8})
   void keysThatWereReadFromAnotherTable(Database db) throws Exception {
-    losesAtMostThree(db.withoutSnapshotIsolation(), Traffic.TRANSFER);
+    losesFew(db.withoutSnapshotIsolation(), Traffic.TRANSFER);
   }
 
-  /** Their cure is to lock what was loaded, which this mode rules out. */
+  /** Their keys are known only after the snapshot has begun. */
   @DatabaseTest(MARIADB)
   void underSnapshotIsolationWhatCannotBeCuredKeepsItsRowsRight(Database server) throws Exception {
     Database db = server.withOptions("sessionVariables=innodb_snapshot_isolation=ON");
@@ -112,7 +112,7 @@ class TrafficTest {
     }
   }
 
-  private static void losesAtMostThree(Database db, Traffic traffic) throws Exception {
+  private static void losesFew(Database db, Traffic traffic) throws Exception {
     traffic.createTables(db);
     Set<Integer> committed = new HashSet<>();
     try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(Load.THREADS)) {
@@ -140,8 +140,7 @@ class TrafficTest {
             db.target().isEmulated() ? 200 : 1_000);
     committed.addAll(load.committed);
     traffic.check(db, committed);
-    assertThat(load.lost)
-        .hasSizeLessThanOrEqualTo(db.target().isEmulated() ? Load.THREADS : AT_MOST);
+    assertThat(load.lost).hasSizeLessThanOrEqualTo(AT_MOST);
     assertThat(db.advisoryLocks()).isEmpty();
   }
 

@@ -123,7 +123,7 @@ class InnoDbDeadlockTest {
   private static Cause causeIn(InnoDbDeadlock deadlock) {
     FailedCall failed = new FailedCall(null, new SQLException(), null, 0);
     return new InnoDbAnalysis(
-            deadlock, new Cycle(failed, List.of(), deadlock.account(false), false))
+            deadlock, new Cycle(failed, session -> List.of(), deadlock.account(false), false))
         .cause();
   }
 

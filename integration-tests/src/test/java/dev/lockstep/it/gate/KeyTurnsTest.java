@@ -2,6 +2,7 @@ package dev.lockstep.it.gate;
 
 import static dev.lockstep.it.support.Target.DM8;
 import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
 import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,12 +15,13 @@ import dev.lockstep.it.support.Sql;
 import dev.lockstep.it.traffic.TrafficTables;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.BeforeEach;
 
-/** Turns for the keys that a transaction has loaded, where its rows cannot be locked ahead. */
-class PossibleKeysTest {
+/** Turns for the keys that a transaction has loaded. */
+class KeyTurnsTest {
   private static final String WRITE = "UPDATE item SET n = n + 1 WHERE id = ?";
 
   private Database db;
@@ -84,8 +86,7 @@ class PossibleKeysTest {
 
     assertThat(lost).isBetween(1, 2);
     assertThat(db.numbers("SELECT n FROM item WHERE id <= 2")).containsOnly(11L - lost);
-    assertThat(String.join("", log.all()))
-        .contains("take turns when they have loaded the same key of item");
+    assertThat(String.join("", log.all())).contains("wait for others with the same keys");
     assertOtherRowsDoNotWait(side);
     Pairs.lost(
         first, side.apply(3L, 4L), () -> assertThat(db.isLocked("item", "id = 23")).isFalse());
@@ -129,5 +130,53 @@ class PossibleKeysTest {
     assertThat(db.numbers("SELECT n FROM item WHERE id <= 2")).containsOnly(23L - lost);
     assertOtherRowsDoNotWait(side);
     assertThat(db.advisoryLocks()).isEmpty();
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void anotherProcessMayWriteALoadedRowWhileItsTransactionWaitsForThat() throws Exception {
+    teach(someOfFour(WRITE));
+    Connection flagger = db.vendor();
+    assertThat(
+            Pairs.lost(first, someOfFour(WRITE).apply(4L, 3L), () -> Sql.update(flagger, WRITE, 3)))
+        .isZero();
+    assertThat(db.numbers("SELECT n FROM item WHERE id IN (3, 4) ORDER BY id"))
+        .containsExactly(2L, 1L);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void aTransactionInsideAnotherDoesNotWaitForTheOutersKeys() throws Exception {
+    teach(someOfFour(WRITE));
+    long misses = Gates.misses();
+    Pairs.lost(
+        first,
+        someOfFour(WRITE).apply(4L, 3L),
+        () -> Pairs.lost(second, someOfFour(WRITE).apply(3L, 5L), () -> {}));
+    assertThat(Gates.misses()).isEqualTo(misses);
+    assertThat(db.numbers("SELECT n FROM item WHERE id IN (3, 4, 5) ORDER BY id"))
+        .containsExactly(2L, 1L, 1L);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void rowsAreStillLockedInTheApplicationsOwnOrder() throws Exception {
+    teach(someOfFour(WRITE));
+    Pairs.Side customerThenMerchant = someOfFour(WRITE).apply(9L, 3L);
+    assertThat(
+            Pairs.meet(
+                db, db.vendorTransaction(), customerThenMerchant, first, customerThenMerchant))
+        .isZero();
+    assertThat(db.numbers("SELECT n FROM item WHERE id IN (3, 9)")).containsOnly(2L);
+  }
+
+  @DatabaseTest({MARIADB, MARIADB_CJ})
+  void aTurnWithinTheProcessSendsNothingExtra() throws Exception {
+    teach(someOfFour(WRITE));
+    Pairs.lost(first, someOfFour(WRITE).apply(3L, 4L), () -> {});
+    List<Long> sent = new ArrayList<>();
+    for (Connection connection : List.of(db.vendorTransaction(), first)) {
+      long before = Gates.questions(connection);
+      Pairs.lost(connection, someOfFour(WRITE).apply(3L, 4L), () -> {});
+      sent.add(Gates.questions(connection) - before);
+    }
+    assertThat(sent.get(1)).isEqualTo(sent.get(0));
   }
 }

@@ -1,0 +1,79 @@
+package dev.lockstep.internal.trace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class KeyFlowTest {
+  private Client client;
+
+  @BeforeEach
+  void connect() throws Exception {
+    client = new Client();
+  }
+
+  private static String write(String table, int id) {
+    return "UPDATE " + table + " SET n = n + 1 WHERE tenant_id = 1 AND id = " + id;
+  }
+
+  private Client read(int one, int other) {
+    return client.run(
+        "SELECT n FROM item WHERE tenant_id = 1 AND id IN (" + one + ", " + other + ")");
+  }
+
+  @Test
+  void keysComeFromTheParametersOfAnEarlierReadAndTheTenantIsNone() {
+    read(10, 11).run(write("item", 11), write("item", 10)).commit();
+    assertThat(read(20, 21).keys("item")).containsExactlyInAnyOrder("20", "21");
+  }
+
+  @Test
+  void orFromTheResultsOfAnotherTable() {
+    String cart = "SELECT item_id FROM cart WHERE owner = ";
+    client
+        .query(cart + 500, "item_id", 10L, 11L)
+        .run(write("item", 11), write("item", 10))
+        .commit();
+    assertThat(client.query(cart + 501, "item_id", 7L, 8L, 9L).keys("item"))
+        .containsExactlyInAnyOrder("7", "8", "9");
+  }
+
+  @Test
+  void aRowThatEveryTransactionWritesIsNoKey() {
+    for (int id = 10; id < 20; id++) {
+      read(id, 1).run(write("item", id), write("item", 1)).commit();
+    }
+    assertThat(read(30, 1).keys("item")).containsExactly("30");
+  }
+
+  @Test
+  void aListOfWhichLittleIsWrittenGivesNoKeys() {
+    Object[] all = LongStream.range(10, 40).boxed().toArray();
+    client
+        .query("SELECT id FROM item", "id", all)
+        .run(write("item", 11), write("item", 10))
+        .commit();
+    assertThat(client.query("SELECT id FROM item", "id", all).keys("item")).isEmpty();
+  }
+
+  @Test
+  void keysThatWereReadBeforeTheFirstLockWereForeseen() {
+    assertThat(read(10, 11).run(write("item", 11), write("item", 10)).foresaw("item")).isTrue();
+  }
+
+  @Test
+  void aKeyThatCameAfterItWasNot() {
+    client.run(write("item", 12));
+    assertThat(read(10, 11).run(write("item", 10)).foresaw("item")).isFalse();
+  }
+
+  @Test
+  void norWereTheRowsOfAStatementThatNamesNone() {
+    assertThat(
+            read(10, 11)
+                .run(write("item", 11), "UPDATE item SET n = 0 WHERE n > 5")
+                .foresaw("item"))
+        .isFalse();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.lockstep.it.gate;
+
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.lockstep.it.support.Database;
+import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.LogCapture;
+import dev.lockstep.it.traffic.CalmTraffic;
+import dev.lockstep.it.traffic.Load;
+import dev.lockstep.it.traffic.Transactions;
+
+/** One deadlock must not cost an application more than that deadlock. */
+class CalmTrafficTest {
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void aGateThatWouldSerialiseARemoteCallIsDroppedAndThatIsSaidOnce(Database db, LogCapture log)
+      throws Exception {
+    failsNoMore(db, CalmTraffic.FEE_ACCOUNT);
+    assertThat(Gates.containing("has dropped its learned gate on item", log.all()))
+        .singleElement()
+        .asString()
+        .containsPattern("took \\d+\\.\\d times as long")
+        .contains("lockstep.table.item.gate=item");
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void aHotKeyAfterARemoteCall(Database db) throws Exception {
+    failsNoMore(db, CalmTraffic.TWO_SHOPS);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void anInnerTransactionThatWritesALoadedRow(Database db) throws Exception {
+    failsNoMore(db, CalmTraffic.FLAGGED_PRODUCT);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void aLoadedRowThatAWorkerHolds(Database db) throws Exception {
+    failsNoMore(db, CalmTraffic.SKIPPED_ROW);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void anOrderThatIsNotTheKeys(Database db) throws Exception {
+    failsNoMore(db, CalmTraffic.CUSTOMER_THEN_MERCHANT);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void aTenantInEveryStatementCallsForNoGate(Database db, LogCapture log) throws Exception {
+    failsNoMore(db, CalmTraffic.ONE_TENANT);
+    assertThat(Gates.containing("Lockstep has", log.all()))
+        .singleElement()
+        .asString()
+        .contains("on item: transactions there now wait for others with the same keys");
+  }
+
+  @DatabaseTest({MARIADB, POSTGRESQL})
+  void stallsWithNoDeadlockTeachNothing(Database db, LogCapture log) throws Exception {
+    CalmTraffic traffic = CalmTraffic.LINES_AND_TOTAL;
+    traffic.createTables(db);
+    Load load =
+        Load.run(traffic.open(db.lockstepPool(traffic.threads())), traffic.threads(), 0, 40);
+    assertThat(load.committed).hasSize(40);
+    traffic.check(db, load.committed);
+    assertThat(Gates.containing("Lockstep has", log.all())).isEmpty();
+  }
+
+  private static void failsNoMore(Database server, CalmTraffic traffic) throws Exception {
+    Database db = server.withoutSnapshotIsolation();
+    traffic.createTables(db);
+    int threads = traffic.threads();
+    try (HikariDataSource pool = db.vendorPool(2);
+        Transactions app = traffic.open(pool)) {
+      assertThat(traffic.deadlockOnce(db, app)).as("the vendor's driver fails").isTrue();
+    }
+    try (Transactions app = traffic.open(Pools.filled(db.lockstepPool(2 * threads)))) {
+      Load.run(app, threads, 0, 2 * threads);
+      traffic.deadlockOnce(db, app);
+      traffic.resetCounters(db);
+      Load load = Load.run(app, threads, 0, 10 * threads);
+      assertThat(load.committed).hasSize(10 * threads);
+      traffic.check(db, load.committed);
+    }
+  }
+}
