@@ -77,10 +77,15 @@ final class Turn implements Patience {
     return now + (isSettling(began) ? left : Math.min(left, allowanceAhead + SLACK));
   }
 
+  /**
+   * A queue whose rule has only lapsed is served to its end. Let go at once, it would lose all its
+   * transactions to find out what one deadlock shows.
+   */
   @Override
   public boolean lasts() {
     return !Thread.currentThread().isInterrupted()
-        && rules.values().stream().anyMatch(governor -> governor.state() == Governor.State.ON);
+        && rules.values().stream()
+            .anyMatch(governor -> governor.state() != Governor.State.TOO_COSTLY);
   }
 
   private boolean isSettling(long time) {
