@@ -69,7 +69,7 @@ class MetricsTest {
         new StandardMBean(sample, SampleMXBean.class, true).getMBeanInfo().getAttributes();
 
     assertThat(new CounterBean(new Metrics().total).getMBeanInfo().getAttributes())
-        .hasSize(23)
+        .hasSize(27)
         .containsAll(List.of(expected));
   }
 
