@@ -141,6 +141,10 @@ final class Digest {
     keepRoom = null;
     ends = NO_ENDS;
     values = 0;
+    if (buffer.length > BUFFER && used > SHORT) {
+      // Nothing counts the grown buffer any more.
+      var unused = flush();
+    }
   }
 
   private boolean reserve(int bytes) {

@@ -279,6 +279,19 @@ public final class Execution implements Journal.Item {
     return recordings().stream().anyMatch(ResultRecording::keepsRows);
   }
 
+  /** Whether the application can still get values of a plain read that it has not yet seen. */
+  boolean mayShowMoreOfPlainRead() throws SQLException, Refused {
+    if (call().shapes().stream().noneMatch(PathRun::readsPlainly)) {
+      return false;
+    }
+    List<ResultRecording> opened = recordings();
+    boolean more = original != null && (opened.isEmpty() || !call().isSingleStatement());
+    for (ResultRecording rows : opened) {
+      more |= rows.mayShowMore();
+    }
+    return more;
+  }
+
   boolean showedSeveralRows() {
     return recordings().stream().anyMatch(ResultRecording::showedSeveralRows);
   }

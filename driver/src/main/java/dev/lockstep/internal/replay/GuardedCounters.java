@@ -15,7 +15,7 @@ import java.util.function.Predicate;
  *
  * <p>Code that sends {@code SET stock = stock - ? WHERE id = ? AND stock >= ?} leaves both the sum
  * and the check to the database. That holds only while the path never sets the column, tests it in
- * another way, or moves it toward the bound with no guard.
+ * another way, takes from it with no guard, or adds to it with none where it has a ceiling.
  */
 final class GuardedCounters {
   private final List<WriteUse> uses;
@@ -72,7 +72,7 @@ final class GuardedCounters {
       }
     }
     return seen.contains(Seen.OVERWROTE)
-        || seen.containsAll(Set.of(Seen.TOOK_GUARDED, Seen.TOOK_UNGUARDED))
+        || seen.contains(Seen.TOOK_UNGUARDED)
         || seen.containsAll(Set.of(Seen.ADDED_GUARDED, Seen.ADDED_UNGUARDED));
   }
 

@@ -17,6 +17,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -74,7 +75,12 @@ final class Leeway {
       throws SQLException, Refused {
     this.transaction = transaction;
     this.path = path;
-    boolean counters = failed != null && path.hasCounters() && waitingIsHarmless(failed);
+    boolean counters =
+        failed != null && path.hasCounters() && waitingIsHarmless(failed) && writesOnlyBaseTables();
+    for (Execution execution : executions) {
+      // The rest would come from the replay, and so be newer than a counter read beside it.
+      counters = counters && !execution.mayShowMoreOfPlainRead();
+    }
     for (Execution execution : executions) {
       Shape shape = execution.call().shapes().get(0);
       counters = counters && locksNothingWanted(execution);
@@ -87,7 +93,7 @@ final class Leeway {
               && shape.tables().stream()
                   .flatMap(table -> path.writesTo(table).stream())
                   .anyMatch(use -> use.mayBeGuarded);
-      if (execution.keepsRows() && (ordersRows || readsCounters) && readsBaseTables(shape)) {
+      if (execution.keepsRows() && (ordersRows || readsCounters) && areBaseTables(shape.tables())) {
         if (ordersRows) {
           unordered.add(execution);
         }
@@ -135,8 +141,9 @@ final class Leeway {
   }
 
   /** Whether the code path has still done nothing that trusts a column which moved. */
-  boolean stillHolds() {
-    return tables.values().stream().allMatch(table -> table.mayMove().containsAll(table.moved));
+  boolean stillHolds() throws SQLException {
+    return writesOnlyBaseTables()
+        && tables.values().stream().allMatch(table -> table.mayMove().containsAll(table.moved));
   }
 
   private boolean waitingIsHarmless(Call failed) throws SQLException {
@@ -180,8 +187,13 @@ final class Leeway {
     return true;
   }
 
-  private boolean readsBaseTables(Shape query) throws SQLException {
-    for (TableName table : query.tables()) {
+  /** A write to a view may set any table's column, under any name. */
+  private boolean writesOnlyBaseTables() throws SQLException {
+    return areBaseTables(path.changedTables());
+  }
+
+  private boolean areBaseTables(Collection<TableName> names) throws SQLException {
+    for (TableName table : names) {
       TableFacts facts = transaction.catalog().facts(table);
       if (facts == null || facts.is(Mark.VIEW) || !facts.hasDistinctNames()) {
         return false;

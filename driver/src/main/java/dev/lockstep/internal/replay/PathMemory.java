@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What Replay remembers of one code path, across the process. It keeps no values. */
 final class PathMemory {
@@ -22,6 +24,9 @@ final class PathMemory {
 
   /** A path with more writes than this, or more locking statements, has no guarded counter. */
   private static final int MAX_STATEMENTS = 64;
+
+  /** Nor has one whose writes name more tables, columns and values than this, in all. */
+  private static final int MAX_NAMES = 500;
 
   /**
    * Trying ends at this score: a refused serialization failure adds one, a healed one takes two.
@@ -45,6 +50,7 @@ final class PathMemory {
   /** Whether it has done something that may have set any column of any table. */
   private volatile boolean unknown;
 
+  private int names;
   private int refusals;
   private int untried;
 
@@ -68,8 +74,10 @@ final class PathMemory {
     }
   }
 
-  void didUnknownWork() {
+  synchronized void didUnknownWork() {
     unknown = true;
+    writes.clear();
+    beforeReads.clear();
   }
 
   /** Notes a statement of a call that is about to be sent. */
@@ -77,23 +85,20 @@ final class PathMemory {
     Reading reading = shape.unconfirmed();
     boolean changesRows =
         !shape.written().isEmpty() && (shape.kind() != Shape.Kind.INSERT || reading.target == null);
-    if (shape.mayLock()
+    if (unknown) {
+      return;
+    } else if (shape.mayLock()
         ? !reading.understood || reading.purity == Purity.UNKNOWN
         : shape.kind() == Shape.Kind.SELECT && reading.purity == Purity.UNKNOWN) {
       didUnknownWork();
-    } else if (changesRows && !unknown) {
+    } else if (changesRows) {
       noteWrite(shape, call);
     }
   }
 
   private void noteWrite(Shape shape, Call call) {
     WriteUse use = writes.get(shape.pattern());
-    if (use == null && writes.size() < MAX_STATEMENTS) {
-      use = writes.computeIfAbsent(shape.pattern(), unused -> new WriteUse(shape));
-      if (use.mayBeGuarded) {
-        mayBeGuarded = true;
-      }
-    }
+    use = use != null ? use : addWrite(shape);
     if (use == null || (use.needsValues() && call.entries().isEmpty())) {
       didUnknownWork();
     } else if (use.needsValues()) {
@@ -107,13 +112,26 @@ final class PathMemory {
     }
   }
 
+  /** Null if there is no room for it. */
+  private synchronized @Nullable WriteUse addWrite(Shape shape) {
+    WriteUse use = writes.get(shape.pattern());
+    int size = shape.columnWrites().size();
+    if (use == null && !unknown && writes.size() < MAX_STATEMENTS && size <= MAX_NAMES - names) {
+      use = new WriteUse(shape);
+      names += size;
+      writes.put(shape.pattern(), use);
+      mayBeGuarded = mayBeGuarded || use.mayBeGuarded;
+    }
+    return use;
+  }
+
   void readAfter(Collection<Long> locks) {
     for (Long lock : locks) {
-      if (!beforeReads.contains(lock)
+      if (!unknown
+          && !beforeReads.contains(lock)
           && beforeReads.add(lock)
           && beforeReads.size() > MAX_STATEMENTS) {
         didUnknownWork();
-        beforeReads.clear();
       }
     }
   }
@@ -122,8 +140,15 @@ final class PathMemory {
     return call.shapes().stream().anyMatch(shape -> beforeReads.contains(shape.pattern()));
   }
 
-  /** Its writes to any table of this name. */
-  List<WriteUse> writesTo(TableName table) {
+  /** The tables in which it has changed or deleted rows. */
+  Set<TableName> changedTables() {
+    return writes.values().stream()
+        .flatMap(use -> use.writes.tables.stream())
+        .collect(Collectors.toSet());
+  }
+
+  /** Its writes to any table of this name; none once it has done unknown work. */
+  synchronized List<WriteUse> writesTo(TableName table) {
     List<WriteUse> found = new ArrayList<>(writes.values());
     found.removeIf(
         use ->

@@ -48,13 +48,19 @@ final class PathRun {
     deadlock = healed;
   }
 
+  boolean hasMoved() {
+    return moved != null;
+  }
+
+  /** Only for when the work that followed the move has surely been undone. */
   void forgetMove() {
     moved = null;
     deadlock = null;
   }
 
   /** Notes a call that is about to be sent. Returns the deadlock that it brings back, or null. */
-  @Nullable SQLException before(Call call, @Nullable PathId id, boolean autoCommit) {
+  @Nullable SQLException before(Call call, @Nullable PathId id, boolean autoCommit)
+      throws SQLException {
     path = path == null && id != null ? PathMemory.of(id) : path;
     if (path == null || autoCommit || call.count() == 0) {
       return null;
@@ -64,9 +70,7 @@ final class PathRun {
     boolean reads = false;
     for (Shape shape : call.shapes()) {
       path.note(shape, call);
-      if (shape.kind() == Shape.Kind.SELECT
-          && !shape.tables().isEmpty()
-          && (!shape.mayLock() || shape.unconfirmed().readsOtherRows)) {
+      if (readsPlainly(shape)) {
         reads = true;
         path.readAfter(locks);
       }
@@ -79,7 +83,14 @@ final class PathRun {
         : deadlock;
   }
 
-  /** The same for work that Lockstep cannot see. */
+  /** Whether it may show rows that it does not lock. */
+  static boolean readsPlainly(Shape shape) {
+    return shape.kind() == Shape.Kind.SELECT
+        && !shape.tables().isEmpty()
+        && (!shape.mayLock() || shape.unconfirmed().readsOtherRows);
+  }
+
+  /** Like {@link #before}, for work that Lockstep cannot see. */
   @Nullable SQLException beforeUnseenWork() {
     if (path != null) {
       path.didUnknownWork();

@@ -2,7 +2,6 @@ package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.query.CallDeadline;
 import dev.lockstep.internal.query.Work;
@@ -12,10 +11,7 @@ import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Transaction;
-import java.lang.ref.WeakReference;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -120,9 +116,8 @@ final class Replayer {
         new ReplayAttempts(
             journal, settings, repeater, admission, call, path, deadlock && finding != null);
     boolean hadWork = !journal.items().isEmpty() || !journal.preamble().isEmpty();
-    run.forgetMove();
     try {
-      checkReplayable(call, reading);
+      new Preconditions(journal).check(call, reading);
       if (!deadlock && !path.triesSerializationFailure()) {
         throw new Refused(Refusal.USUALLY_REFUSED);
       }
@@ -133,11 +128,12 @@ final class Replayer {
       return result;
     } catch (Refused refused) {
       surface(failure, refused);
-      if (attempts.rolledBack()) {
+      // Where the server undoes only a part, the rest stands, and its counters have still moved.
+      if (attempts.rolledBack() || (run.hasMoved() && undone() == Undone.TRANSACTION)) {
         abandonReplay(failure, call, hadWork);
-        if (!deadlock) {
-          path.triedSerializationFailure(false);
-        }
+      }
+      if (attempts.rolledBack() && !deadlock) {
+        path.triedSerializationFailure(false);
       }
       throw failure;
     } catch (RuntimeException | Error e) {
@@ -165,6 +161,7 @@ final class Replayer {
         last = lostAgain;
         continue;
       }
+      run.forgetMove();
       boolean moved = attempts.leeway().anyMoved();
       try {
         T result = finish.run();
@@ -196,7 +193,6 @@ final class Replayer {
    * Returns the deadlock, for the call to throw.
    */
   SQLException takeBack(SQLException deadlock, @Nullable Call call) {
-    run.forgetMove();
     listener.deadlocked(call, deadlock);
     surface(deadlock, new Refused(Refusal.RELIED_ON_COUNTER));
     abandonReplay(deadlock, null, true);
@@ -234,7 +230,7 @@ final class Replayer {
   private void observe(@Nullable Call call, @Nullable ResultRecording reading) {
     Refusal refusal;
     try {
-      checkReplayable(call, reading);
+      new Preconditions(journal).check(call, reading);
       List<TableName> wanted = call == null ? List.of() : call.locked();
       boolean stale =
           journal.shapes().stream()
@@ -266,65 +262,12 @@ final class Replayer {
     return lost;
   }
 
-  private void checkReplayable(@Nullable Call call, @Nullable ResultRecording reading)
-      throws Refused {
-    Refusal refusal = journal.refusal();
-    if (refusal != null) {
-      throw new Refused(refusal);
-    }
-    Eligibility.confirm(journal.shapes());
-    if (call != null && call.count() > 0) {
-      Eligibility.confirm(call.shapes());
-    }
-    if (transaction.autoCommit()) {
-      if (!isAtomic(call)) {
-        throw new Refused(Refusal.PARTLY_COMMITTED);
-      }
-    } else if (undone() == Undone.SINCE_SAVEPOINT
-        && (transaction.dialect().has(Trait.AUTOSAVE)
-            || (call != null && !journal.savepoints().isEmpty()))) {
-      throw new Refused(Refusal.LIVE_SAVEPOINT);
-    }
-    for (Execution execution : journal.executions()) {
-      if (execution.gaveLock(reading)) {
-        throw new Refused(Refusal.EXPLICIT_LOCK);
-      }
-    }
-    try {
-      if (hasOpenCursor(reading)) {
-        throw new Refused(Refusal.OPEN_CURSOR);
-      }
-    } catch (SQLException e) {
-      throw new Refused(Refusal.OPEN_CURSOR, e);
-    }
-  }
-
-  private boolean hasOpenCursor(@Nullable ResultRecording except) throws SQLException {
-    for (Execution execution : journal.executions()) {
-      if (execution.hasOpenCursor(except)) {
-        return true;
-      }
-    }
-    for (WeakReference<Statement> draw : journal.streamedDraws()) {
-      Statement statement = draw.get();
-      ResultSet rows = statement == null || statement.isClosed() ? null : statement.getResultSet();
-      if (rows != null && !rows.isClosed()) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /** A later run of an autocommit call may have been sent as given, and committed some entries. */
   private void checkAtomic(@Nullable Call call, SQLException deadlock) throws SQLException {
-    if (transaction.autoCommit() && !isAtomic(call)) {
+    if (transaction.autoCommit() && !new Preconditions(journal).isAtomic(call)) {
       surface(deadlock, new Refused(Refusal.PARTLY_COMMITTED));
       throw deadlock;
     }
-  }
-
-  private boolean isAtomic(@Nullable Call call) {
-    return transaction.shortWasUndone() || (call != null && call.isSingleStatement());
   }
 
   /** Returns what the attempt lost to, or null if it has restored the transaction. */
@@ -353,6 +296,7 @@ final class Replayer {
 
   /** Leaves the transaction as the vendor's deadlock would have, as far as that can be done. */
   private void abandonReplay(SQLException deadlock, @Nullable Call call, boolean hadWork) {
+    run.forgetMove();
     if (transaction.autoCommit()) {
       return;
     }

@@ -189,6 +189,14 @@ public final class ResultRecording {
     return original != null;
   }
 
+  /** Whether it is open, and has rows left or can go back to earlier ones. */
+  boolean mayShowMore() throws SQLException {
+    WeakReference<ResultSet> reference = original;
+    ResultSet results = reference == null ? null : reference.get();
+    return isOpen()
+        && !(exhausted && results != null && results.getType() == ResultSet.TYPE_FORWARD_ONLY);
+  }
+
   /** Called under the journal's monitor. */
   boolean inUseElsewhere() {
     return reader != null && !reader.equals(Thread.currentThread());
@@ -226,7 +234,7 @@ public final class ResultRecording {
 
   /** Null unless something may differ, and the application can read no more of the result. */
   private @Nullable ShownRows shownRows(ResultSet results, Leeway leeway) throws SQLException {
-    boolean done = !isOpen() || (exhausted && results.getType() == ResultSet.TYPE_FORWARD_ONLY);
+    boolean done = !mayShowMore();
     Digest values = keptValues();
     if (!done || values == null) {
       return null;

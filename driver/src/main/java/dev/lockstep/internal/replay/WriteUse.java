@@ -49,7 +49,7 @@ final class WriteUse {
       boolean overwrites =
           change.form == ColumnWrites.Form.OTHER
               || (change.form == ColumnWrites.Form.VALUE && !adds);
-      seen.add(overwrites ? Set.of(Seen.OVERWROTE) : new CopyOnWriteArraySet<>());
+      seen.add(new CopyOnWriteArraySet<>(overwrites ? Set.of(Seen.OVERWROTE) : Set.of()));
     }
   }
 

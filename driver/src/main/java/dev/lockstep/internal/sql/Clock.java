@@ -17,7 +17,12 @@ final class Clock {
   /** Whether the expression is the present time and nothing else, as {@code now(6)} is. */
   static boolean is(Span expression) {
     Span s = expression.unwrapped();
-    boolean called = s.from(1).isParenthesised() && s.size() <= 4 && !s.get(2).isName();
+    if (s.has(0, "CAST") && s.from(1).isParenthesised()) {
+      return is(s.inside(1).slice(0, s.inside(1).find("AS")));
+    }
+    // The argument of any other is a precision.
+    int most = s.has(0, "UNIX_TIMESTAMP") ? 3 : 4;
+    boolean called = s.from(1).isParenthesised() && s.size() <= most && !s.get(2).isName();
     return s.get(0).in(WORDS) && (s.size() == 1 || called);
   }
 }

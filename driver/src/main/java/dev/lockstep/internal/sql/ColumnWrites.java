@@ -70,6 +70,12 @@ public final class ColumnWrites {
                     && bounds.stream().anyMatch(bound -> bound.columns.containsKey(change.column)));
   }
 
+  /** How many tables, columns and values it holds. */
+  public int size() {
+    int inBounds = bounds.stream().mapToInt(sum -> sum.columns.size() + sum.slots.size()).sum();
+    return tables.size() + changes.size() + tested.size() + inBounds;
+  }
+
   private void read(Span s, Target target, boolean update) {
     Map<String, Change> known = new HashMap<>();
     for (Span item :

@@ -84,9 +84,10 @@ public final class SelectList {
 
   private static Item item(Span item, List<Target> sources) {
     int last = item.size() - 1;
-    if (item.has(last, "*")
-        && (last == 0 || (last == 2 && item.has(1, ".") && item.get(0).isName()))) {
-      return new Item(called(last == 0 ? null : item.get(0).name(), sources), null);
+    if (last == 0 && item.has(0, "*")) {
+      return new Item(called(null, sources), null);
+    } else if (item.has(last - 1, ".", "*") && !item.slice(0, last - 1).dottedName().isEmpty()) {
+      return new Item(called(item.get(last - 2).name(), sources), null);
     }
     boolean aliased =
         last > 0
@@ -95,11 +96,11 @@ public final class SelectList {
             && !item.has(last - 1, ".");
     List<Name> parts =
         (aliased ? item.slice(0, item.has(last - 1, "AS") ? last - 1 : last) : item).dottedName();
-    if (parts.isEmpty() || parts.size() > 2) {
+    if (parts.isEmpty()) {
       return new Item(List.of(), "");
     }
     return new Item(
-        called(parts.size() == 1 ? null : parts.get(0), sources),
+        called(parts.size() == 1 ? null : parts.get(parts.size() - 2), sources),
         parts.get(parts.size() - 1).folded());
   }
 

@@ -1,12 +1,15 @@
 package dev.lockstep.internal.sql;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Columns and values, each added or subtracted, as in {@code stock - reserved - ?}. Immutable. */
 public final class Sum {
+  private static final Set<String> NULL_DEFAULTS = Token.keys("COALESCE IFNULL NVL");
+
   /** Each column, with its sign. */
   public final Map<String, Integer> columns = new LinkedHashMap<>();
 
@@ -40,7 +43,7 @@ public final class Sum {
   private boolean add(Span expression, int sign, Target target) {
     Span s = expression.unwrapped();
     Operand operand = Operand.of(s);
-    String column = target.column(s);
+    String column = target.column(withoutDefault(s));
     if (operand != null) {
       return slots.put(operand.slot(), sign) == null;
     } else if (column != null) {
@@ -50,13 +53,21 @@ public final class Sum {
     int partSign = sign;
     for (int i = 0; i < s.size(); i = s.after(i)) {
       if (s.has(i, "+") || s.has(i, "-")) {
-        if (i > 0 && !add(s.slice(start, i), partSign, target)) {
+        if (i > start && !add(s.slice(start, i), partSign, target)) {
           return false;
         }
-        partSign = s.has(i, "+") ? sign : -sign;
+        // With no term before it, as in "stock + -3", the sign adds to the one before.
+        partSign = (i > start ? sign : partSign) * (s.has(i, "+") ? 1 : -1);
         start = i + 1;
       }
     }
     return start > 0 && add(s.from(start), partSign, target);
+  }
+
+  /** Takes {@code COALESCE(sold, 0)} for {@code sold}. */
+  private static Span withoutDefault(Span s) {
+    List<Span> arguments =
+        s.get(0).in(NULL_DEFAULTS) && s.from(1).isParenthesised() ? s.inside(1).items() : List.of();
+    return arguments.size() == 2 && Operand.of(arguments.get(1)) != null ? arguments.get(0) : s;
   }
 }

@@ -54,6 +54,13 @@ final class Touches {
         return inserted.source() == Assignment.Source.EXPRESSION && Clock.isReadBy(statement);
       }
     }
-    return operand == null ? Clock.isReadBy(value) : slots.add(operand.slot());
+    if (operand != null) {
+      return slots.add(operand.slot());
+    } else if (Clock.isReadBy(value) || (value.size() == 1 && value.has(0, "DEFAULT"))) {
+      return true;
+    }
+    // A function of a time, such as to_timestamp(?), is taken for one.
+    boolean converts = value.get(0).isName() && value.from(1).isParenthesised();
+    return converts && value.get(2).isSlot() && slots.add(value.firstSlot());
   }
 }

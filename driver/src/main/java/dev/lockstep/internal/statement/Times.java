@@ -1,8 +1,11 @@
 package dev.lockstep.internal.statement;
 
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.Calendar;
@@ -34,7 +37,11 @@ public final class Times {
   /** Whether it is within a minute of now. One with no zone may be in this JVM's, or in UTC. */
   @SuppressWarnings("JavaUtilDate") // JDBC's date types extend it.
   public static boolean isPresent(@Nullable Object value) {
-    if (value instanceof LocalDateTime) {
+    if (value instanceof String) {
+      return isTime(value) && isPresent(parse((String) value));
+    } else if (value instanceof Calendar) {
+      return isPresent(((Calendar) value).toInstant());
+    } else if (value instanceof LocalDateTime) {
       LocalDateTime local = (LocalDateTime) value;
       return isPresent(local.atZone(ZoneId.systemDefault()))
           || isPresent(local.atZone(ZoneOffset.UTC));
@@ -46,6 +53,15 @@ public final class Times {
     return value instanceof Date
         ? isNear(((Date) value).getTime(), MINUTE_MILLIS)
         : countsTo(value, MINUTE_MILLIS);
+  }
+
+  private static @Nullable Object parse(String time) {
+    try {
+      return DateTimeFormatter.ISO_DATE_TIME.parseBest(
+          time.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from);
+    } catch (DateTimeParseException otherText) {
+      return null;
+    }
   }
 
   private static boolean countsTo(@Nullable Object value, long margin) {

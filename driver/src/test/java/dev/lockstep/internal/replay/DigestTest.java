@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.internal.statement.ByteSpool;
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.sql.Blob;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import javax.sql.rowset.serial.SerialBlob;
 import org.junit.jupiter.api.Test;
 
@@ -143,6 +145,46 @@ class DigestTest {
         .isFalse();
     // A LOB of an unknown class may write through to the server.
     assertThat(new Digest(bytes -> bytes <= 100).add(new SerialBlob(new byte[1]))).isFalse();
+  }
+
+  @Test
+  void keptValuesComeBackOneByOne() {
+    Digest digest = new Digest(bytes -> false);
+    digest.keep(bytes -> true);
+    List<Object> values = List.of(true, "x".repeat(300), 7, new byte[600], 7, 8);
+    for (Object value : values) {
+      digest.add(value);
+      digest.endValue();
+    }
+
+    List<ByteBuffer> kept = digest.kept();
+    assertThat(kept).hasSameSizeAs(values).startsWith(Digest.TRUE);
+    assertThat(kept.get(2)).isEqualTo(kept.get(4)).isNotEqualTo(kept.get(5));
+  }
+
+  @Test
+  void keepingChangesNoDigestAndGivesItsRoomBack() {
+    for (int count : new int[] {1, 10, 16, 17, 64, 65, 300}) {
+      Object[] values = IntStream.range(0, count).mapToObj(i -> "value " + i).toArray();
+      for (int room = 0; room < 5_000; room += 13) {
+        int[] left = {room};
+        Digest digest = new Digest(bytes -> false);
+        digest.keep(
+            bytes -> {
+              boolean fits = bytes <= left[0];
+              left[0] -= fits ? bytes : 0;
+              return fits;
+            });
+        for (Object value : values) {
+          digest.add(value);
+          digest.endValue();
+        }
+
+        assertThat(HexFormat.of().formatHex(digest.soFar())).isEqualTo(of(values));
+        assertThat(HexFormat.of().formatHex(digest.finish())).isEqualTo(of(values));
+        assertThat(left[0]).isEqualTo(room);
+      }
+    }
   }
 
   @Test

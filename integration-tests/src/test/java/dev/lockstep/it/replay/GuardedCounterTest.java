@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
@@ -17,10 +18,12 @@ import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -294,6 +297,86 @@ class GuardedCounterTest {
 
     checkouts.runAlone(app).assertRefused(app, Refusal.RESULT_DIFFERED);
     assertThat(open).hasSize(2);
+  }
+
+  @DatabaseTest(except = DM8)
+  void rowsThatAreYetToBeReadWouldBeNewerThanTheCounter() throws Exception {
+    List<Statement> unread = new ArrayList<>();
+    List<Checkouts.Step> queries =
+        List.of(
+            app -> open.add(app.createStatement().executeQuery("SELECT SUM(stock) FROM product")),
+            app -> {
+              unread.add(app.createStatement());
+              unread.get(unread.size() - 1).execute("SELECT SUM(stock) FROM product");
+            });
+    for (Checkouts.Step query : queries) {
+      checkouts.usual().read =
+          app -> {
+            query.run(app);
+            Sql.rows(app, Checkouts.READ);
+          };
+      checkouts.runAlone(app).assertRefused(app, Refusal.RESULT_DIFFERED);
+    }
+  }
+
+  @DatabaseTest(except = DM8)
+  void aCeilingDoesNotGuardWhatIsTaken() throws Exception {
+    checkouts.reading("SELECT id, stock FROM product ORDER BY id");
+    checkouts.first =
+        app ->
+            Sql.run(app, "UPDATE product SET stock = stock + 9 WHERE id = 1 AND stock + 9 <= 99");
+    checkouts.second = app -> Sql.run(app, "UPDATE product SET stock = stock - 9 WHERE id = 2");
+
+    checkouts.runAlone(app).assertRefused(app, Refusal.RESULT_DIFFERED);
+  }
+
+  @DatabaseTest(except = {DM8, H2})
+  void aWriteThroughAViewMayOverwriteTheCounter(Database db) throws Exception {
+    db.run("CREATE VIEW shelf AS SELECT id, stock AS units FROM product");
+    assertThat(checkouts.runAlone(app).lose(app)).isNull();
+    assertTakenBack(() -> Sql.run(app, "UPDATE shelf SET units = 7 WHERE id = 1"));
+
+    checkouts.assertRefused(app, Refusal.RESULT_DIFFERED);
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void aSecondDeadlockThatUndoesOnlyASavepointLeavesTheCounterMoved(Database db) throws Exception {
+    db.run(
+        "CREATE TABLE slot (id INT PRIMARY KEY, n INT)", "INSERT INTO slot VALUES (1, 0), (2, 0)");
+    String bump = "UPDATE slot SET n = n + 1 WHERE id = ?";
+    assertThat(checkouts.runAlone(app).lose(app)).isNull();
+    Savepoint savepoint = app.setSavepoint();
+    Connection other = db.vendorTransaction();
+    db.favour(other);
+    Sql.update(other, bump, 2);
+    Sql.update(app, bump, 1);
+    Background<Boolean> winning =
+        Background.run(
+            () -> {
+              Sql.update(other, bump, 1);
+              other.commit();
+            });
+    db.awaitBlocked(other);
+    Duel.assertRefused(catchThrowable(() -> Sql.update(app, bump, 2)), Refusal.LIVE_SAVEPOINT);
+    app.rollback(savepoint);
+    winning.join();
+
+    assertTakenBack(() -> Sql.run(app, "UPDATE product SET stock = 7 WHERE id = 1"));
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void namesWithTheirSchemaAndATimeAsTextHeal(Database db) throws Exception {
+    String table = "\"" + app.getSchema() + "\".\"product\"";
+    String take =
+        "update @ set stock = (@.stock - ?), sold = (coalesce(@.sold, ?) + ?), updated_at = cast(? as timestamp with time zone) where (@.id = ? and @.stock >= ?)"
+            .replace("@", table);
+    String now = OffsetDateTime.now(ZoneOffset.ofHours(8)).toString().replace('T', ' ');
+    checkouts.reading("select @.stock, @.sold, @.updated_at from @".replace("@", table));
+    checkouts.first = app -> Sql.update(app, take, 3, 0, 3, now, 1, 3);
+    checkouts.second = app -> Sql.update(app, take, 3, 0, 3, now, 2, 3);
+    app.commit();
+
+    checkouts.runAlone(app).assertHealed(app);
   }
 
   private void assertTakenBack(ThrowingCallable call) throws Exception {

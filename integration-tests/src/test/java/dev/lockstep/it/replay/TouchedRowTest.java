@@ -88,6 +88,16 @@ class TouchedRowTest {
                         app,
                         "UPDATE person SET seen = ? WHERE id = 1",
                         System.currentTimeMillis())));
+    touches.add(() -> Sql.run(app, "UPDATE person SET updated_at = DEFAULT WHERE id = 1"));
+    if (db.target().isInnoDb() || db.target() == POSTGRESQL) {
+      String convert = db.target().isInnoDb() ? "FROM_UNIXTIME" : "to_timestamp";
+      touches.add(
+          () ->
+              Sql.update(
+                  app,
+                  "UPDATE person SET updated_at = " + convert + "(?) WHERE id = 1",
+                  System.currentTimeMillis() / 1000));
+    }
     String upsert = "INSERT INTO person (id, updated_at) VALUES (1, now()) ";
     if (db.target().isInnoDb()) {
       touches.add(
