@@ -581,15 +581,21 @@ class RefusedTest {
   }
 
   @DatabaseTest({POSTGRESQL, H2})
-  void aWriteConflictIsNoDeadlock(Database db) throws Exception {
+  void aWriteConflictOverARowThatWasReadReachesTheApplication(Database db) throws Exception {
     Connection app = duel.app();
     app.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-    assertThat(Sql.number(app, "SELECT n FROM item WHERE id = 5")).isZero();
+    assertThat(Sql.number(app, "SELECT n FROM item WHERE id = 1")).isZero();
     db.run("UPDATE item SET n = 100 WHERE id = 1");
     SQLException failure = catchThrowableOfType(SQLException.class, () -> bump(app, 1));
 
     assertThat(failure.getSQLState()).isEqualTo("40001");
-    assertThat(failure.getSuppressed()).isEmpty();
+    if (db.target() == POSTGRESQL) {
+      assertThat(failure.getSuppressed()[0]).hasMessageContaining(Refusal.RESULT_DIFFERED.reason());
+    } else {
+      assertThat(failure.getSuppressed()).isEmpty();
+    }
+    app.rollback();
+    assertThat(db.number("SELECT n FROM item WHERE id = 1")).isEqualTo(100);
   }
 
   @DatabaseTest(MARIADB_CJ)
