@@ -127,6 +127,7 @@ public final class Hosts implements AutoCloseable {
       for (String order = input.readLine(); order != null; order = input.readLine()) {
         int[] numbers = Arrays.stream(order.split(" ", -1)).mapToInt(Integer::parseInt).toArray();
         Load load = Load.run(app, numbers[0], numbers[1], numbers[2]);
+        load.lost.addAll(load.conflicts);
         System.out.println(REPLY + load.committed + "\n" + REPLY + load.lost);
       }
     }

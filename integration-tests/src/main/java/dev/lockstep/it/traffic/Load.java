@@ -1,7 +1,9 @@
 package dev.lockstep.it.traffic;
 
 import dev.lockstep.it.support.Background;
+import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Deadlocks;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,8 +11,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
 /**
- * Numbered transactions, run from several threads. Any failure but a deadlock or a serialization
- * failure fails the test.
+ * Numbered transactions, run from several threads. Any failure but a deadlock, a serialization
+ * failure, or a conflict under MariaDB's snapshot isolation, fails the test.
  */
 public final class Load {
   public static final int THREADS = 8;
@@ -18,6 +20,7 @@ public final class Load {
 
   public final Set<Integer> committed = ConcurrentHashMap.newKeySet();
   public final Set<Integer> lost = ConcurrentHashMap.newKeySet();
+  public final Set<Integer> conflicts = ConcurrentHashMap.newKeySet();
 
   private Load() {}
 
@@ -26,7 +29,10 @@ public final class Load {
     return run(app, threads, first, end, load -> false);
   }
 
-  /** Stops at the first deadlock. Numbers are negative, to keep clear of a later run's. */
+  /**
+   * Stops at the first deadlock, which snapshot isolation would mostly forestall with a conflict.
+   * Numbers are negative, to keep clear of a later run's.
+   */
   public static Load untilOneIsLost(Transactions app, int threads) throws Exception {
     return run(app, threads, -5_000, 0, load -> !load.lost.isEmpty());
   }
@@ -48,6 +54,15 @@ public final class Load {
     return load;
   }
 
+  /**
+   * The fewest of these transactions that commit behind a named gate. Those that start before their
+   * code has come to the gate read before they wait, which snapshot isolation may fail.
+   */
+  public static int fewestBehindAGate(Database db, int transactions, int connections)
+      throws SQLException {
+    return transactions - (db.defaultsToSnapshotIsolation() ? connections : 0);
+  }
+
   public long lostBefore(int number) {
     return lost.stream().filter(n -> n < number).count();
   }
@@ -57,10 +72,13 @@ public final class Load {
       app.run(number);
       committed.add(number);
     } catch (Exception e) {
-      if (!Deadlocks.isDeadlock(e) && !Deadlocks.isSerializationFailure(e)) {
+      if (Deadlocks.isDeadlock(e) || Deadlocks.isSerializationFailure(e)) {
+        lost.add(number);
+      } else if (Deadlocks.isSnapshotConflict(e)) {
+        conflicts.add(number);
+      } else {
         throw e;
       }
-      lost.add(number);
     }
   }
 }
