@@ -51,7 +51,7 @@ public final class Times {
           1000.0 * ((Temporal) value).getLong(ChronoField.INSTANT_SECONDS), MINUTE_MILLIS);
     }
     return value instanceof Date
-        ? isNear(((Date) value).getTime(), MINUTE_MILLIS)
+        ? isNear((double) ((Date) value).getTime(), MINUTE_MILLIS)
         : countsTo(value, MINUTE_MILLIS);
   }
 
