@@ -87,8 +87,10 @@ final class LearnedTurns {
 
   void deadlocked(Trace trace) {
     Turn had = turn;
-    losses.note(
-        trace, had == null ? Learner.Turn.NONE : had.proof(), transaction.recorder().callBegan());
+    long now = System.nanoTime();
+    // Others that had no turn may be deadlocked too, and the server may take as long over them.
+    long settling = had != null && had.admitted ? 0 : now - transaction.recorder().callBegan();
+    losses.note(trace, had == null ? Learner.Turn.NONE : had.proof(), now + settling);
   }
 
   /**

@@ -52,8 +52,8 @@ final class Losses {
     this.session = session;
   }
 
-  /** Notes a deadlock in a call that was sent at this time. */
-  void note(Trace trace, Learner.Turn turn, long callBegan) {
+  /** Notes a deadlock, and when other transactions that had no turn should be over. */
+  void note(Trace trace, Learner.Turn turn, long settledBy) {
     Set<TableName> tables = trace.contestedTables();
     for (TracedStatement statement :
         tables.isEmpty() ? trace.currentCall() : List.<TracedStatement>of()) {
@@ -65,11 +65,8 @@ final class Losses {
         trace.showsSeveralLocks()
             && !trace.path.locksUnknownTables()
             && tables.stream().allMatch(table -> flow.foresaw(trace, table.simpleName()));
-    long now = System.nanoTime();
     noted.clear();
-    // Others that had no turn may be deadlocked too, and the server may take as long over them.
-    noted.add(
-        new Noted(tables, known, turn, turn == Learner.Turn.NONE ? now + (now - callBegan) : now));
+    noted.add(new Noted(tables, known, turn, settledBy));
   }
 
   /**

@@ -53,7 +53,7 @@ final class LoadedKeys {
     KeyFlow flow = trace.path.samples.flow();
     String name = table.simpleName();
     for (TracedStatement read : trace.plainReads()) {
-      List<KeyFlow.Source> sources = new ArrayList<>(flow.sources(name));
+      List<KeyFlow.Source> sources = new ArrayList<>(flow.likelySources(name));
       sources.removeIf(source -> !source.isOf(read));
       if (read.table != null && read.table.simpleName().equals(name)) {
         if ((flow.spelling(name) == null || !sources.isEmpty()) && isThisTable(read.table)) {
@@ -64,6 +64,11 @@ final class LoadedKeys {
             source -> read.loadedRows().forEach(row -> add(row, List.of(source.column))));
       }
     }
+    keys.removeIf(
+        key ->
+            keyNames.size() == 1
+                && flow.locksBy(name, keyNames.get(0))
+                && flow.onlyReads(name, Objects.requireNonNull(key.object(0))));
     for (BoundStatement statement :
         write == null || keys.isEmpty()
             ? List.<BoundStatement>of()

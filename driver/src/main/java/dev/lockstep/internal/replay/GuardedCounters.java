@@ -2,7 +2,6 @@ package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.replay.WriteUse.Seen;
 import dev.lockstep.internal.schema.Column;
-import dev.lockstep.internal.schema.ColumnType;
 import dev.lockstep.internal.schema.TableFacts;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -79,10 +78,7 @@ final class GuardedCounters {
   /** Decides the guards that depend on the column's type. */
   private Set<Seen> settled(Set<Seen> seen, String name) {
     Column column = facts.column(name);
-    boolean whole =
-        column != null
-            && column.type().family() == ColumnType.Family.NUMBER
-            && column.type().scale() == 0;
+    boolean whole = column != null && column.type().holdsOnlyWholeNumbers();
     Set<Seen> settled = new HashSet<>(seen);
     if (settled.contains(Seen.TOOK_GUARDED_IF_WHOLE)) {
       settled.add(whole ? Seen.TOOK_GUARDED : Seen.TOOK_UNGUARDED);

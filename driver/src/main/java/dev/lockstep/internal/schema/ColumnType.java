@@ -1,5 +1,6 @@
 package dev.lockstep.internal.schema;
 
+
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
@@ -148,6 +149,11 @@ public final class ColumnType {
 
   public int scale() {
     return scale;
+  }
+
+  /** A number of 38 digits may be one that was given no size, and keeps its fractions. */
+  public boolean holdsOnlyWholeNumbers() {
+    return family == Family.NUMBER && scale == 0 && max != null && max.precision() < 38;
   }
 
   public boolean padded() {

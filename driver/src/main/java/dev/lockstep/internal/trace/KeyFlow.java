@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,8 +54,15 @@ public final class KeyFlow {
   private final Map<String, TableName> spellings = new HashMap<>();
   private final Map<String, List<Source>> sources = new HashMap<>();
 
-  /** For each table, the values that nearly every trace has locked. */
+  /** For each table, the sources of which much goes on to be locked, needed or not. */
+  private final Map<String, List<Source>> likelySources = new HashMap<>();
+
+  /**
+   * For each table, the keys that nearly every trace has come by, and those that any has locked.
+   */
   private final Map<String, Set<String>> shared = new HashMap<>();
+
+  private final Map<String, Set<String>> everLocked = new HashMap<>();
 
   /** The patterns of the INSERTs that lock something which another transaction could want. */
   private final Set<Long> contestedInserts = new HashSet<>();
@@ -66,10 +74,11 @@ public final class KeyFlow {
     findKeyColumns(traces);
     List<Map<String, Set<String>>> locked = new ArrayList<>();
     traces.forEach(trace -> locked.add(lockedKeys(trace)));
-    findShared(locked);
+
     findContestedInserts(traces, locked);
     for (String table : spellings.keySet()) {
       findSources(table, traces, locked);
+      findShared(table, traces, locked);
     }
     for (int i = 0; i < traces.size(); i++) {
       findWhenKeysAreKnown(traces.get(i), locked.get(i));
@@ -115,8 +124,15 @@ public final class KeyFlow {
     return spellings.get(table);
   }
 
-  public List<Source> sources(String table) {
-    return sources.getOrDefault(table, List.of());
+  public List<Source> likelySources(String table) {
+    return likelySources.getOrDefault(table, List.of());
+  }
+
+  /** Whether the path keeps reading this one row without locking it, as it might its settings. */
+  public boolean onlyReads(String table, Object key) {
+    String spelled = KeyValues.spell(key);
+    return shared.getOrDefault(table, Set.of()).contains(spelled)
+        && !everLocked.getOrDefault(table, Set.of()).contains(spelled);
   }
 
   /** Whether the path names the table's rows by this column, and by no other. */
@@ -126,7 +142,7 @@ public final class KeyFlow {
 
   private Set<String> keys(Trace trace, String table, int lastCall) {
     Set<String> keys = new HashSet<>();
-    for (Source source : sources(table)) {
+    for (Source source : sources.getOrDefault(table, List.of())) {
       for (TracedStatement statement : trace.statements) {
         if (source.isOf(statement) && statement.call <= lastCall) {
           boolean result =
@@ -191,17 +207,18 @@ public final class KeyFlow {
   }
 
   /** Finds the values that all the traces but one have, or all of a few. */
-  private void findShared(List<Map<String, Set<String>>> locked) {
-    int needed = Math.max(ENOUGH_TRACES, locked.size() - 1);
-    for (String table : spellings.keySet()) {
-      Map<String, Integer> counts = new HashMap<>();
-      locked.forEach(
-          keys ->
-              keys.getOrDefault(table, Set.of())
-                  .forEach(key -> counts.merge(key, 1, Integer::sum)));
-      counts.values().removeIf(count -> count < needed);
-      shared.put(table, counts.keySet());
+  private void findShared(String table, List<Trace> traces, List<Map<String, Set<String>>> locked) {
+    Map<String, Integer> counts = new HashMap<>();
+    Set<String> lockedByAny = new HashSet<>();
+    for (int i = 0; i < traces.size(); i++) {
+      Set<String> keys = new HashSet<>(locked.get(i).getOrDefault(table, Set.of()));
+      lockedByAny.addAll(keys);
+      keys.addAll(keys(traces.get(i), table));
+      keys.forEach(key -> counts.merge(key, 1, Integer::sum));
     }
+    counts.values().removeIf(count -> count < Math.max(ENOUGH_TRACES, traces.size() - 1));
+    shared.put(table, counts.keySet());
+    everLocked.put(table, lockedByAny);
   }
 
   private void findContestedInserts(List<Trace> traces, List<Map<String, Set<String>>> locked) {
@@ -265,6 +282,11 @@ public final class KeyFlow {
       }
     }
     candidates.values().removeIf(given -> WORTHWHILE * common(given, wanted) < given.size());
+    likelySources.put(
+        table,
+        candidates.keySet().stream()
+            .map(each -> new Source(each.getKey(), each.getValue()))
+            .collect(Collectors.toList()));
     List<Source> found = new ArrayList<>();
     while (!candidates.isEmpty()) {
       Map.Entry<Map.Entry<Long, String>, Set<List<Object>>> best =

@@ -49,6 +49,16 @@ class KeyFlowTest {
   }
 
   @Test
+  void norIsOneThatEveryTransactionOnlyReads() {
+    for (int id = 10; id < 30; id += 2) {
+      read(id, id + 1);
+      read(1, 1).run(write("item", id), write("item", id + 1)).commit();
+    }
+    read(40, 41);
+    assertThat(read(1, 1).keys("item")).containsExactlyInAnyOrder("40", "41");
+  }
+
+  @Test
   void aListOfWhichLittleIsWrittenGivesNoKeys() {
     Object[] all = LongStream.range(10, 40).boxed().toArray();
     client

@@ -230,7 +230,8 @@ final class Learning {
   private static Sample afterStorm(Database db, Contender contender, DataSource pool)
       throws Exception {
     TrafficTables.create(db, 1_000);
-    load(contender, pool, unchecked(Traffic.STORM::open), 0).run(db, THREADS, ROUND);
+    load(contender, pool, unchecked(Traffic.STORM::open), 0)
+        .run(db, THREADS, Duration.ofSeconds(1));
     Work calm =
         unchecked(
             same ->

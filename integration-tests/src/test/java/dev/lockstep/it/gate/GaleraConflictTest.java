@@ -15,6 +15,7 @@ import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
+import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -76,13 +77,12 @@ class GaleraConflictTest {
   }
 
   /**
-   * A learned gate comes before the first statement, unless it is learned while the transaction is
-   * open. This one has only inserted a ticket by then, and the other node inserts the same.
+   * The gate is learned when this one has inserted a ticket, and the other node inserts the same.
    */
   @DatabaseTest(
       value = {MARIADB, MARIADB_CJ},
       topology = GALERA)
-  void aLearnedGatePassesTheAbortOn(Database db) throws Exception {
+  void aLearnedGatePassesTheAbortOn(Database db, LogCapture log) throws Exception {
     db.run("CREATE TABLE ticket (id INT PRIMARY KEY)");
     for (String query : List.of("SELECT DATABASE()", "lock_wait_timeout", "GET_LOCK")) {
       // A relay has a new port, so nothing has been learned of its server.
@@ -90,7 +90,7 @@ class GaleraConflictTest {
         Connection app = relay.database().lockstepTransaction();
         Background.Work meanwhile =
             () -> {
-              teachTwoHosts(relay.database());
+              teachTwoHosts(relay.database(), log);
               nodes.runEverywhere("DELETE FROM ticket", "UPDATE item SET n = 0");
               relay.once(query, () -> nodes.runEverywhere("INSERT INTO ticket VALUES (0)"));
             };
@@ -98,7 +98,7 @@ class GaleraConflictTest {
 
         assertThatThrownBy(() -> side.run(app, () -> {}), query)
             .matches(Deadlocks::isDeadlock)
-            .hasStackTraceContaining("LearnedGates.enter");
+            .hasStackTraceContaining("LearnedTurns.enter");
         app.commit();
 
         assertRows("0 0 0", "0 0 0");
@@ -200,14 +200,18 @@ class GaleraConflictTest {
     commit.join();
   }
 
-  private static void teachTwoHosts(Database db) throws Exception {
+  private static void teachTwoHosts(Database db, LogCapture log) throws Exception {
     AtomicInteger tickets = new AtomicInteger();
     Pairs.crossHosts(
         db,
         db.lockstepTransaction(),
         otherHost(db).lockstepTransaction(),
         (first, second) ->
-            ticketThenLoop(tickets.incrementAndGet(), () -> {}, Pairs.lockingLoop(first, second)));
+            ticketThenLoop(
+                tickets.incrementAndGet(),
+                () -> {},
+                Pairs.lockingLoop(1 + first % 2, 1 + second % 2)),
+        log);
   }
 
   private static Pairs.Side ticketThenLoop(int ticket, Background.Work between, Pairs.Side loop) {

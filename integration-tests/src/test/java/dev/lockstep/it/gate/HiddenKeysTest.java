@@ -15,14 +15,13 @@ import dev.lockstep.it.traffic.Scenario;
 /** Deadlocks that no key foretells, with default settings. */
 class HiddenKeysTest {
   private static final int TRANSACTIONS = 200;
-  private static final int FEW = 12;
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void consumersThatSkipLockedMessages(Database db) throws Exception {
     losesFew(db, HiddenKeys.CONSUMERS);
   }
 
-  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  @DatabaseTest(POSTGRESQL)
   void aTriggerAndAFunction(Database db) throws Exception {
     losesFew(db, HiddenKeys.TRIGGER_AND_FUNCTION);
   }
@@ -32,7 +31,20 @@ class HiddenKeysTest {
     losesFew(db, HiddenKeys.CATALOGUE);
   }
 
-  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  /** InnoDB always picks the function, so nothing is learned of the statement with the trigger. */
+  @DatabaseTest({MARIADB, MYSQL})
+  void aTriggerThatAlwaysWinsKeepsItsRowsRight(Database db) throws Exception {
+    assertThat(throughLockstep(db, HiddenKeys.TRIGGER_AND_FUNCTION).committed).isNotEmpty();
+  }
+
+  /** InnoDB locks all the rows that it scans, in one order. */
+  @DatabaseTest({MARIADB, MYSQL})
+  void joinedUpdatesThatNeverDeadlockStillDoNot(Database db) throws Exception {
+    assertThat(throughLockstep(db.withoutSnapshotIsolation(), HiddenKeys.JOINED_UPDATES).lost)
+        .isEmpty();
+  }
+
+  @DatabaseTest(POSTGRESQL)
   void joinedUpdates(Database db) throws Exception {
     losesFew(db, HiddenKeys.JOINED_UPDATES);
   }
@@ -43,6 +55,10 @@ class HiddenKeysTest {
     try (HikariDataSource pool = db.vendorPool(Load.THREADS)) {
       assertThat(Load.untilOneIsLost(traffic.open(pool), Load.THREADS).lost).isNotEmpty();
     }
+    assertThat(throughLockstep(db, traffic).lost).hasSizeLessThanOrEqualTo(TrafficTest.IN_A_STORM);
+  }
+
+  private static Load throughLockstep(Database db, Scenario traffic) throws Exception {
     traffic.createTables(db);
     Load load =
         Load.run(
@@ -51,6 +67,6 @@ class HiddenKeysTest {
             0,
             TRANSACTIONS);
     traffic.check(db, load.committed);
-    assertThat(load.lost).hasSizeLessThanOrEqualTo(FEW);
+    return load;
   }
 }

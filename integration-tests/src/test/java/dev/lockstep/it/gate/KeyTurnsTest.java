@@ -31,7 +31,7 @@ class KeyTurnsTest {
   @BeforeEach
   void createTables(Database database) throws SQLException {
     db = database.withoutSnapshotIsolation();
-    TrafficTables.create(db, 60);
+    TrafficTables.create(db, 80);
     first = db.withSettings("retry=false").lockstepTransaction();
     second = db.withSettings("retry=false").lockstepTransaction();
   }
@@ -63,7 +63,7 @@ class KeyTurnsTest {
     assertThat(Pairs.cross(db, db.vendorTransaction(), db.vendorTransaction(), side)).isOne();
     int lost = 0;
     for (int round = 0; round < 5; round++) {
-      lost += Pairs.cross(db, first, second, side);
+      lost += Pairs.cross(db, first, second, side, round);
     }
     return lost;
   }
@@ -85,7 +85,7 @@ class KeyTurnsTest {
     int lost = teach(side);
 
     assertThat(lost).isBetween(1, 2);
-    assertThat(db.numbers("SELECT n FROM item WHERE id <= 2")).containsOnly(11L - lost);
+    assertThat(db.number("SELECT SUM(n) FROM item")).isEqualTo(2L * (11 - lost));
     assertThat(String.join("", log.all())).contains("wait for others with the same keys");
     assertOtherRowsDoNotWait(side);
     Pairs.lost(
@@ -101,9 +101,8 @@ class KeyTurnsTest {
     int lost = teach(side);
 
     assertThat(lost).isBetween(1, 2);
-    assertThat(db.numbers("SELECT writer FROM attribute WHERE writer > 0"))
-        .containsExactly(11L - lost, 11L - lost);
-    assertOtherRowsDoNotWait((one, other) -> side.apply(2 * one, 2 * one + 1));
+    assertThat(db.number("SELECT SUM(writer) FROM attribute")).isEqualTo(2L * (11 - lost));
+    assertOtherRowsDoNotWait(side);
   }
 
   @DatabaseTest({MARIADB, MYSQL})
@@ -117,17 +116,15 @@ class KeyTurnsTest {
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
-  void twoHostsShareTheTurnsOnceEachHasLostToTheOther() throws Exception {
+  void twoHostsShareTheTurnsOnceEachHasLostToTheOther(LogCapture log) throws Exception {
     BiFunction<Long, Long, Pairs.Side> side = someOfFour(WRITE);
     assertThat(Pairs.cross(db, db.vendorTransaction(), db.vendorTransaction(), side)).isOne();
     second = Gates.otherHost(db).lockstepTransaction();
     Pairs.lost(first, side.apply(11L, 12L), () -> {});
     Pairs.lost(second, side.apply(11L, 12L), () -> {});
 
-    int lost = Pairs.crossHosts(db, first, second, side);
-
-    assertThat(lost).isLessThanOrEqualTo(1);
-    assertThat(db.numbers("SELECT n FROM item WHERE id <= 2")).containsOnly(23L - lost);
+    assertThat(Pairs.crossHosts(db, first, second, side, log)).isZero();
+    assertThat(db.number("SELECT SUM(n) FROM item")).isEqualTo(40);
     assertOtherRowsDoNotWait(side);
     assertThat(db.advisoryLocks()).isEmpty();
   }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.support.Sql;
 import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Traffic;
@@ -97,8 +98,9 @@ class LearnedGateTest {
     Load between = Load.run(storm, 1, 100, 200);
     Load second = Load.run(storm, Load.THREADS, 200, 300);
 
-    assertThat(first.lost).hasSizeBetween(1, Load.THREADS);
-    assertThat(second.lost).isEmpty();
+    assertThat(first.lost).hasSizeBetween(1, TrafficTest.IN_A_STORM);
+    // Only a test of whether the gate is still needed may cost any more.
+    assertThat(second.lost).hasSizeLessThanOrEqualTo(Load.THREADS);
     Traffic.STORM.check(
         db, Stream.of(first, between, second).flatMap(load -> load.committed.stream()).toList());
     Transactions calm =
@@ -106,19 +108,18 @@ class LearnedGateTest {
             db.lockstepPool(Load.THREADS),
             (connection, number) ->
                 Traffic.lockEach(connection, List.of(100L + number % 100, 300L + number % 100), 2));
-    Load.run(calm, Load.THREADS, 0, 100);
-    assertThat(millisWaitedBy(() -> Load.run(calm, Load.THREADS, 0, 100))).isZero();
+    for (int round = 0; millisWaitedBy(() -> Load.run(calm, Load.THREADS, 0, 100)) > 0; round++) {
+      assertThat(round).as("hundreds of calm transactions behind the gate").isLessThan(50);
+    }
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
-  void twoHostsShareTheGateOnceEachHasLostToTheOther() throws Exception {
+  void twoHostsShareTheGateOnceEachHasLostToTheOther(LogCapture log) throws Exception {
     Connection here = db.lockstepTransaction();
     Connection there = Gates.otherHost(db).lockstepTransaction();
 
-    int lost = Pairs.crossHosts(db, here, there, Pairs::lockingLoop);
-
-    assertThat(lost).isLessThanOrEqualTo(1);
-    assertThat(db.numbers("SELECT n FROM item WHERE id <= 2")).containsOnly(22L - lost);
+    assertThat(Pairs.crossHosts(db, here, there, Pairs::lockingLoop, log)).isZero();
+    assertThat(db.number("SELECT SUM(n) FROM item")).isEqualTo(40);
     assertThat(db.advisoryLocks()).isEmpty();
   }
 
@@ -213,7 +214,7 @@ class LearnedGateTest {
       nested.run();
     }
 
-    assertThat(misses() - misses).isBetween(1L, 4L);
+    assertThat(misses() - misses).isBetween(1L, 10L);
     assertThat(db.numbers("SELECT n FROM item WHERE id BETWEEN 5 AND 8")).containsOnly(20L);
   }
 

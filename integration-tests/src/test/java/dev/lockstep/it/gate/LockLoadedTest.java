@@ -68,6 +68,9 @@ class LockLoadedTest {
     Connection first = connect("item");
     assertThat(Pairs.cross(db, first, connect("item"), LockLoadedTest::checkout)).isZero();
 
+    for (long id = 10; id < 16; id += 2) {
+      Pairs.lost(first, checkout(id, id + 1), () -> {});
+    }
     List<List<Long>> seen = new ArrayList<>();
     Pairs.lost(
         first,

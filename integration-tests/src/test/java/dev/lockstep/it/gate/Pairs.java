@@ -6,6 +6,7 @@ import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Deadlocks;
+import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.traffic.Traffic;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -68,21 +69,45 @@ final class Pairs {
     return meet(db, first, side.apply(1L, 2L), second, side.apply(2L, 1L));
   }
 
+  /** The same with rows of each round's own, from 11 on: rows that all write would be no keys. */
+  static int cross(
+      Database db,
+      Connection first,
+      Connection second,
+      BiFunction<Long, Long, Side> side,
+      int round)
+      throws Exception {
+    long id = 11 + 2L * (round % 10);
+    return meet(db, first, side.apply(id, id + 1), second, side.apply(id + 1, id));
+  }
+
   /**
-   * Has each host lose once to one that has learned nothing, and then crosses them ten times.
-   * Returns how many of those were lost. Left to the server, one host might win again and again.
+   * Has each host lose to one that has learned nothing, until it takes its turns on the server, and
+   * then crosses them ten times. Returns how many of those were lost. Left to the server, one host
+   * might win again and again.
    */
   static int crossHosts(
-      Database db, Connection here, Connection there, BiFunction<Long, Long, Side> side)
+      Database db,
+      Connection here,
+      Connection there,
+      BiFunction<Long, Long, Side> side,
+      LogCapture log)
       throws Exception {
+    int round = 0;
     for (Connection host : List.of(here, there)) {
-      Connection stranger = db.vendorTransaction();
-      db.favour(stranger);
-      assertThat(cross(db, host, stranger, side)).isOne();
+      int before = Gates.containing("on all hosts", log.all()).size();
+      while (Gates.containing("on all hosts", log.all()).size() == before) {
+        try (Connection stranger = db.vendorTransaction()) {
+          db.favour(stranger);
+          assertThat(cross(db, host, stranger, side, round++)).isOne();
+        }
+        assertThat(round).isLessThan(20);
+      }
     }
+    db.run("UPDATE item SET n = 0");
     int lost = 0;
-    for (int round = 0; round < 5; round++) {
-      lost += cross(db, here, there, side) + cross(db, there, here, side);
+    for (int pair = 0; pair < 5; pair++) {
+      lost += cross(db, here, there, side, round++) + cross(db, there, here, side, round++);
     }
     return lost;
   }

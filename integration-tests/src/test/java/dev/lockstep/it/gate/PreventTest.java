@@ -78,10 +78,12 @@ public class PreventTest {
     assertThat(lostBetweenHosts(db, "prevent=true", "table.item.gate=off")).isOne();
   }
 
+  /** Each needs two losses, and may go on losing until the server has picked the others twice. */
   @DatabaseTest({MARIADB, POSTGRESQL})
   void threeProcessesLoseAFewEach(Database db) throws Exception {
     assertThat(inThreeProcesses(db))
-        .allSatisfy(tally -> assertThat(tally.lost()).hasSizeLessThanOrEqualTo(3));
+        .allSatisfy(
+            tally -> assertThat(tally.lost()).hasSizeLessThanOrEqualTo(TrafficTest.AT_MOST));
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})

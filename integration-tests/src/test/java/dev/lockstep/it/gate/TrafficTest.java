@@ -25,6 +25,7 @@ import javax.sql.DataSource;
  */
 class TrafficTest {
   static final int AT_MOST = 8;
+  static final int IN_A_STORM = 12;
 
   @DatabaseTest(except = {MARIADB_CJ, H2, DM8})
   void aCheckout(Database db) throws Exception {

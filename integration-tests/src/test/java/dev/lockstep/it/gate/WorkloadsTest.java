@@ -102,7 +102,7 @@ class WorkloadsTest {
     }
     Load load = afterTheVendorFails(db, workload, FULL ? 5_000 : first(db));
     report(db, workload + " by default", load);
-    assertThat(load.lost).hasSizeLessThanOrEqualTo(Load.THREADS);
+    assertThat(load.lost).hasSizeLessThanOrEqualTo(TrafficTest.IN_A_STORM);
   }
 
   private static void losesNone(Database db, Workload workload) throws Exception {
