@@ -4,6 +4,7 @@ import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.learning.GovernedRule;
 import dev.lockstep.internal.learning.Governor;
 import dev.lockstep.internal.learning.Learner;
+import dev.lockstep.internal.learning.Outcome;
 import dev.lockstep.internal.learning.Rule;
 import dev.lockstep.internal.learning.RuleBook;
 import dev.lockstep.internal.locking.Turns;
@@ -88,9 +89,9 @@ final class LearnedTurns {
   void deadlocked(Trace trace) {
     Turn had = turn;
     long now = System.nanoTime();
-    // Others that had no turn may be deadlocked too, and the server may take as long over them.
-    long settling = had != null && had.admitted ? 0 : now - transaction.recorder().callBegan();
-    losses.note(trace, had == null ? Learner.Turn.NONE : had.proof(), now + settling);
+    // Others may be deadlocked too, or be about to, and the server may take as long over them.
+    long stall = 2 * (now - transaction.recorder().callBegan());
+    losses.note(trace, had == null ? Learner.Turn.NONE : had.proof(), now + stall);
   }
 
   /**
@@ -153,17 +154,19 @@ final class LearnedTurns {
   }
 
   private void judge(Trace trace, Turn had, long now) {
-    if (had.admitted && !turns.wasOvertaken() && had.proof() != Learner.Turn.NONE) {
+    if (had.admitted && !turns.wasOvertaken() && had.stallLeft(had.admittedAt) == 0) {
       trace.path.holding.add((double) (now - had.admittedAt), false);
     }
+    Outcome outcome = new Outcome();
+    outcome.began = trace.began;
+    outcome.took = now - trace.began;
+    outcome.waited = waited;
+    outcome.failed = !trace.isCommitted();
+    outcome.ofVictim = trace.path.isVictim();
+    outcome.stillCrossing = trace.path.samples.flow().showsOppositeOrders();
     had.rules.forEach(
         (rule, governor) -> {
-          if (governor.ended(
-              trace.path.withoutTurn,
-              trace.began,
-              now - trace.began,
-              waited,
-              !trace.isCommitted())) {
+          if (governor.ended(trace.path.withoutTurn, outcome)) {
             boolean gate = governor.equals(rule.gate);
             if (gate) {
               listener.gatesClosed(Rule.simpleName(rule.rule().tables.first()), -1);

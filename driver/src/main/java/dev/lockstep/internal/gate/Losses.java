@@ -27,13 +27,13 @@ final class Losses {
     final Set<TableName> tables;
     final boolean keysWereKnown;
     final Learner.Turn turn;
-    final long settledBy;
+    final long overBy;
 
-    Noted(Set<TableName> tables, boolean keysWereKnown, Learner.Turn turn, long settledBy) {
+    Noted(Set<TableName> tables, boolean keysWereKnown, Learner.Turn turn, long overBy) {
       this.tables = tables;
       this.keysWereKnown = keysWereKnown;
       this.turn = turn;
-      this.settledBy = settledBy;
+      this.overBy = overBy;
     }
   }
 
@@ -52,8 +52,8 @@ final class Losses {
     this.session = session;
   }
 
-  /** Notes a deadlock, and when other transactions that had no turn should be over. */
-  void note(Trace trace, Learner.Turn turn, long settledBy) {
+  /** Notes a deadlock, and when those that came with it should be over. */
+  void note(Trace trace, Learner.Turn turn, long overBy) {
     Set<TableName> tables = trace.contestedTables();
     for (TracedStatement statement :
         tables.isEmpty() ? trace.currentCall() : List.<TracedStatement>of()) {
@@ -66,7 +66,7 @@ final class Losses {
             && !trace.path.locksUnknownTables()
             && tables.stream().allMatch(table -> flow.foresaw(trace, table.simpleName()));
     noted.clear();
-    noted.add(new Noted(tables, known, turn, settledBy));
+    noted.add(new Noted(tables, known, turn, overBy));
   }
 
   /**
@@ -121,7 +121,7 @@ final class Losses {
         book.learn(
             new Learner.Loss(contested, loss.keysWereKnown, loss.turn),
             System.nanoTime(),
-            loss.settledBy);
+            loss.overBy);
     String table = Rule.simpleName(lesson.rule.tables.first());
     if (lesson.gatesClosed != 0) {
       listener.gatesClosed(table, lesson.gatesClosed);

@@ -24,6 +24,9 @@ final class Turn implements Patience {
 
   private static final long LONGEST = TimeUnit.SECONDS.toNanos(1);
 
+  /** The most that is added for a server that is still resolving deadlocks. */
+  private static final long LONGEST_STALL = TimeUnit.SECONDS.toNanos(5);
+
   final SortedSet<String> names = new TreeSet<>();
 
   /** Each rule that it serves, with the governor of the wait that was on. */
@@ -49,7 +52,7 @@ final class Turn implements Patience {
   /** Waits at most this long, or less. Returns how long it took. */
   long take(Turns turns, long most) throws SQLException {
     began = System.nanoTime();
-    longest = Math.min(most, LONGEST);
+    longest = most;
     admitted = turns.takeLearned(names, acrossHosts, this);
     admittedAt = System.nanoTime();
     return admittedAt - began;
@@ -57,8 +60,10 @@ final class Turn implements Patience {
 
   /** Whether a deadlock of its transaction would show that the turn is not enough. */
   Learner.Turn proof() {
-    if (!admitted || isSettling(began)) {
+    if (!admitted) {
       return Learner.Turn.NONE;
+    } else if (rules.values().stream().anyMatch(governor -> governor.isUnproven(admittedAt))) {
+      return Learner.Turn.UNPROVEN;
     }
     return acrossHosts ? Learner.Turn.ON_ALL_HOSTS : Learner.Turn.IN_PROCESS;
   }
@@ -69,12 +74,15 @@ final class Turn implements Patience {
     return Math.min(LONGEST, (long) (USUAL_TIMES * known.mean()));
   }
 
-  /** To pass one that is waiting out an earlier deadlock would only begin another. */
+  /**
+   * PostgreSQL takes a second over each deadlock. Code that deadlocks would then be waiting for
+   * rows in any case, and by passing the queue would begin the next deadlock, without end.
+   */
   @Override
-  public long deadline(long allowanceAhead) throws SQLException {
-    long now = System.nanoTime();
-    long left = Math.min(longest, session.longestWait()) - (now - began);
-    return now + (isSettling(began) ? left : Math.min(left, allowanceAhead + SLACK));
+  public long deadline(long from, long allowanceAhead) throws SQLException {
+    long stall = path.isVictim() ? Math.min(LONGEST_STALL, stallLeft(began)) : 0;
+    long wanted = Math.min(stall + LONGEST, Math.max(stall, from - began) + allowanceAhead + SLACK);
+    return began + Math.min(wanted, Math.min(longest, session.longestWait()));
   }
 
   /**
@@ -88,7 +96,12 @@ final class Turn implements Patience {
             .anyMatch(governor -> governor.state() != Governor.State.TOO_COSTLY);
   }
 
-  private boolean isSettling(long time) {
-    return rules.values().stream().anyMatch(governor -> governor.isSettling(time));
+  /** For how long after this time the server may be resolving deadlocks. */
+  long stallLeft(long time) {
+    long left = 0;
+    for (Governor governor : rules.values()) {
+      left = Math.max(left, governor.stalledUntil() - time);
+    }
+    return left;
   }
 }

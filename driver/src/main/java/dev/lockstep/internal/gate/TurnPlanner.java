@@ -75,7 +75,10 @@ final class TurnPlanner {
     Turn turn = new Turn(trace.path, session);
     for (GovernedRule governed : rules) {
       Governor governor = governed.inForce();
-      Set<String> names = governor == null ? Set.of() : names(trace, governed, governor);
+      Set<String> names =
+          governor == null || (!trace.path.isVictim() && governor.spares(trace.path.withoutTurn))
+              ? Set.of()
+              : names(trace, governed, governor);
       if (governor != null && !names.isEmpty()) {
         turn.names.addAll(names);
         turn.rules.put(governed, governor);

@@ -37,11 +37,11 @@ public final class GovernedRule {
     return !(governor.equals(gate) ? gateDropTold : keysDropTold).getAndSet(true);
   }
 
-  void deadlocked(Rule next, long settledBy) {
+  void deadlocked(Rule next, long overBy, boolean hadTurn) {
     rule = next;
-    keys.deadlocked(settledBy);
+    keys.deadlocked(overBy, hadTurn);
     if (next.gate) {
-      gate.deadlocked(settledBy);
+      gate.deadlocked(overBy, hadTurn);
     }
   }
 

@@ -1,7 +1,9 @@
 package dev.lockstep.internal.learning;
 
 import dev.lockstep.internal.trace.Timing;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -13,10 +15,12 @@ import java.util.function.Function;
  * another tenth for each percent of transactions that the wait saves from failing; never more than
  * double. A transaction that waited adds to a credit what it left of that allowance, or takes what
  * it overran. When the credit is spent the wait is dropped as too costly, and a deadlock brings it
- * back only if its measured cost fits the allowance by then.
+ * back only if its measured cost fits the allowance by then. A path that has never lost a deadlock
+ * has a credit of its own, and spending that spares only this path.
  *
  * <p>A wait that is on hides whether it is still needed. So time spent waiting, beyond a tenth,
- * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease.
+ * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease. It
+ * is not used up while transactions are seen to lock rows in opposite orders.
  */
 public final class Governor {
   /** What every wait may cost, as a share of the transaction. */
@@ -58,6 +62,9 @@ public final class Governor {
     /** The same as {@link #with}, less the waits. */
     final Timing own = new Timing();
 
+    double credit = STAKE;
+    boolean spared;
+
     Path(Timing without) {
       this.without = without;
     }
@@ -70,14 +77,16 @@ public final class Governor {
 
   private final Map<Timing, Path> paths = new LinkedHashMap<>();
   private volatile State state = State.IDLE;
-  private volatile long settled;
+  private volatile long stalledUntil;
+  private volatile long unprovenUntil;
   private boolean presumed;
   private double credit;
   private double lease = LEASE_GROWTH * STAKE;
   private double leaseLeft;
 
   Governor(long now) {
-    settled = now;
+    stalledUntil = now;
+    unprovenUntil = now;
   }
 
   public State state() {
@@ -85,21 +94,32 @@ public final class Governor {
   }
 
   /**
-   * Whether transactions that took no turn may still have been deadlocked at this time. A server
-   * may take a second over each, and whoever waits for their rows is slow through no fault of a
-   * turn.
+   * Until when the server may still be resolving deadlocks. It may take a second over each, and
+   * whoever waits for their rows is slow through no fault of a turn.
    */
-  public boolean isSettling(long time) {
-    return time - settled < 0;
+  public long stalledUntil() {
+    return stalledUntil;
+  }
+
+  /** Whether transactions that took no turn may still have held rows at this time. */
+  public boolean isUnproven(long time) {
+    return time - unprovenUntil < 0;
+  }
+
+  /** Whether the wait has cost a path, which has never lost a deadlock, too much. */
+  public synchronized boolean spares(Timing without) {
+    Path path = paths.get(without);
+    return path != null && path.spared;
   }
 
   /**
    * Notes a deadlock, which turns the wait on unless that is known to cost too much.
    *
-   * @param settledBy when others that had no turn should be over
+   * @param overBy when the deadlocks that came with it should be over
    */
-  synchronized void deadlocked(long settledBy) {
-    settled = settledBy - settled > 0 ? settledBy : settled;
+  synchronized void deadlocked(long overBy, boolean hadTurn) {
+    stalledUntil = overBy - stalledUntil > 0 ? overBy : stalledUntil;
+    unprovenUntil = hadTurn ? unprovenUntil : stalledUntil;
     if (state != State.ON && overrun() <= 1) {
       state = State.ON;
       credit = STAKE;
@@ -117,27 +137,28 @@ public final class Governor {
    *
    * @param without the transactions of its code path that took none
    */
-  public synchronized boolean ended(
-      Timing without, long began, long took, long waited, boolean failed) {
+  public synchronized boolean ended(Timing without, Outcome outcome) {
     Path path = paths.computeIfAbsent(without, Path::new);
     if (paths.size() > MAX_PATHS) {
       paths.remove(paths.keySet().iterator().next());
     }
-    double own = Math.max(1, took - waited);
-    boolean settling = isSettling(began);
-    path.own.add(settling && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
+    boolean bystander = !outcome.ofVictim && !presumed;
+    boolean stalled = !bystander && outcome.began - stalledUntil < 0;
+    double own = Math.max(1, outcome.took - outcome.waited);
+    path.own.add(stalled && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
     double allowed = path.usual() * (1 + allowance());
-    double counted = settling ? Math.min(took, 2 * allowed) : took;
-    path.with.add(counted, failed);
+    double counted = stalled ? Math.min(outcome.took, 2 * allowed) : outcome.took;
+    path.with.add(counted, outcome.failed);
+    double share = Math.min(outcome.waited / own, stalled ? 1 : Double.MAX_VALUE);
+    double gain = share <= FREE ? FREE : 1 - counted * path.with.triesPerCommit() / allowed;
+    path.credit = Math.min(STAKE, path.credit + gain);
+    path.spared = bystander && path.credit < 0;
     if (state != State.ON) {
       return false;
     }
-    double share = Math.min(waited / own, settling ? 1 : Double.MAX_VALUE);
-    credit =
-        Math.min(
-            STAKE,
-            credit + (share <= FREE ? FREE : 1 - counted * path.with.triesPerCommit() / allowed));
-    leaseLeft = presumed ? lease : Math.min(lease, leaseLeft + FREE - share);
+    credit = bystander ? credit : Math.min(STAKE, credit + gain);
+    leaseLeft =
+        presumed || outcome.stillCrossing ? lease : Math.min(lease, leaseLeft + FREE - share);
     if (credit < 0) {
       state = State.TOO_COSTLY;
     } else if (leaseLeft < 0) {
@@ -156,7 +177,7 @@ public final class Governor {
   public synchronized double cost() {
     double sum = 0;
     double count = 0;
-    for (Path path : paths.values()) {
+    for (Path path : served()) {
       sum += path.with.count() * path.with.perCommit() / path.usual();
       count += path.with.count();
     }
@@ -175,10 +196,16 @@ public final class Governor {
   private double failing(Function<Path, Timing> timing) {
     double failures = 0;
     double count = 0;
-    for (Path path : paths.values()) {
+    for (Path path : served()) {
       failures += timing.apply(path).failures();
       count += timing.apply(path).count();
     }
     return failures / Math.max(1, count);
+  }
+
+  private List<Path> served() {
+    List<Path> served = new ArrayList<>(paths.values());
+    served.removeIf(path -> path.spared);
+    return served;
   }
 }

@@ -21,6 +21,11 @@ public final class Learner {
   public enum Turn {
     /** It had none, or went on without, which proves nothing. */
     NONE,
+
+    /**
+     * It had one, but others that had none may still have held rows. That proves nothing either.
+     */
+    UNPROVEN,
     IN_PROCESS,
     ON_ALL_HOSTS,
     /** There was no victim: {@code prevent} presumes a loss to another host. */
@@ -58,7 +63,8 @@ public final class Learner {
         !loss.keysWereKnown
             || lost >= LOSSES_BEFORE_GATE
             || present.stream().anyMatch(rule -> rule.gate),
-        loss.turn != Turn.NONE || present.stream().anyMatch(rule -> rule.acrossHosts),
+        (loss.turn != Turn.NONE && loss.turn != Turn.UNPROVEN)
+            || present.stream().anyMatch(rule -> rule.acrossHosts),
         loss.turn == Turn.PRESUMED && present.stream().allMatch(rule -> rule.presumed),
         Math.min(lost, LOSSES_BEFORE_GATE));
   }

@@ -55,8 +55,8 @@ public final class RuleBook {
     return found;
   }
 
-  /** {@code settledBy} is when others that took no turn should be over. */
-  public synchronized Lesson learn(Learner.Loss loss, long now, long settledBy) {
+  /** {@code overBy} is when the deadlocks that came with this one should be over. */
+  public synchronized Lesson learn(Learner.Loss loss, long now, long overBy) {
     List<GovernedRule> present = new ArrayList<>(rules);
     present.removeIf(governed -> Collections.disjoint(governed.rule().tables, loss.tables));
     List<Rule> before = present.stream().map(GovernedRule::rule).collect(Collectors.toList());
@@ -67,7 +67,7 @@ public final class RuleBook {
     GovernedRule governed = present.isEmpty() ? new GovernedRule(next, now) : present.get(0);
     after.add(governed);
     int closed = gatesOn(rules);
-    governed.deadlocked(next, settledBy);
+    governed.deadlocked(next, overBy, loss.turn != Learner.Turn.NONE);
     rules = List.copyOf(after.subList(Math.max(0, after.size() - MAX_RULES), after.size()));
     return new Lesson(next, before.stream().noneMatch(next::actsLike), gatesOn(rules) - closed);
   }

@@ -9,8 +9,11 @@ public interface Patience {
   /** How long others should wait for this transaction, once it has its turn. */
   long allowance();
 
-  /** When to stop waiting for transactions whose allowances come to this. It may ask the server. */
-  long deadline(long allowanceAhead) throws SQLException;
+  /**
+   * When to end a wait, begun at this time, for transactions whose allowances come to this. The
+   * answer may grow, and the first may ask the server.
+   */
+  long deadline(long from, long allowanceAhead) throws SQLException;
 
   /** False once there is no reason to wait any more. */
   boolean lasts();

@@ -151,7 +151,8 @@ public final class Turns {
     try {
       long left =
           patience.lasts()
-              ? patience.deadline(HOSTS_AHEAD * patience.allowance()) - System.nanoTime()
+              ? patience.deadline(System.nanoTime(), HOSTS_AHEAD * patience.allowance())
+                  - System.nanoTime()
               : 0;
       Answer answer = server.ask(missing, Math.max(0, left), true);
       missing.forEach(name -> noteAnswer(request(name, 0), answer));
@@ -175,10 +176,11 @@ public final class Turns {
       throws SQLException {
     boolean inTime = false;
     try {
-      long deadline = patience.deadline(request.allowanceAhead());
-      for (long left = deadline - System.nanoTime();
+      long from = System.nanoTime();
+      long ahead = request.allowanceAhead();
+      for (long left = patience.deadline(from, ahead) - System.nanoTime();
           !request.admitted && left > 0 && patience.lasts();
-          left = deadline - System.nanoTime()) {
+          left = patience.deadline(from, ahead) - System.nanoTime()) {
         LockSupport.parkNanos(this, Math.min(left, CHECK_PATIENCE));
         checkWanted();
       }

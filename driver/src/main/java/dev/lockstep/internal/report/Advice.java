@@ -31,10 +31,8 @@ final class Advice {
   /** A line for each of the victim's tables that lacks {@code prevent}, and would obey it. */
   List<String> preventLines(Participant victim) {
     List<String> tables = new ArrayList<>(victim.tables);
-    // A table that it only inserted into matters only if there is no other.
-    if (!victim.tables.stream().allMatch(victim::onlyInserts)) {
-      tables.removeIf(victim::onlyInserts);
-    }
+    // Code that only inserts takes no turn until it has lost a deadlock itself.
+    tables.removeIf(victim::onlyInserts);
     return tables.stream()
         .filter(table -> NAME.matcher(table).matches() && wouldObey(settings.table(null, table)))
         .map(table -> Suggestions.line(table, "prevent", "true"))

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -70,8 +71,11 @@ public final class KeyFlow {
   /** For each pattern, whether every trace knew all its keys by the time that it first came. */
   private final Map<Long, Boolean> keysKnownBy = new HashMap<>();
 
+  private final boolean oppositeOrders;
+
   KeyFlow(List<Trace> traces) {
     findKeyColumns(traces);
+    oppositeOrders = anyTwoCross(traces);
     List<Map<String, Set<String>>> locked = new ArrayList<>();
     traces.forEach(trace -> locked.add(lockedKeys(trace)));
 
@@ -112,6 +116,11 @@ public final class KeyFlow {
   /** Whether this statement is an INSERT of a child, or of a key that another may want. */
   public boolean isContestedInsert(Shape shape) {
     return contestedInserts.contains(shape.pattern());
+  }
+
+  /** Whether two of the traces locked two rows in opposite orders. */
+  public boolean showsOppositeOrders() {
+    return oppositeOrders;
   }
 
   /** Whether all the path's keys are known once it has bound this statement for the first time. */
@@ -204,6 +213,32 @@ public final class KeyFlow {
       }
     }
     return keys;
+  }
+
+  private boolean anyTwoCross(List<Trace> traces) {
+    List<Set<String>> orders = new ArrayList<>();
+    for (Trace trace : traces) {
+      Set<String> order = new LinkedHashSet<>();
+      for (TracedStatement statement : trace.statements) {
+        for (Map<String, Object> row : statement.namedRows()) {
+          Object key = row.get(keyColumns.get(statement.pattern));
+          if (key != null) {
+            order.add(statement.tableName() + "/" + KeyValues.spell(key));
+          }
+        }
+      }
+      for (Set<String> other : orders) {
+        if (!inCommon(order, other).equals(inCommon(other, order))) {
+          return true;
+        }
+      }
+      orders.add(order);
+    }
+    return false;
+  }
+
+  private static List<String> inCommon(Set<String> order, Set<String> other) {
+    return order.stream().filter(other::contains).collect(Collectors.toList());
   }
 
   /** Finds the values that all the traces but one have, or all of a few. */

@@ -13,20 +13,32 @@ class GovernorTest {
 
   private final Governor governor = new Governor(0);
   private final Timing without = new Timing();
+  private boolean victim = true;
+  private boolean crossing;
+
+  private void end(int own, int wait) {
+    Outcome outcome = new Outcome();
+    outcome.began = 1;
+    outcome.took = own + wait;
+    outcome.waited = wait;
+    outcome.ofVictim = victim;
+    outcome.stillCrossing = crossing;
+    governor.ended(without, outcome);
+  }
 
   /** The path has run a thousand times, of which so many failed, and then the wait comes on. */
   private void start(int failures) {
     for (int i = 0; i < 1_000; i++) {
       without.add(USUAL, failures > 0 && i % (1_000 / failures) == 0);
     }
-    governor.deadlocked(0);
+    governor.deadlocked(0, false);
   }
 
   /** How many transactions, each with this wait, run before the wait is dropped. */
   private int runsWith(int wait, int own) {
     int runs = 0;
     while (runs < FOR_GOOD && governor.state() == Governor.State.ON) {
-      governor.ended(without, 1, own + wait, wait, false);
+      end(own, wait);
       runs++;
     }
     return runs;
@@ -48,7 +60,7 @@ class GovernorTest {
     assertThat(runsWith(9 * USUAL)).isLessThan(10);
     assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
     assertThat(governor.cost()).isBetween(9.0, 11.0);
-    governor.deadlocked(0);
+    governor.deadlocked(0, false);
     assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
   }
 
@@ -59,7 +71,7 @@ class GovernorTest {
     for (int i = 0; i < FOR_GOOD; i++) {
       governor.passed();
     }
-    governor.deadlocked(0);
+    governor.deadlocked(0, false);
     assertThat(governor.state()).isEqualTo(Governor.State.ON);
   }
 
@@ -81,7 +93,7 @@ class GovernorTest {
   void aWaitThatPaysIsDroppedEverMoreRarelyToSeeIfItIsStillNeeded() {
     start(100);
     int first = runsWith(600);
-    governor.deadlocked(0);
+    governor.deadlocked(0, false);
     assertThat(runsWith(600)).isBetween(3 * first, 5 * first);
   }
 
@@ -101,18 +113,45 @@ class GovernorTest {
   @Test
   void norIsTheStallOfTheDeadlockItself() {
     start(0);
-    governor.deadlocked(100);
+    governor.deadlocked(100, false);
     for (int i = 0; i < 8; i++) {
-      governor.ended(without, 1, 100 * USUAL, 99 * USUAL, false);
+      end(USUAL, 99 * USUAL);
     }
     assertThat(governor.state()).isEqualTo(Governor.State.ON);
   }
 
   @Test
   void preventIsJudgedAgainstThePathsOwnTimeAndNeverLapses() {
-    governor.deadlocked(0);
+    governor.deadlocked(0, false);
     governor.presumeDeadlocks(true);
     assertThat(runsWith(250)).isEqualTo(FOR_GOOD);
     assertThat(runsWith(5 * USUAL)).isLessThan(20);
+  }
+
+  @Test
+  void aWaitIsNotDroppedAsATestWhileItIsSeenToBeNeeded() {
+    start(100);
+    crossing = true;
+    assertThat(runsWith(600)).isEqualTo(FOR_GOOD);
+    assertThat(runsWith(9 * USUAL)).isLessThan(20);
+  }
+
+  @Test
+  void aPathThatNeverLostIsSparedAloneWhenItPaysTooMuch() {
+    start(0);
+    victim = false;
+    end(USUAL, 50);
+    assertThat(governor.spares(without)).isFalse();
+    end(USUAL, 50 * USUAL);
+    assertThat(governor.spares(without)).isTrue();
+    assertThat(governor.state()).isEqualTo(Governor.State.ON);
+  }
+
+  @Test
+  void onlyALossWithNoTurnMakesLaterLossesProveNothing() {
+    governor.deadlocked(100, false);
+    governor.deadlocked(200, true);
+    assertThat(governor.isUnproven(50)).isTrue();
+    assertThat(governor.isUnproven(150)).isFalse();
   }
 }

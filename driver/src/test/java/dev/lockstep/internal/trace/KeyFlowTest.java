@@ -87,4 +87,14 @@ class KeyFlowTest {
                 .foresaw("item"))
         .isFalse();
   }
+
+  @Test
+  void twoRowsInOppositeOrdersAreSeen() {
+    client.run(write("item", 1), write("item", 2)).commit();
+    client.run(write("item", 1), write("item", 2), write("item", 3)).commit();
+    Samples samples = client.run(write("item", 3), write("item", 2)).recorder.trace().path.samples;
+    assertThat(samples.flow().showsOppositeOrders()).isFalse();
+    client.commit();
+    assertThat(samples.flow().showsOppositeOrders()).isTrue();
+  }
 }

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 
-/** Each cause is staged, named by the report, and then cured by the lines that it suggests. */
+/** Each cause is staged, named by the report, and then cured by a recipe. */
 class DiagnosisTest {
   private Database db;
   private LogCapture log;
@@ -39,7 +39,7 @@ class DiagnosisTest {
 
   @BeforeEach
   void createTables(Database database, LogCapture capture) throws SQLException {
-    db = database.withSettings("retry=false", "gate=off");
+    db = database.withSettings("retry=false");
     log = capture;
     Shop.create(db);
   }
@@ -51,9 +51,8 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: row order", "1. item, repeatedly: UPDATE item SET");
-    assertThat(report)
-        .contains(
-            db.target() == H2 ? "Probably the other side" : "The other side, in this process");
+    assertThat(report.contains("The other side, in this process")).isEqualTo(db.target() != H2);
+    assertThat(Shop.settingsIn(report)).containsExactly("lockstep.table.item.prevent=true");
     if (db.target().isInnoDb()) {
       String lock = "X record lock on " + db.name() + ".item, index PRIMARY";
       assertThat(report).contains("holds " + lock, "wants " + lock, "(the victim): UPDATE item");
@@ -62,12 +61,12 @@ class DiagnosisTest {
           .contains(
               "(the victim) waits for ShareLock on transaction", "updating tuple in relation item");
     }
-    assertCured(pair, report, Wait.FOR_TURN, "item.gate");
+    assertCured(pair, Wait.FOR_TURN, "item.gate=shop");
     assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 2L, 0L);
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL, H2})
-  void tableOrderPutsEachSidesFirstTableBehindTheGate() throws Exception {
+  void tableOrder() throws Exception {
     Pair pair =
         new Pair(
             List.of(item(10), order(1)),
@@ -75,13 +74,10 @@ class DiagnosisTest {
 
     String report = reportOf(pair);
 
-    assertThat(report)
-        .contains(
-            "Likely cause: table order",
-            "1. audit: INSERT",
-            "2. orders: UPDATE",
-            "3. item: UPDATE");
-    assertCured(pair, report, Wait.FOR_TURN, "audit.gate", "item.gate");
+    assertThat(report).contains("Likely cause: table order", "item: UPDATE", "orders: UPDATE");
+    assertThat(Shop.settingsIn(report))
+        .containsExactly("lockstep.table.item.prevent=true", "lockstep.table.orders.prevent=true");
+    assertCured(pair, Wait.FOR_TURN, "audit.gate=shop", "item.gate=shop");
     assertThat(db.numbers("SELECT n FROM orders ORDER BY id")).containsExactly(2L, 0L);
   }
 
@@ -104,7 +100,7 @@ class DiagnosisTest {
             "holds X gap lock",
             "wants X insert intention lock",
             "READ COMMITTED");
-    assertCured(pair, report, Wait.FOR_TURN, "item.gate");
+    assertCured(pair, Wait.FOR_TURN, "item.gate=shop");
     assertThat(db.numbers("SELECT id FROM item ORDER BY id"))
         .containsExactly(10L, 15L, 16L, 20L, 30L);
   }
@@ -125,7 +121,7 @@ class DiagnosisTest {
     String report = Shop.onlyReport(log.warnings());
 
     assertThat(report).contains("Likely cause: secondary index", "index by_owner", "index PRIMARY");
-    assertCured(pair, report, Wait.FOR_ROW, "item.resolve-keys=true");
+    assertCured(pair, Wait.FOR_ROW, "item.resolve-keys=true");
     assertThat(db.strings("SELECT owner, n FROM item WHERE id = 10")).containsExactly("5|1");
   }
 
@@ -143,8 +139,7 @@ class DiagnosisTest {
     String report = Shop.onlyReport(log.warnings());
 
     assertThat(report).contains("Likely cause: secondary index").doesNotContain("index by_owner");
-    assertThat(Shop.settingsIn(report)).containsExactly("lockstep.table.item.resolve-keys=true");
-    Database cured = db.withSettings(Shop.settingsIn(report));
+    Database cured = db.withSettings("gate=off", "table.item.resolve-keys=true");
     fillSoThatOwnersRunAgainstIds();
     assertThat(
             meetBehindAHolder(
@@ -155,7 +150,7 @@ class DiagnosisTest {
   }
 
   @DatabaseTest({MARIADB, MYSQL})
-  void aWriteWhoseKeysCannotBeResolvedGetsAGate() throws Exception {
+  void aWriteWhoseKeysCannotBeResolvedNeedsAGate() throws Exception {
     Pair pair =
         new Pair(
             List.of(item(10), "UPDATE item SET owner = 5 WHERE id = 10"),
@@ -168,7 +163,7 @@ class DiagnosisTest {
     String report = Shop.onlyReport(log.warnings());
 
     assertThat(report).contains("Likely cause: secondary index");
-    assertCured(pair, report, Wait.FOR_TURN, "item.gate");
+    assertCured(pair, Wait.FOR_TURN, "item.gate=shop");
   }
 
   /** With enough other rows that the server prefers the index to a scan. */
@@ -206,7 +201,7 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: unique key", "wants S next-key lock", "index code");
-    assertCured(pair, report, Wait.FOR_TURN, "item.gate");
+    assertCured(pair, Wait.FOR_TURN, "item.gate=shop");
     assertThat(db.numbers("SELECT id FROM item WHERE id < 10 ORDER BY id")).containsExactly(1L, 2L);
   }
 
@@ -225,7 +220,7 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: foreign key", "holds S record lock");
-    assertCured(pair, report, Wait.FOR_TURN, "line.parent=orders(order_id)");
+    assertCured(pair, Wait.FOR_TURN, "line.parent=orders(order_id)");
     assertThat(db.numbers("SELECT n FROM orders ORDER BY id")).containsExactly(2L, 0L);
   }
 
@@ -241,7 +236,7 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: foreign key");
-    assertCured(pair, report, Wait.FOR_TURN, "line.gate", "orders.gate");
+    assertCured(pair, Wait.FOR_TURN, "line.gate=shop", "orders.gate=shop");
     assertThat(db.number("SELECT COUNT(*) FROM line")).isEqualTo(2);
   }
 
@@ -268,17 +263,11 @@ class DiagnosisTest {
     String report = reportOf(pair);
 
     assertThat(report).contains("Likely cause: unknown");
-    assertThat(Shop.settingsIn(report)).containsExactly("lockstep.table.orders.lock-loaded=true");
-    Database otherHost =
-        db.withOptions("cloudSqlInstance=other").withSettings(Shop.settingsIn(report));
-    Connection first = otherHost.lockstepTransaction();
-    Shop.finish(first, side.toArray(String[]::new));
-    assertThat(oneAfterTheOther(pair, first, otherHost.lockstepTransaction(), Wait.FOR_ROW))
-        .isTrue();
+    assertThat(Shop.settingsIn(report)).containsExactly("lockstep.table.orders.prevent=true");
   }
 
   @DatabaseTest({MARIADB, MYSQL})
-  void aGateIsSuggestedWherePlainReadsLock() throws Exception {
+  void aPlainReadThatLocksIsNotBlamedOnAKey() throws Exception {
     List<String> side =
         List.of("SELECT n FROM orders WHERE id = 1", "INSERT INTO audit VALUES (1)", order(1));
     Connection first = db.lockstepTransaction();
@@ -290,7 +279,7 @@ class DiagnosisTest {
 
     String report = Shop.onlyReport(log.warnings());
     assertThat(report).contains("Likely cause: unknown");
-    assertThat(Shop.settingsIn(report)).isNotEmpty().allMatch(line -> line.contains(".gate="));
+    assertThat(Shop.settingsIn(report)).containsExactly("lockstep.table.orders.prevent=true");
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
@@ -312,14 +301,19 @@ class DiagnosisTest {
     Map<String, Pair> causes =
         Map.of(
             "foreign key",
-                new Pair(
-                    List.of("INSERT INTO line VALUES (1, 1)", order(1)),
-                    List.of("INSERT INTO line VALUES (2, 1)", order(1))),
+            new Pair(
+                List.of("INSERT INTO line VALUES (1, 1)", order(1)),
+                List.of("INSERT INTO line VALUES (2, 1)", order(1))),
             "gap lock",
-                new Pair(
-                    List.of(search.formatted(15), insert.formatted(15)),
-                    List.of(search.formatted(16), insert.formatted(16))),
-            "unique key", oppositeInserts("INSERT"));
+            new Pair(
+                List.of(search.formatted(15), insert.formatted(15)),
+                List.of(search.formatted(16), insert.formatted(16))),
+            "row order",
+            new Pair(List.of(item(10), item(20)), List.of(item(20), item(10))),
+            "table order",
+            new Pair(List.of(item(10), order(1)), List.of(order(1), item(10))),
+            "unique key",
+            oppositeInserts("INSERT"));
     for (Map.Entry<String, Pair> cause : causes.entrySet()) {
       log.clear();
       Shop.refill(db);
@@ -330,8 +324,6 @@ class DiagnosisTest {
       assertThat(deadlocks(cause.getValue(), first, second)).isTrue();
       String report = Shop.onlyReport(log.warnings());
       assertThat(report).contains("lacks the PROCESS privilege", "Likely cause: " + cause.getKey());
-      assertThat(report.contains("lockstep.table.line.parent=orders(order_id)"))
-          .isEqualTo(cause.getKey().equals("foreign key"));
     }
   }
 
@@ -353,20 +345,10 @@ class DiagnosisTest {
     return Shop.onlyReport(log.warnings());
   }
 
-  private void assertCured(Pair pair, String report, Wait wait, String... expected)
-      throws Exception {
-    String[] settings = Shop.settingsIn(report);
-    if (expected[0].endsWith(".gate")) {
-      // Its name, and what else is behind it, depend on what this JVM has suggested before.
-      String gate = settings[0].substring(settings[0].indexOf('='));
-      assertThat(settings)
-          .allMatch(line -> line.endsWith(".gate" + gate))
-          .containsAll(Stream.of(expected).map(key -> "lockstep.table." + key + gate).toList());
-    } else {
-      assertThat(settings)
-          .containsExactlyElementsOf(Stream.of(expected).map("lockstep.table."::concat).toList());
-    }
-    Database cured = db.withSettings(settings);
+  private void assertCured(Pair pair, Wait wait, String... recipes) throws Exception {
+    Database cured =
+        db.withSettings("gate=off")
+            .withSettings(Stream.of(recipes).map("table."::concat).toArray(String[]::new));
     log.clear();
 
     assertThat(

@@ -65,7 +65,7 @@ class ObserveTest {
 
     assertThat(Shop.reports(log.warnings()))
         .hasSize(2)
-        .allMatch(report -> report.contains("lockstep.table.item.lock-loaded=true"));
+        .allMatch(report -> report.contains("lockstep.table.item.prevent=true"));
     assertThat(log.warnings().get(0))
         .contains(
             WOULD + "tried a replay, and probably given it up", "The cure that it would learn");

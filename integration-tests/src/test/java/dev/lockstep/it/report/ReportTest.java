@@ -63,7 +63,7 @@ class ReportTest {
     assertThat(Shop.onlyReport(log.info()))
         .startsWith("Deadlock on orders was healed.")
         .contains("replayed the transaction once", "Likely cause: table order", "ReportTest.java:")
-        .contains("not identified in this process", "The other side needs these settings too");
+        .doesNotContain("The other side, in this process");
     assertThat(Shop.onlyReport(log.warnings()))
         .startsWith("Deadlock on orders reached the application.")
         .contains("retry is switched off", "Likely cause: table order", "happened 2 times");
