@@ -162,8 +162,9 @@ final class LearnedTurns {
     outcome.took = now - trace.began;
     outcome.waited = waited;
     outcome.failed = !trace.isCommitted();
+    outcome.overtaken = turns.wasOvertaken();
     outcome.ofVictim = trace.path.isVictim();
-    outcome.stillCrossing = trace.path.samples.flow().showsOppositeOrders();
+    outcome.stillCrossing = had.admitted && trace.path.samples.flow().showsOppositeOrders();
     had.rules.forEach(
         (rule, governor) -> {
           if (governor.ended(trace.path.withoutTurn, outcome)) {

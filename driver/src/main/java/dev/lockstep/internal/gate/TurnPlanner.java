@@ -95,6 +95,7 @@ final class TurnPlanner {
     boolean gate = governor.equals(governed.gate);
     KeyFlow flow = trace.path.samples.flow();
     Set<String> names = new HashSet<>();
+    Set<String> keys = new HashSet<>();
     boolean served = trace.path.locksUnknownTables();
     boolean prevented = false;
     for (String table : rule.tables) {
@@ -114,13 +115,14 @@ final class TurnPlanner {
       prevented |= ofTable.prevent();
       if (gate) {
         names.add("turn:" + table);
-      } else if (own) {
-        flow.keys(trace, simple).forEach(key -> names.add("turn:" + table + "/" + key));
+      }
+      // Behind a gate too, since another host may be waiting only for keys.
+      if (own && (!gate || rule.acrossHosts)) {
+        flow.keys(trace, simple).forEach(key -> keys.add("turn:" + table + "/" + key));
       }
     }
     governor.presumeDeadlocks(prevented);
-    return served && (prevented || !rule.presumed) && names.size() <= KeyFlow.MAX_KEYS
-        ? names
-        : Set.of();
+    names.addAll(keys.size() <= KeyFlow.MAX_KEYS ? keys : Set.of());
+    return served && (prevented || !rule.presumed) ? names : Set.of();
   }
 }

@@ -145,7 +145,8 @@ public final class Governor {
     boolean bystander = !outcome.ofVictim && !presumed;
     boolean stalled = !bystander && outcome.began - stalledUntil < 0;
     double own = Math.max(1, outcome.took - outcome.waited);
-    path.own.add(stalled && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
+    boolean heldUp = stalled || outcome.overtaken;
+    path.own.add(heldUp && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
     double allowed = path.usual() * (1 + allowance());
     double counted = stalled ? Math.min(outcome.took, 2 * allowed) : outcome.took;
     path.with.add(counted, outcome.failed);
@@ -157,8 +158,7 @@ public final class Governor {
       return false;
     }
     credit = bystander ? credit : Math.min(STAKE, credit + gain);
-    leaseLeft =
-        presumed || outcome.stillCrossing ? lease : Math.min(lease, leaseLeft + FREE - share);
+    leaseLeft = Math.min(lease, leaseLeft + FREE - (presumed || outcome.stillCrossing ? 0 : share));
     if (credit < 0) {
       state = State.TOO_COSTLY;
     } else if (leaseLeft < 0) {

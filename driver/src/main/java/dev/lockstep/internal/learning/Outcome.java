@@ -7,9 +7,15 @@ public final class Outcome {
   public long waited;
   public boolean failed;
 
+  /** Whether another gave up waiting for it. It may have been waiting for that very one. */
+  public boolean overtaken;
+
   /** Whether its code path has ever lost a deadlock. */
   public boolean ofVictim;
 
-  /** Whether its path's latest transactions would have deadlocked, had they met. */
+  /**
+   * Whether it got its turn, and its path's latest transactions would have deadlocked, had they
+   * met.
+   */
   public boolean stillCrossing;
 }

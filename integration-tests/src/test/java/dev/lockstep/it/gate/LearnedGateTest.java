@@ -58,17 +58,18 @@ class LearnedGateTest {
     return holder;
   }
 
-  private static double millisWaited() throws JMException {
-    return (Double)
-        ManagementFactory.getPlatformMBeanServer()
-            .getAttribute(new ObjectName("dev.lockstep:type=Total"), "GateWaitMillis");
+  private static double total(String attribute) throws JMException {
+    return ((Number)
+            ManagementFactory.getPlatformMBeanServer()
+                .getAttribute(new ObjectName("dev.lockstep:type=Total"), attribute))
+        .doubleValue();
   }
 
   /** By Lockstep's own account, which is exactly nothing for work that meets no gate. */
   private static double millisWaitedBy(Background.Work work) throws Exception {
-    double before = millisWaited();
+    double before = total("GateWaitMillis");
     Background.run(work).join();
-    return millisWaited() - before;
+    return total("GateWaitMillis") - before;
   }
 
   @DatabaseTest(except = DM8)
@@ -94,6 +95,7 @@ class LearnedGateTest {
   void aStormThatComesBackFindsItsGateClosedAndCalmOpensIt() throws Exception {
     Transactions storm =
         TrafficTest.app(Pools.filled(db.lockstepPool(Load.THREADS)), Traffic.STORM);
+    double closed = total("GatesClosed");
     Load first = Load.run(storm, Load.THREADS, 0, 100);
     Load between = Load.run(storm, 1, 100, 200);
     Load second = Load.run(storm, Load.THREADS, 200, 300);
@@ -108,9 +110,9 @@ class LearnedGateTest {
             db.lockstepPool(Load.THREADS),
             (connection, number) ->
                 Traffic.lockEach(connection, List.of(100L + number % 100, 300L + number % 100), 2));
-    for (int round = 0; millisWaitedBy(() -> Load.run(calm, Load.THREADS, 0, 100)) > 0; round++) {
-      assertThat(round).as("hundreds of calm transactions behind the gate").isLessThan(50);
-    }
+    assertThat(total("GatesClosed")).isEqualTo(closed + 1);
+    Load.run(calm, Load.THREADS, 0, 500);
+    assertThat(total("GatesClosed")).isEqualTo(closed);
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
@@ -214,7 +216,7 @@ class LearnedGateTest {
       nested.run();
     }
 
-    assertThat(misses() - misses).isBetween(1L, 10L);
+    assertThat(misses() - misses).isBetween(1L, 4L);
     assertThat(db.numbers("SELECT n FROM item WHERE id BETWEEN 5 AND 8")).containsOnly(20L);
   }
 

@@ -66,10 +66,8 @@ class ObserveTest {
     assertThat(Shop.reports(log.warnings()))
         .hasSize(2)
         .allMatch(report -> report.contains("lockstep.table.item.prevent=true"));
-    assertThat(log.warnings().get(0))
-        .contains(
-            WOULD + "tried a replay, and probably given it up", "The cure that it would learn");
-    assertThat(log.warnings().get(1)).contains(WOULD + "been applying the cure");
+    assertThat(log.warnings().get(0)).contains(WOULD + "tried a replay, and probably given it up");
+    assertThat(log.warnings().get(1)).contains(WOULD + "had this code take turns");
     assertThat(observed("cured")).isEqualTo(before + 4);
   }
 

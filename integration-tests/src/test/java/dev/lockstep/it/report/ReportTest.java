@@ -122,7 +122,7 @@ class ReportTest {
     Shop.lose(db, db.lockstepTransaction(), item(10), "SELECT pg_advisory_xact_lock(987654321)");
 
     assertThat(Shop.onlyReport(log.warnings()))
-        .contains("Likely cause: unknown", "on advisory lock ?", "No setting would prevent it")
+        .contains("Likely cause: unknown", "on advisory lock ?")
         .doesNotContain("987654321");
   }
 
@@ -327,7 +327,7 @@ class ReportTest {
         .contains("item, then orders at " + getClass().getName() + ".refund(ReportTest.java:");
     // A gate costs far more than a deadlock that may never happen.
     assertThat(Shop.settingsIn(warning)).isEmpty();
-    assertThat(warning).contains("will learn from their first deadlock");
+    assertThat(warning).contains("and learn from them");
   }
 
   @DatabaseTest(H2)
