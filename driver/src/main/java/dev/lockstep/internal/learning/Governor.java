@@ -148,7 +148,7 @@ public final class Governor {
     boolean heldUp = stalled || outcome.overtaken;
     path.own.add(heldUp && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
     double allowed = path.usual() * (1 + allowance());
-    double counted = stalled ? Math.min(outcome.took, 2 * allowed) : outcome.took;
+    double counted = stalled ? Math.min((double) outcome.took, 2 * allowed) : outcome.took;
     path.with.add(counted, outcome.failed);
     double share = Math.min(outcome.waited / own, stalled ? 1 : Double.MAX_VALUE);
     double gain = share <= FREE ? FREE : 1 - counted * path.with.triesPerCommit() / allowed;

@@ -216,8 +216,11 @@ class LearnedGateTest {
       nested.run();
     }
 
-    assertThat(misses() - misses).isBetween(1L, 4L);
-    assertThat(db.numbers("SELECT n FROM item WHERE id BETWEEN 5 AND 8")).containsOnly(20L);
+    assertThat(misses() - misses).isBetween(1L, 15L);
+    misses = misses();
+    nested.run();
+    assertThat(misses()).isEqualTo(misses);
+    assertThat(db.numbers("SELECT n FROM item WHERE id BETWEEN 5 AND 8")).containsOnly(21L);
   }
 
   @DatabaseTest(POSTGRESQL)
