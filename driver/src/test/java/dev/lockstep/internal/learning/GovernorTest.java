@@ -19,7 +19,7 @@ class GovernorTest {
   private void end(int own, int wait) {
     Outcome outcome = new Outcome();
     outcome.began = 1;
-    outcome.took = own + wait;
+    outcome.took = (long) own + wait;
     outcome.waited = wait;
     outcome.ofVictim = victim;
     outcome.stillCrossing = crossing;
