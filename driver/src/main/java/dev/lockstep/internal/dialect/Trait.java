@@ -7,6 +7,8 @@ package dev.lockstep.internal.dialect;
 public enum Trait {
   /** Any failure aborts the transaction, back to its last savepoint (PostgreSQL). */
   FAILURE_ABORTS,
+  /** A deadlock is looked for only once a lock has been awaited for a while (PostgreSQL). */
+  FINDS_DEADLOCKS_LATE,
   /** An update moves a row, and so changes the order of a query that asks for none (PostgreSQL). */
   UPDATES_MOVE_ROWS,
 

@@ -37,6 +37,9 @@ public final class Gate implements Admission {
     turns.running();
     Trace trace = transaction.recorder().trace();
     if (trace != null && call.count() > 0) {
+      if (transaction.autoCommit()) {
+        learned.idle();
+      }
       named.enter(call.locked(), trace, !call.shapes().get(0).neverWaits());
       if (!named.hasTurn()) {
         learned.enter(call, trace);
@@ -92,7 +95,8 @@ public final class Gate implements Admission {
       Faults.note(fault);
     }
     release();
-    if (seen) {
+    // A query behind an autocommit statement would clear its ROW_COUNT(), so the next one learns.
+    if (seen && !(transaction.autoCommit() && (trace == null || trace.isCommitted()))) {
       learned.idle();
     }
   }

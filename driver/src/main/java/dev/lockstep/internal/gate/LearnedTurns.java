@@ -55,7 +55,10 @@ final class LearnedTurns {
 
   /** Takes the transaction's turn, if this call is the moment for it. */
   void enter(Call call, Trace trace) throws SQLException {
-    if (due || book.isEmpty() || trace.heldOldRows()) {
+    if (due
+        || book.isEmpty()
+        || trace.heldOldRows()
+        || (trace.readOnly && !trace.path.isVictim())) {
       return;
     }
     guard(
@@ -90,7 +93,7 @@ final class LearnedTurns {
     Turn had = turn;
     long now = System.nanoTime();
     // Others may be deadlocked too, or be about to, and the server may take as long over them.
-    long stall = 2 * (now - transaction.recorder().callBegan());
+    long stall = Math.min(Turn.LONGEST_STALL, 2 * (now - transaction.recorder().callBegan()));
     losses.note(trace, had == null ? Learner.Turn.NONE : had.proof(), now + stall);
   }
 

@@ -79,6 +79,10 @@ final class SessionLimits {
     return Math.min(longestWait, half(transaction.sql().networkTimeout()));
   }
 
+  boolean findsDeadlocksLate() {
+    return transaction.dialect().has(Trait.FINDS_DEADLOCKS_LATE);
+  }
+
   private static long half(long millis) {
     return millis <= 0 ? Long.MAX_VALUE / 4 : TimeUnit.MILLISECONDS.toNanos(millis) / 2;
   }

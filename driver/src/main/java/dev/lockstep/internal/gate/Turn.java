@@ -25,7 +25,7 @@ final class Turn implements Patience {
   private static final long LONGEST = TimeUnit.SECONDS.toNanos(1);
 
   /** The most that is added for a server that is still resolving deadlocks. */
-  private static final long LONGEST_STALL = TimeUnit.SECONDS.toNanos(5);
+  static final long LONGEST_STALL = TimeUnit.SECONDS.toNanos(5);
 
   final SortedSet<String> names = new TreeSet<>();
 
@@ -80,7 +80,7 @@ final class Turn implements Patience {
    */
   @Override
   public long deadline(long from, long allowanceAhead) throws SQLException {
-    long stall = path.isVictim() ? Math.min(LONGEST_STALL, stallLeft(began)) : 0;
+    long stall = path.isVictim() && session.findsDeadlocksLate() ? stallLeft(began) : 0;
     long wanted = Math.min(stall + LONGEST, Math.max(stall, from - began) + allowanceAhead + SLACK);
     return began + Math.min(wanted, Math.min(longest, session.longestWait()));
   }

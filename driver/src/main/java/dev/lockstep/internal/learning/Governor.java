@@ -1,5 +1,6 @@
 package dev.lockstep.internal.learning;
 
+import dev.lockstep.internal.trace.DatabaseHistory;
 import dev.lockstep.internal.trace.Timing;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -44,7 +45,7 @@ public final class Governor {
   /** A cost that was too high fades by this with each transaction, so that it is measured again. */
   private static final double FADING = 1 - 1.0 / 8192;
 
-  private static final int MAX_PATHS = 64;
+  private static final int MAX_PATHS = DatabaseHistory.MAX_PATHS;
 
   /** Whether the wait is on, and if not, why. */
   public enum State {
@@ -64,14 +65,19 @@ public final class Governor {
 
     double credit = STAKE;
     boolean spared;
+    boolean victim;
 
     Path(Timing without) {
       this.without = without;
     }
 
-    /** A path's own time shows when all has slowed down, and stands in until it has run without. */
+    /**
+     * A path's own time shows when all has slowed down, and stands in until it has run often
+     * without, or has lost. Its first few transactions are slow for other reasons.
+     */
     double usual() {
-      return Math.max(without.mean(), own.mean()) * without.triesPerCommit();
+      double before = victim || without.count() >= STAKE ? without.mean() : 0;
+      return Math.max(before, own.mean()) * without.triesPerCommit();
     }
   }
 
@@ -142,6 +148,7 @@ public final class Governor {
     if (paths.size() > MAX_PATHS) {
       paths.remove(paths.keySet().iterator().next());
     }
+    path.victim = outcome.ofVictim;
     boolean bystander = !outcome.ofVictim && !presumed;
     boolean stalled = !bystander && outcome.began - stalledUntil < 0;
     double own = Math.max(1, outcome.took - outcome.waited);

@@ -11,7 +11,7 @@ import java.util.List;
 /** What this process's transactions do in one database. */
 public final class DatabaseHistory {
   public static final int MAX_DATABASES = 256;
-  static final int MAX_PATHS = 1_000;
+  public static final int MAX_PATHS = 1_000;
   private static final int MAX_SESSIONS = 1_000;
 
   /**

@@ -34,7 +34,7 @@ final class KeyValues {
     } else if (value instanceof BigInteger) {
       return keep(new BigDecimal((BigInteger) value));
     } else if (value instanceof java.sql.Date) {
-      return ((java.sql.Date) value).toLocalDate();
+      return new java.sql.Date(((java.sql.Date) value).getTime());
     }
     boolean small =
         value instanceof Short

@@ -37,6 +37,7 @@ public final class PostgresDialect extends Dialect {
         sql,
         "postgresql:" + ServerAddress.of(metaData.getURL(), 5432),
         Trait.FAILURE_ABORTS,
+        Trait.FINDS_DEADLOCKS_LATE,
         Trait.UPDATES_MOVE_ROWS,
         Trait.TRANSACTIONAL_SETTINGS,
         Trait.LOCKS_IN_QUERY_ORDER,
