@@ -85,6 +85,7 @@ final class LearnedTurns {
         () -> {
           rules = book.mayServe(trace.path);
           due = true;
+          turn = null;
           take(trace, Long.MAX_VALUE);
         });
   }

@@ -12,10 +12,10 @@ import dev.lockstep.internal.trace.Trace;
 import dev.lockstep.internal.trace.TracedStatement;
 import dev.lockstep.internal.transaction.Cure;
 import dev.lockstep.internal.transaction.Listener;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one connection's deadlocks to the rule book. A loss is noted as it happens, and learned
@@ -42,8 +42,10 @@ final class Losses {
   private final RuleBook book;
   private final SessionLimits session;
 
-  /** Those of the latest transaction: one, or with {@code prevent} one for each of its tables. */
-  private final List<Noted> noted = new ArrayList<>(0);
+  private @Nullable Noted noted;
+
+  /** The latest transaction, if {@code prevent} may call for rules on its tables. */
+  private @Nullable Trace committed;
 
   Losses(Settings settings, Listener listener, RuleBook book, SessionLimits session) {
     this.settings = settings;
@@ -65,61 +67,65 @@ final class Losses {
         trace.showsSeveralLocks()
             && !trace.path.locksUnknownTables()
             && tables.stream().allMatch(table -> flow.foresaw(trace, table.simpleName()));
-    noted.clear();
-    noted.add(new Noted(tables, known, turn, overBy));
+    noted = new Noted(tables, known, turn, overBy);
   }
 
   /**
-   * Once for each code path, takes its tables with {@code prevent} to have lost to another host.
+   * Notes a transaction whose tables with {@code prevent} are taken to have lost to another host.
    */
   void presume(Trace trace) {
     if (settings.hasPrevent()
-        && noted.isEmpty()
+        && !settings.observe()
         && trace.isCommitted()
-        && trace.takesSeveralLocks()
-        && !settings.equals(trace.path.presumedUnder)) {
-      trace.path.presumedUnder = settings;
-      trace.studied = true;
-      KeyFlow flow = trace.path.samples.flowWith(trace);
-      for (TableName table : trace.contestedTables()) {
-        noted.add(
-            new Noted(
-                Set.of(table),
-                flow.foresaw(trace, table.simpleName()),
-                Learner.Turn.PRESUMED,
-                System.nanoTime()));
-      }
+        && trace.takesSeveralLocks()) {
+      committed = trace;
     }
   }
 
   /** Call it only when the transaction has nothing that a failed query could cost it. */
   void learn() {
-    if (!noted.isEmpty()) {
-      List<Noted> due = List.copyOf(noted);
-      noted.clear();
-      Faults.guard(() -> due.forEach(this::learn));
+    Noted loss = noted;
+    Trace trace = committed;
+    noted = null;
+    committed = null;
+    if (loss != null) {
+      Faults.guard(() -> learn(loss));
+    }
+    if (trace != null) {
+      Faults.guard(() -> prevent(trace));
     }
   }
 
-  private void learn(Noted loss) {
-    Set<String> tables = new TreeSet<>();
-    for (TableName table : loss.tables) {
-      String name = session.fullNameWhileIdle(table);
+  private void prevent(Trace trace) {
+    for (TableName table : trace.contestedTables()) {
+      String name = session.fullNameWhileIdle(table, table.simpleName());
       TableSettings ofTable = SessionLimits.settings(name, settings);
-      if (!ofTable.enabled()
-          || ofTable.gate().isOff()
-          || (loss.turn == Learner.Turn.PRESUMED && !ofTable.prevent())) {
-        return;
+      if (ofTable.prevent() && allowsTurns(ofTable) && !book.coversAllHosts(name)) {
+        boolean known = trace.path.samples.flowWith(trace).foresaw(trace, table.simpleName());
+        learn(new Noted(Set.of(table), known, Learner.Turn.PRESUMED, System.nanoTime()));
       }
-      tables.add(name);
     }
-    if (settings.observe() || (tables.isEmpty() && settings.defaults().gate().isOff())) {
+  }
+
+  private boolean allowsTurns(TableSettings table) {
+    return table.enabled() && !table.gate().isOff();
+  }
+
+  private void learn(Noted loss) {
+    if (settings.observe()) {
       return;
     }
-    Set<String> contested = tables.isEmpty() ? Set.of(Rule.UNKNOWN_TABLES) : tables;
+    Set<String> tables = new TreeSet<>();
+    loss.tables.forEach(table -> tables.add(session.fullNameWhileIdle(table, table.simpleName())));
+    if (tables.isEmpty()) {
+      tables.add(session.fullNameWhileIdle(null, Rule.UNKNOWN_TABLES));
+    }
+    if (!tables.stream().allMatch(table -> allowsTurns(SessionLimits.settings(table, settings)))) {
+      return;
+    }
     RuleBook.Lesson lesson =
         book.learn(
-            new Learner.Loss(contested, loss.keysWereKnown, loss.turn),
+            new Learner.Loss(tables, loss.keysWereKnown, loss.turn),
             System.nanoTime(),
             loss.overBy);
     String table = Rule.simpleName(lesson.rule.tables.first());

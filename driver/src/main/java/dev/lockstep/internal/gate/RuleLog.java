@@ -50,8 +50,8 @@ final class RuleLog {
 
   private static List<String> names(Rule rule) {
     return rule.tables.stream()
-        .filter(table -> !table.equals(Rule.UNKNOWN_TABLES))
         .map(Rule::simpleName)
+        .filter(table -> !table.equals(Rule.UNKNOWN_TABLES))
         .distinct()
         .collect(Collectors.toList());
   }

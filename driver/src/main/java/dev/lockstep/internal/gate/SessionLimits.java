@@ -51,10 +51,10 @@ final class SessionLimits {
   }
 
   /** The same where the server has no transaction open, and must be left with none. */
-  String fullNameWhileIdle(TableName table) {
+  String fullNameWhileIdle(@Nullable TableName spelled, String table) {
     forgetIfChanged();
     try {
-      if (table.schemaName() == null && schema == null) {
+      if ((spelled == null || spelled.schemaName() == null) && schema == null) {
         boolean opens =
             transaction.dialect().has(Trait.FAILURE_ABORTS)
                 && transaction.dialect().isIdle(false, false);
@@ -63,9 +63,9 @@ final class SessionLimits {
                 transaction.dialect()::currentSchema,
                 opens ? transaction.dialect()::rollBack : () -> {});
       }
-      return fullName(table, table.simpleName());
+      return fullName(spelled, table);
     } catch (SQLException closed) {
-      return "." + table.simpleName();
+      return "." + table;
     }
   }
 

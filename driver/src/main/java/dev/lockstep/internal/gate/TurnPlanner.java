@@ -96,7 +96,7 @@ final class TurnPlanner {
     KeyFlow flow = trace.path.samples.flow();
     Set<String> names = new HashSet<>();
     Set<String> keys = new HashSet<>();
-    boolean served = trace.path.locksUnknownTables();
+    boolean served = false;
     boolean prevented = false;
     for (String table : rule.tables) {
       String simple = Rule.simpleName(table);
@@ -111,7 +111,8 @@ final class TurnPlanner {
       if (!ofTable.enabled() || ofTable.gate().isOff()) {
         return Set.of();
       }
-      served |= own;
+      served |=
+          own || (trace.path.locksUnknownTables() && session.fullName(null, simple).equals(table));
       prevented |= ofTable.prevent();
       if (gate) {
         names.add("turn:" + table);

@@ -7,7 +7,7 @@ import java.util.TreeSet;
 
 /** Which tables' transactions take turns, for what, and with whom. Immutable. */
 public final class Rule {
-  /** Stands for the tables that a routine locks. */
+  /** Stands for the name of the tables that a routine locks. */
   public static final String UNKNOWN_TABLES = "?";
 
   /** In lower case, each as {@code schema.table}. */

@@ -44,6 +44,15 @@ public final class RuleBook {
     return rules.isEmpty();
   }
 
+  /**
+   * Whether this table, named as in {@link Rule#tables}, has a rule that all hosts take part in.
+   */
+  public boolean coversAllHosts(String table) {
+    return rules.stream()
+        .map(GovernedRule::rule)
+        .anyMatch(rule -> rule.acrossHosts && rule.tables.contains(table));
+  }
+
   /** The rules on tables with the names of those that the path locks, in whatever schema. */
   public List<GovernedRule> mayServe(CodePath path) {
     List<GovernedRule> found = new ArrayList<>(1);

@@ -3,6 +3,7 @@ package dev.lockstep.internal.session;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.locking.Turns;
+import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.order.PendingBatches;
 import dev.lockstep.internal.replay.Replay;
 import dev.lockstep.internal.replay.Replay.Outcome;
@@ -95,11 +96,11 @@ final class Pipeline {
       transaction.before(call);
       // Switched off, it still follows transactions, so that it can take over at the next one.
       if (mechanisms.settings.enabled()) {
-        recorder.arrived(call, transaction.autoCommit());
+        Faults.guard(() -> recorder.arrived(call, transaction.autoCommit()));
         if (!passes(call)) {
           enterGate(call);
         }
-        recorder.sending(call, mechanisms.earlyWarning);
+        Faults.guard(() -> recorder.sending(call, mechanisms.earlyWarning));
         mechanisms.listener.running(call);
       }
       Outcome outcome = replay.run(call, statement);

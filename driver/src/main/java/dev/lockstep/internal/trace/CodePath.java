@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the traces of one code path have shown. Many threads update it without a common lock: each
@@ -77,9 +76,6 @@ public final class CodePath {
    * Whether it may take a learned turn before a read, so that its call sites must be told apart.
    */
   public volatile boolean needsSites;
-
-  /** The settings under which it was last taken to have lost a deadlock, for {@code prevent}. */
-  public volatile @Nullable Object presumedUnder;
 
   private final Site anywhere = new Site();
   private final Map<Long, Site> sites = new ConcurrentHashMap<>(2);

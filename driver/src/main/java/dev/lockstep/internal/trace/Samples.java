@@ -23,7 +23,7 @@ public final class Samples {
   private long added;
 
   void add(Trace trace) {
-    if (trace.studied) {
+    if (trace.studied && trace.bytes() <= MAX_BYTES) {
       keep(trace);
     } else if (trace.bytes() <= MAX_SPARE_BYTES) {
       spare = trace;

@@ -107,4 +107,16 @@ public class PreventTest {
       return tallies;
     }
   }
+
+  @DatabaseTest({MARIADB, POSTGRESQL})
+  void itCoversEachSchemaThatOnePathServes(Database db) throws Exception {
+    assertThat(lostBetweenHosts(db, "prevent=true")).isZero();
+    Database way = db.withoutSnapshotIsolation().withSettings("prevent=true");
+    try (Tenant tenant = new Tenant(db);
+        Connection first = tenant.enter(way.lockstepTransaction());
+        Connection second = tenant.enter(way.lockstepTransaction())) {
+      Pairs.lost(first, checkout(20, 21), () -> {});
+      assertThat(Pairs.cross(db, first, second, PreventTest::checkout)).isZero();
+    }
+  }
 }
