@@ -39,6 +39,11 @@ public final class BoundedCache<K, V> {
     return known == null ? value : known;
   }
 
+  public synchronized void remove(K key) {
+    V removed = entries.remove(key);
+    weight -= removed == null ? 0 : weigh(removed);
+  }
+
   public int size() {
     return entries.size();
   }

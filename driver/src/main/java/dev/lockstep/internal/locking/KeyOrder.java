@@ -70,23 +70,28 @@ public final class KeyOrder {
   /** Orders keys for sorting their entries. */
   public static KeyOrder forSorting(List<Key> keys, List<Column> columns, Ranker ranker)
       throws SQLException {
-    KeyOrder order = forLocking(keys, columns, ranker);
-    if (!order.exact
+    return forLocking(keys, columns, ranker).sortable(keys, columns, ranker);
+  }
+
+  /** Turns the order for locking these keys into one for sorting their entries. */
+  public KeyOrder sortable(List<Key> keys, List<Column> columns, Ranker ranker)
+      throws SQLException {
+    if (!exact
         || columns.stream().allMatch(column -> column.type().sortsAsInJava())
-        || order.isStrictlyAscending()) {
-      return order;
+        || isStrictlyAscending()) {
+      return this;
     }
-    Object[][] identities = order.positions.clone();
+    Object[][] identities = positions.clone();
     for (int part = 0; part < identities.length; part++) {
       ColumnType type = columns.get(part).type();
       Object[] compared =
           type.sortsAsInJava() ? identities[part] : compared(keys, part, type, ranker);
       if (compared == null) {
-        return new KeyOrder(order.positions, false);
+        return new KeyOrder(positions, false);
       }
       identities[part] = compared;
     }
-    return order.joining(identities);
+    return joining(identities);
   }
 
   /** Moves the keys that name one row, such as a and A, to the place of the least of them. */
@@ -152,21 +157,30 @@ public final class KeyOrder {
     return position == null || position.equals(Positions.NULL) || position.equals(0L);
   }
 
-  /** These of the keys, if each has one part and its position is a whole number; otherwise null. */
-  public long @Nullable [] wholeNumbers(int[] chosen) {
-    long[] numbers = new long[chosen.length];
-    for (int i = 0; i < chosen.length; i++) {
-      Object position = positions[0][chosen[i]];
-      if (!exact || positions.length > 1 || !(position instanceof Long)) {
+  /** One part of every key, if it is a number whose positions are all whole; otherwise null. */
+  public long @Nullable [] wholeNumbers(int part) {
+    long[] numbers = new long[rows.length];
+    for (int row = 0; row < numbers.length; row++) {
+      Object position = positions[part][row];
+      if (!exact || !(position instanceof Long)) {
         return null;
       }
-      numbers[i] = (Long) position;
+      numbers[row] = (Long) position;
     }
     return numbers;
   }
 
   public boolean tie(int a, int b) {
     return compare(positions, a, b) == 0;
+  }
+
+  /** For each key, the first of the keys that tie with it, which may be itself. */
+  public int[] firstsOfTies() {
+    int[] firsts = new int[rows.length];
+    for (int i = 0; i < rows.length; i++) {
+      firsts[rows[i]] = i > 0 && tie(rows[i - 1], rows[i]) ? firsts[rows[i - 1]] : rows[i];
+    }
+    return firsts;
   }
 
   /** Whether some keys may name one row. */

@@ -40,6 +40,9 @@ public final class RowLocks {
   /** Each lookup of a union opens the table once more. */
   private static final int LOOKUPS_PER_QUERY = 50;
 
+  /** From this many keys, a query of their own is faster than their lookups in a union. */
+  private static final int KEYS_WORTH_A_LIST = 8;
+
   /** Anything but names, values and comparisons: an operator, cast, pattern, call or query. */
   private static final Pattern COMPUTES =
       Pattern.compile(
@@ -151,20 +154,23 @@ public final class RowLocks {
     Class<?> type = columns.size() == 1 ? commonType() : null;
     boolean listable = columns.size() == 1 && (type != null || !queries.locksAsItReads());
     boolean array = Long.class.equals(type) && transaction.dialect().has(Trait.ARRAYS_FOR_LISTS);
+    boolean mayRange = other != null && otherNames.isEmpty();
     int count = 0;
     for (int from = 0, to; from < keys.size(); from = to) {
       Query query = new Query("");
-      if (lookups || !many || from == rows.length - 1) {
+      int run = lookups && mayRange && type != null ? endOfRun(from) : from;
+      boolean ranged = run - from >= KEYS_WORTH_A_LIST;
+      if ((lookups && !ranged) || !many || from == rows.length - 1) {
         int end = Math.min(rows.length, from + (many ? LOOKUPS_PER_QUERY : 1));
         to = appendLookups(from, end, other, clause, query);
       } else {
         Target target = firstTarget(from);
         boolean list = target == null && listable;
-        int most = list && sorts ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY;
-        int end = Math.min(rows.length, from + most);
+        int most = list && (sorts || ranged) ? KEYS_PER_QUERY : CONDITIONS_PER_QUERY;
+        int end = Math.min(ranged ? run : rows.length, from + most);
         appendFrom(other, target, query.append(queries.select()));
         to = list ? appendList(from, end, array, query) : appendTerms(from, end, target, query);
-        if (to - from > 1) {
+        if (to - from > 1 && !ranged) {
           appendOrder(from, to, sorts, target, query);
         }
         query.append(" " + clause);
@@ -172,6 +178,16 @@ public final class RowLocks {
       count += transaction.sql().count(query, seconds);
     }
     return count;
+  }
+
+  /** The place after the keys from here on that one scan of the index would lock in order. */
+  private int endOfRun(int from) {
+    int end = Math.min(rows.length, from + KEYS_PER_QUERY);
+    int to = from + 1;
+    while (to < end && IndexOrder.ascends(keys.get(rows[to - 1]), keys.get(rows[to]), facts)) {
+      to++;
+    }
+    return to;
   }
 
   /**

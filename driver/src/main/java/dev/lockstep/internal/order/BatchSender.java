@@ -7,17 +7,18 @@ import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.locking.GuardedLocks;
 import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.VendorStatement;
 import dev.lockstep.internal.transaction.Repeatability;
+import dev.lockstep.internal.transaction.Tactic;
 import dev.lockstep.internal.transaction.Transaction;
 import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,9 @@ final class BatchSender {
   private final Call call;
   private final VendorStatement statement;
 
+  /** Whether the transaction may have written before this call. */
+  private final boolean followsWrites;
+
   /** Whether the batch has run as fused statements. */
   boolean fused;
 
@@ -42,23 +46,29 @@ final class BatchSender {
     this.transaction = transaction;
     this.call = call;
     this.statement = statement;
+    followsWrites = transaction.holdsLocks();
   }
 
-  /** Takes the locks and sends the call. If locking fails, each pending batch is ordered alone. */
-  Result carryOut(Plan plan, Chunks chunks, PendingBatches pending) throws SQLException {
+  /**
+   * Takes the locks and sends the call. If locking fails, each pending batch is ordered alone.
+   *
+   * @param unfused makes the plan to follow if one to fuse falls short
+   */
+  Result carryOut(Plan plan, Work<Plan> unfused, Chunks chunks, PendingBatches pending)
+      throws SQLException {
     LockAhead rows = plan.locks;
     if (rows == null) {
-      return fuseOrSend(plan.fusion, plan.arrangement, chunks);
+      return fuseOrSend(plan, plan.arrangement, unfused, chunks, pending);
     }
     GuardedLocks locks;
-    Arrangement arrangement = plan.arrangement;
+    boolean locked;
     try {
       locks =
           new GuardedLocks(
               transaction, !plan.followers.isEmpty(), statement.jdbc().getQueryTimeout() > 0);
-      if (rows.lock(locks)) {
+      locked = rows.lock(locks);
+      if (locked) {
         plan.followers.forEach(transaction.held()::lockedAhead);
-        arrangement = transaction.held().foundEveryRow() ? null : arrangement;
       } else {
         pending.clear();
       }
@@ -69,46 +79,74 @@ final class BatchSender {
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }
-    Result result = fuseOrSend(plan.fusion, arrangement, chunks);
+    Result result =
+        locked
+            ? fuseOrSend(
+                plan,
+                transaction.held().foundEveryRow() ? null : plan.arrangement,
+                unfused,
+                chunks,
+                pending)
+            : send(plan.arrangement, chunks);
     orNothingApplied(locks::release);
     return result;
   }
 
-  private Result fuseOrSend(@Nullable Fusion fusion, @Nullable Arrangement sorted, Chunks chunks)
+  private Result fuseOrSend(
+      Plan plan,
+      @Nullable Arrangement sorted,
+      Work<Plan> unfused,
+      Chunks chunks,
+      PendingBatches pending)
       throws SQLException {
-    boolean first = transaction.untouched();
-    UndoPoint undo = fusion == null ? null : first ? UndoPoint.start(transaction) : savepoint();
-    if (fusion == null || undo == null) {
+    Fusion fusion = plan.fusion;
+    // A whole rollback would let go of the lock that keeps DDL away from a sorted batch.
+    Result result = fusion == null ? null : tryFused(fusion, plan.tactic == Tactic.FUSE);
+    if (result != null) {
+      return result;
+    } else if (fusion == null || plan.tactic != Tactic.FUSE) {
       return send(sorted, chunks);
     }
-    orNothingApplied(() -> statement.prepareToSkip(call));
+    Plan next;
     try {
-      fused = fusion.send(call, statement);
-    } catch (SQLException e) {
-      undo(undo, e, true);
-      return afterUndo(fusion, sorted, chunks);
-    }
-    if (!fused) {
-      orNothingApplied(() -> undo.rollBack(null));
-      return afterUndo(fusion, sorted, chunks);
-    }
-    statement.skipBatch(call, fusion.server.countsShown(call.count()));
-    long[] counts = new long[call.count()];
-    Arrays.fill(counts, 1);
-    fusion.arrangement.complete(counts);
-    return Result.of(counts);
-  }
-
-  /** A rollback of the whole transaction has let go of the lock that kept DDL away. */
-  private Result afterUndo(Fusion fusion, @Nullable Arrangement sorted, Chunks chunks)
-      throws SQLException {
-    boolean unchanged;
-    try {
-      unchanged = sorted == null || sorted.isAsGiven() || fusion.tableIsUnchanged();
+      next = unfused.run();
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }
-    return send(unchanged ? sorted : null, chunks);
+    // A locking query would run out of the same time limit.
+    return fusion.late ? send(next.arrangement, chunks) : carryOut(next, unfused, chunks, pending);
+  }
+
+  /** Returns null if the statements were not sent, or were undone, so that the entries must run. */
+  private @Nullable Result tryFused(Fusion fusion, boolean restartable) throws SQLException {
+    boolean first = restartable && transaction.untouched();
+    UndoPoint undo = first ? UndoPoint.start(transaction) : savepoint();
+    try {
+      // After an earlier write that lasts, the server could not tell whether the batch has made
+      // one.
+      if (undo == null || (followsWrites && !first && undo.findsLastingWrite())) {
+        return null;
+      }
+      statement.prepareToSkip(call);
+    } catch (SQLException e) {
+      throw call.nothingApplied(e);
+    }
+    try {
+      fused = fusion.send(call, statement);
+    } catch (SQLException e) {
+      rollBack(undo, e, true);
+      orNothingApplied(() -> fusion.checkUndone(call, e));
+      return null;
+    }
+    if (fused) {
+      return fusion.finish(call, statement);
+    }
+    orNothingApplied(
+        () -> {
+          undo.rollBack(null);
+          fusion.checkUndone(call, null);
+        });
+    return null;
   }
 
   private Result send(@Nullable Arrangement sorted, Chunks chunks) throws SQLException {
@@ -256,6 +294,18 @@ final class BatchSender {
   /** Undoes the changed batch. Returns only if it may now run as it was given. */
   private void undo(@Nullable UndoPoint undo, SQLException e, boolean inChunks)
       throws SQLException {
+    rollBack(undo, e, inChunks);
+    orNothingApplied(
+        () -> {
+          if (rollbackLeftTrace()) {
+            throw e;
+          }
+        });
+  }
+
+  /** Goes back to the point after a failure. Returns only if that was an ordinary one. */
+  private void rollBack(@Nullable UndoPoint undo, SQLException e, boolean inChunks)
+      throws SQLException {
     Failure failure = transaction.guard().examine(e);
     Undone undone = dialect.undoneBy(failure);
     boolean staysAborted =
@@ -277,7 +327,7 @@ final class BatchSender {
         undo.rollBack(e);
         undo.release();
       }
-      if (failure == Failure.ORDINARY && !rollbackLeftTrace()) {
+      if (failure == Failure.ORDINARY) {
         return;
       }
     } catch (SQLException worse) {

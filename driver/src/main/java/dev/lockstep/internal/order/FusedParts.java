@@ -11,6 +11,7 @@ import dev.lockstep.internal.statement.ValueKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds whether the parts of a statement can be fused, for the values that its entries have.
@@ -29,6 +30,9 @@ final class FusedParts {
   /** For each entry, at least the bytes that it adds to a statement. */
   final long[] bytes;
 
+  /** Whether a CASE might convert a value, or a term miss a cascade, had the table been altered. */
+  boolean reliesOnDefinition;
+
   private final FusedWrites server;
   private final TableFacts facts;
   private final List<WriteText.Part> parts;
@@ -36,6 +40,8 @@ final class FusedParts {
 
   /** Whether the values that were examined in the present part could stand in a CASE. */
   private boolean suitsCase;
+
+  private boolean suitsAnyColumn;
 
   FusedParts(FusedWrites server, TableFacts facts, WriteText text, BoundStatement[] entries) {
     this.server = server;
@@ -47,26 +53,29 @@ final class FusedParts {
   }
 
   /** Returns whether they all can be fused, and are worth it. Call it once. */
-  boolean examine() {
+  boolean examine(int keyCost) {
     int values = 0;
     for (int i = 0; i < varies.length; i++) {
-      if (!examine(i)) {
+      if (!examinePart(i)) {
         return false;
       }
       values += varies[i] ? parts.get(i).sql.slots().length : 0;
-      if (values > server.maxValues()) {
+      if (values * keyCost > server.maxValues()) {
         return false;
       }
     }
     return true;
   }
 
-  private boolean examine(int index) {
+  private boolean examinePart(int index) {
     WriteText.Part part = parts.get(index);
-    if (part.assigned == null && part.names.contains(facts.key().get(0).name())) {
+    reliesOnDefinition |= part.assigned == null;
+    if (part.assigned == null
+        && facts.key().stream().map(Column::name).anyMatch(part.names::contains)) {
       return false; // The server might read the range that such a term gives.
     }
     suitsCase = true;
+    suitsAnyColumn = true;
     long text = SMALL_VALUE + 3L * part.sql.toString().length();
     for (int slot : part.sql.slots()) {
       if (entries[0].slot(slot).parameter() != 0) {
@@ -82,6 +91,7 @@ final class FusedParts {
     for (int i = 0; varies[index] && i < bytes.length; i++) {
       bytes[i] += text;
     }
+    reliesOnDefinition |= varies[index] && !suitsAnyColumn;
     // A part that is the same in every entry is written once, as it was.
     return suitsCase || (!varies[index] && server.encodesAsBatch());
   }
@@ -116,6 +126,7 @@ final class FusedParts {
         part.form != WriteText.Form.TYPED_SLOT
             && (!nulls || (part.assigned != null && part.form == WriteText.Form.SLOT))
             && (kind == null || fits(part, kind));
+    noteKind(kind);
     return true;
   }
 
@@ -144,7 +155,13 @@ final class FusedParts {
     }
     varies[index] = true;
     suitsCase &= kind != null && fits(part, kind);
+    noteKind(kind);
     return true;
+  }
+
+  /** A column of any type takes whole numbers and text from a CASE as it does directly. */
+  private void noteKind(@Nullable ValueKind kind) {
+    suitsAnyColumn &= kind == ValueKind.WHOLE || kind == ValueKind.TEXT;
   }
 
   private boolean fits(WriteText.Part part, ValueKind kind) {
@@ -181,7 +198,7 @@ final class FusedParts {
   }
 
   /** Escapes or hexadecimal digits may double a value. */
-  private static long size(Object value) {
+  static long size(Object value) {
     if (value instanceof String) {
       return SMALL_VALUE + 6L * ((String) value).length();
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FusedStatement {
   /** The most characters of all the statements, each counted as at least a thousand. */
-  private static final int MAX_CHARACTERS = 1_000_000;
+  private static final int MAX_CHARACTERS = 4_000_000;
 
   /** How many successes make up for one miss. */
   private static final int MISS = 4;
@@ -30,16 +30,16 @@ final class FusedStatement {
   private int debt;
   private int toSkip;
 
-  private FusedStatement(Shape shape, String key, int keySlot) {
-    text = WriteText.of(shape, key, keySlot);
+  private FusedStatement(Shape shape, List<String> key) {
+    text = WriteText.of(shape, key);
     weight = Math.max(1_000, shape.text().length());
   }
 
-  /** The statement whose WHERE equates this key column with this slot. */
-  static FusedStatement of(String server, Shape shape, String key, int keySlot) {
+  /** The statement whose WHERE gives these columns of the key. */
+  static FusedStatement of(String server, Shape shape, List<String> key) {
     List<Object> name = List.of(server, shape, key);
     FusedStatement known = statements.get(name);
-    return known != null ? known : statements.add(name, new FusedStatement(shape, key, keySlot));
+    return known != null ? known : statements.add(name, new FusedStatement(shape, key));
   }
 
   /** Whether to try fusing the next batch. */

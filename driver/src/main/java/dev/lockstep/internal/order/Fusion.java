@@ -1,172 +1,124 @@
 package dev.lockstep.internal.order;
 
-import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.FusedWrites;
-import dev.lockstep.internal.locking.KeyOrder;
+import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
-import dev.lockstep.internal.schema.Column;
-import dev.lockstep.internal.schema.ColumnType;
-import dev.lockstep.internal.schema.TableFacts;
-import dev.lockstep.internal.sql.Shape;
-import dev.lockstep.internal.sql.TableName;
-import dev.lockstep.internal.sql.WriteText;
-import dev.lockstep.internal.statement.BoundStatement;
+import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.statement.Entry;
+import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.VendorStatement;
+import dev.lockstep.internal.transaction.Repeatability;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch whose entries commute, as a few large statements. If each finds as many rows as it has
- * entries, and warns of nothing, every entry's count is one. Otherwise the caller must undo them.
+ * A batch as one or a few statements. If each finds as many rows as it has entries, and warns of
+ * nothing, every entry's count is one. Otherwise the caller must undo them, and send the entries.
+ *
+ * <p>That check is why cached facts are enough: a new trigger, index or foreign key sees the same
+ * writes in the same order. Only a batch that {@linkplain FusedSql#reliesOnDefinition relies on the
+ * definition} asks for it again. It asks after its writes, whose lock keeps DDL away.
  */
 final class Fusion {
-  final Arrangement arrangement;
-  final FusedWrites server;
+  /** Whether it failed on a time limit that each entry would have had to itself. */
+  boolean late;
+
+  private final Fuser fuser;
   private final Transaction transaction;
-  private final Shape shape;
-  private final TableFacts facts;
-  private final FusedStatement history;
+  private final Arrangement arrangement;
   private final List<FusedSql.Write> writes;
 
-  /**
-   * When each statement gives up, since the network timeout would close the connection; or zero.
-   */
-  private final int seconds;
-
-  private Fusion(
-      Transaction transaction,
-      FusedWrites server,
-      Shape shape,
-      TableFacts facts,
-      FusedStatement history,
-      Arrangement arrangement,
-      List<FusedSql.Write> writes,
-      int seconds) {
-    this.transaction = transaction;
-    this.server = server;
-    this.shape = shape;
-    this.facts = facts;
-    this.history = history;
+  Fusion(Fuser fuser, Arrangement arrangement, List<FusedSql.Write> writes) {
+    this.fuser = fuser;
     this.arrangement = arrangement;
     this.writes = writes;
-    this.seconds = seconds;
+    transaction = fuser.transaction;
   }
 
-  /** Whether the call is of a kind that may be fused. A replay's is not. */
-  static boolean suits(Call call, TableSettings settings) {
-    Shape.Kind kind = call.shapes().get(0).kind();
-    return settings.fuse()
-        && settings.chunkSize() == 0
-        && !settings.isolateFailures()
-        && call.isBatch()
-        && call.entries().size() > 1
-        && call.shapes().size() == 1
-        && (kind == Shape.Kind.UPDATE || kind == Shape.Kind.DELETE)
-        && call.entries().stream().allMatch(entry -> entry.isPrepared() == call.isPreparedBatch())
-        // The optimizer's hints would be lost with the comments.
-        && texts(call).stream().noneMatch(entry -> entry.sql().contains("/*+"));
-  }
-
-  /** An entry for each text that the batch may have. */
-  private static List<Entry> texts(Call call) {
-    return call.isPreparedBatch() ? call.entries().subList(0, 1) : call.entries();
-  }
-
-  /** Fuses the entries that the arrangement sends; null if they cannot be. */
-  static @Nullable Fusion of(
-      Transaction transaction,
-      Call call,
-      FusedWrites server,
-      Writes verdicts,
-      List<BoundStatement> statements,
-      KeyOrder order,
-      Arrangement arrangement)
-      throws SQLException {
-    Shape shape = statements.get(0).shape();
-    TableFacts facts = verdicts.facts(shape);
-    Column key = facts.key().get(0);
-    int[] sent = arrangement.chunks.get(0);
-    long[] keys = order.wholeNumbers(sent);
-    int networkMillis = transaction.sql().connection().getNetworkTimeout() / 4 * 3;
-
-    if (keys == null
-        || key.type().family() != ColumnType.Family.NUMBER
-        || facts.is(TableFacts.Mark.UNORDERED_RANGES)
-        || facts.is(TableFacts.Mark.HISTORY)
-        || (networkMillis > 0 && networkMillis < 1000)) {
-      return null;
-    }
-    boolean joined = transaction.dialect().mayJoinTexts(call.count());
-    if (!call.isPreparedBatch() && LiteralTexts.mayBeMisread(call.entries(), joined)) {
-      return null;
-    }
-    int keySlot = verdicts.verdict(shape).key.get(0).slot();
-    FusedStatement history =
-        FusedStatement.of(transaction.dialect().server(), shape, key.name(), keySlot);
-    WriteText text = history.text;
-    if (text == null || !history.takeTurn()) {
-      return null;
-    }
-    BoundStatement[] entries = new BoundStatement[sent.length];
-    Arrays.setAll(entries, i -> statements.get(sent[i]));
-    int longest = texts(call).stream().mapToInt(entry -> entry.sql().length()).max().orElseThrow();
-    List<FusedSql.Write> writes = new FusedSql(server, facts, text, entries, keys).writes(longest);
-    return writes.isEmpty()
-        ? null
-        : new Fusion(
-            transaction, server, shape, facts, history, arrangement, writes, networkMillis / 1000);
-  }
-
-  /** Whether the table is still as it was when the statements were made. May ask the server. */
-  boolean tableIsUnchanged() throws SQLException {
-    TableName table = Objects.requireNonNull(shape.target()).table();
-    return facts.equals(transaction.catalog().currentFacts(table, shape));
+  boolean isOneStatement() {
+    return writes.size() == 1;
   }
 
   /** Returns whether the statements did just what the entries would have. */
   boolean send(Call call, VendorStatement statement) throws SQLException {
-    QueryRunner sql = transaction.sql();
     for (FusedSql.Write write : writes) {
-      long start = System.nanoTime();
-      try {
-        int rows =
-            call.isPreparedBatch()
-                ? sql.write(write.query, seconds)
-                : sql.write(statement.jdbc(), write.query, seconds);
-        if (rows != write.rows) {
-          history.missed();
-          return false;
-        }
-      } catch (SQLException e) {
-        Failure failure = transaction.dialect().classify(e);
-        boolean late = failure == Failure.CANCELLED && ranOutOfTime(e, start);
-        if (late || failure == Failure.ORDINARY) {
-          history.missed();
-        }
-        throw late ? new SQLException("A fused statement ran out of a time limit") : e;
-      } catch (RuntimeException e) {
-        history.missed();
-        throw new SQLException("The vendor's driver refused a fused statement", e);
+      if (send(write.query, call, statement) != write.rows) {
+        fuser.history.missed();
+        return false;
       }
     }
-    history.succeeded();
+    if (fuser.sql.reliesOnDefinition()
+        && !transaction.catalog().isStill(fuser.name, fuser.table.id)) {
+      return false;
+    }
+    fuser.table.probe(transaction);
+    fuser.history.succeeded();
     return true;
+  }
+
+  /** Leaves the statement as if its batch had run, and returns that batch's counts. */
+  Result finish(Call call, VendorStatement statement) throws SQLException {
+    statement.skipBatch(call, fuser.server.countsShown(call.count()));
+    long[] counts = new long[call.count()];
+    Arrays.fill(counts, 1);
+    arrangement.complete(counts);
+    return Result.of(counts);
+  }
+
+  /**
+   * Call it right after the rollback. Throws if a trigger's effect may have outlived that, since
+   * the entries would repeat it.
+   */
+  void checkUndone(Call call, @Nullable SQLException failure) throws SQLException {
+    boolean kept = !transaction.dialect().undidAll(false);
+    Undo undo = Repeatability.of(call, transaction.catalog());
+    if (undo == Undo.INCOMPLETE || (kept && undo == Undo.HIDDEN)) {
+      fuser.table.stop();
+      throw failure != null && !late
+          ? failure
+          : new SQLTransactionRollbackException(
+              "Lockstep sent a batch on "
+                  + fuser.name
+                  + " as one statement and had to roll that back, but the table or one of its"
+                  + " triggers has a write that no rollback undoes. So the batch was not sent again. Roll back and retry: Lockstep has"
+                  + " stopped fusing this table. To keep it so after a restart, set lockstep.table."
+                  + fuser.name.simpleName()
+                  + ".fuse=false.",
+              "40000");
+    }
+  }
+
+  private int send(Query query, Call call, VendorStatement statement) throws SQLException {
+    QueryRunner sql = transaction.sql();
+    long start = System.nanoTime();
+    try {
+      return call.isPreparedBatch()
+          ? sql.write(query, fuser.seconds)
+          : sql.write(statement.jdbc(), query, fuser.seconds);
+    } catch (SQLException e) {
+      Failure failure = transaction.dialect().classify(e);
+      late = failure == Failure.CANCELLED && ranOutOfTime(e, start);
+      if (late || failure == Failure.ORDINARY) {
+        fuser.history.missed();
+      }
+      throw late ? new SQLException("A fused statement ran out of a time limit") : e;
+    } catch (RuntimeException e) {
+      fuser.history.missed();
+      throw new SQLException("The vendor's driver refused a fused statement", e);
+    }
   }
 
   /** Whether a limit ended the statement that each entry would have had to itself. */
   private boolean ranOutOfTime(SQLException failure, long start) {
     return !transaction.sql().deadline().isCancelled()
         && (transaction.dialect().lockQueries().isTimeLimit(failure)
-            || (seconds > 0
+            || (fuser.seconds > 0
                 && !transaction.sql().deadline().hasExpired()
-                && System.nanoTime() - start >= TimeUnit.SECONDS.toNanos(seconds)));
+                && System.nanoTime() - start >= TimeUnit.SECONDS.toNanos(fuser.seconds)));
   }
 }

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.order;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lockstep.internal.cache.BoundedCache;
 import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.KeyOperands;
 import dev.lockstep.internal.locking.KeyOrder;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * rows while it runs.
  */
 final class GivenOrder {
-  private static final int MAX_TABLES = 1_000;
+  private static final int MAX_TABLES = 4_096;
   private static final int MAX_BATCHES = 32;
 
   /** About how many keys of a batch are kept. They are chosen by hash, so samples overlap. */
@@ -45,8 +44,8 @@ final class GivenOrder {
    */
   private static final int PROOF = 3;
 
-  private static final Cache<List<String>, GivenOrder> tables =
-      Caffeine.newBuilder().maximumSize(MAX_TABLES).executor(Runnable::run).build();
+  private static final BoundedCache<List<String>, GivenOrder> tables =
+      new BoundedCache<>(MAX_TABLES);
 
   private final Deque<Sample> recent = new ArrayDeque<>();
   private boolean fixed;
@@ -62,12 +61,14 @@ final class GivenOrder {
   private boolean byDirection;
 
   static GivenOrder of(String server, TableName table) {
-    return tables.get(List.of(server, table.simpleName()), unused -> new GivenOrder());
+    List<String> key = List.of(server, table.simpleName());
+    GivenOrder known = tables.get(key);
+    return known != null ? known : tables.add(key, new GivenOrder());
   }
 
   /** Notes a deadlock that a lone write has lost, which began at this {@link System#nanoTime}. */
   static void lostBy(BoundStatement write, String server, long start, boolean onlyTable) {
-    GivenOrder order = tables.getIfPresent(List.of(server, write.target().table().simpleName()));
+    GivenOrder order = tables.get(List.of(server, write.target().table().simpleName()));
     if (order != null) {
       List<Column> key = order.key();
       List<Operand> operands = KeyOperands.fixedBy(write.target().where(), KeyOperands.names(key));

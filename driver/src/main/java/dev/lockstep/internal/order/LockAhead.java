@@ -1,5 +1,6 @@
 package dev.lockstep.internal.order;
 
+import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.locking.GuardedLocks;
 import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.KeyOrder;
@@ -41,6 +42,51 @@ final class LockAhead {
     this.ignoresGaps = ignoresGaps;
     for (int i = 0; i < statements.size() && ended == null; i++) {
       ended = add(statements.get(i), writes);
+    }
+  }
+
+  /** Plans to lock the statements' rows, which are not to be sorted for this reason; or to pass. */
+  static Plan plan(KeyedBatch batch, List<BoundStatement> statements, String why)
+      throws SQLException {
+    Transaction transaction = batch.transaction;
+    // A row that is there can be locked without its gap, and a plain read can tell.
+    boolean readsFirst =
+        batch.dialect.has(Trait.GAP_LOCKS)
+            && statements.size() == batch.call.count()
+            && batch.call.isPreparedBatch()
+            && batch.upserts()
+            && (transaction.autoCommit()
+                || batch.dialect.readsFreely(transaction.hasSnapshot() || transaction.untouched()));
+    LockAhead locks = new LockAhead(transaction, statements, batch.writes, readsFirst);
+    String ended = locks.ended;
+    if (locks.rows <= 1) {
+      return Plan.pass(
+          ended == null && locks.someHeld
+              ? Plan.HELD
+              : ended == null || ended.equals(why) ? why : why + ", and " + ended);
+    }
+    boolean fixed = false;
+    boolean ascending = true;
+    for (RowLocks rows : locks.tables.values()) {
+      KeyOrder order = rows.sort();
+      fixed |= batch.comesInFixedOrder(rows.table, rows.facts, rows.keys, order);
+      ascending &= order.isAscending();
+    }
+    batch.unseen = false;
+    if (fixed) {
+      return Plan.pass(Plan.FIXED);
+    } else if (readsFirst && ascending) {
+      return Plan.pass("its entries are in key order");
+    }
+    return readsFirst && !locks.areAllThere()
+        ? Plan.pass(why + ", and " + Rules.GAPS)
+        : Plan.lockAhead(why, locks);
+  }
+
+  /** Sorts the rows. That is a part of planning, whose faults fail no statement. */
+  void sort() throws SQLException {
+    for (RowLocks table : tables.values()) {
+      table.sort();
     }
   }
 

@@ -1,9 +1,9 @@
 package dev.lockstep.internal.order;
 
-import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.log.LogText;
+import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.sql.ParsedStatement;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
@@ -97,10 +97,18 @@ public final class Orderer implements Stage {
     }
     TableName table = first.written().get(0);
     ShortTransaction wrapper = new ShortTransaction(transaction, call, statement);
+    Planner planner;
     Plan plan;
     Chunks chunks;
     try {
-      Plan best = plan(call, transaction.catalog().settings(table), statement.isLoaded());
+      planner =
+          new Planner(
+              transaction,
+              call,
+              transaction.catalog().settings(table),
+              pending,
+              statement.isLoaded());
+      Plan best = guarded(planner::plan);
       plan =
           transaction.autoCommit() && best.tactic != Tactic.PASS && !wrapper.invisible()
               ? Plan.pass("in autocommit, a failure could not be undone and run again as given")
@@ -113,14 +121,15 @@ public final class Orderer implements Stage {
     int collapsed = plan.arrangement == null ? 0 : plan.arrangement.collapsed();
     listener.ordered(table, plan.tactic, plan.reason, collapsed);
     boolean onlyTable = transaction.held().areAllOf(table) && call.locked().size() == 1;
+    Work<Plan> unfused = () -> guarded(planner::planUnfused);
     plan.samples.forEach(GivenOrder.Sample::starts);
     try {
       if (transaction.autoCommit()) {
         return plan.tactic == Tactic.PASS && !chunks.isolate
             ? statement.send(call)
-            : wrapper.run(() -> sender.carryOut(plan, chunks, pending));
+            : wrapper.run(() -> sender.carryOut(plan, unfused, chunks, pending));
       }
-      Result result = sender.carryOut(plan, chunks, pending).withFollowers(plan.followers);
+      Result result = sender.carryOut(plan, unfused, chunks, pending).withFollowers(plan.followers);
       if (sender.fused) {
         listener.fused(table);
       }
@@ -135,9 +144,9 @@ public final class Orderer implements Stage {
     }
   }
 
-  private Plan plan(Call call, TableSettings settings, boolean firstRun) throws SQLException {
+  private static Plan guarded(Work<Plan> planning) throws SQLException {
     try {
-      return new Planner(transaction, call, settings, firstRun).plan(pending);
+      return planning.run();
     } catch (RuntimeException fault) {
       if (log.once(fault.getClass())) {
         StackTraceElement[] stack = fault.getStackTrace();
@@ -159,7 +168,7 @@ public final class Orderer implements Stage {
           tactic
               + ", because "
               + plan.reason
-              + (plan.fusion == null ? ": " : "; then fuse: ")
+              + (plan.fusion == null || plan.tactic == Tactic.FUSE ? ": " : "; then fuse: ")
               + LogText.shorten(shape.text()));
     }
   }

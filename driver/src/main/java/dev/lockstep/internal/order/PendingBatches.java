@@ -48,9 +48,6 @@ public final class PendingBatches {
   /** The call that has just failed. In a replay, no earlier call may take its followers. */
   @Nullable Call failed;
 
-  /** How many statements fusing each batch of the last run could save. */
-  int fusable;
-
   /** Notes a batch's first entry, on the thread that adds it. */
   public void add(Batch batch) {
     if (batches.size() < MAX_BATCHES) {

@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What will be done with one call, and why. */
 final class Plan {
+  static final String HELD = "the transaction has locked its rows already";
+  static final String FIXED =
+      "the table's batches come in an order of their own, and had a deadlock when rearranged";
+
   final Tactic tactic;
   final String reason;
   final @Nullable Arrangement arrangement;
@@ -38,6 +42,14 @@ final class Plan {
 
   static Plan pass(String reason) {
     return new Plan(Tactic.PASS, reason, null, null, List.of());
+  }
+
+  static Plan fuse(Fusion fusion, @Nullable LockAhead first) {
+    Plan plan =
+        new Plan(
+            Tactic.FUSE, "one statement can lock its rows in key order", null, first, List.of());
+    plan.fusion = fusion;
+    return plan;
   }
 
   static Plan sort(Arrangement arrangement) {

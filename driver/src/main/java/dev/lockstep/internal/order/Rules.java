@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules for when writes commute, collapse, or may be locked ahead. A pure function of a
+ * The rules for when writes commute, collapse, fuse, or may be locked ahead. A pure function of a
  * statement's shape, its table's facts and the database's traits.
  */
 final class Rules {
@@ -88,7 +88,8 @@ final class Rules {
         unsortable,
         unlockable,
         !onlyKey && canRepeatWhere,
-        unsortable == null && collapsible(where));
+        unsortable == null && collapsible(where),
+        fusable(where, onlyKey));
   }
 
   private Verdict upsert() {
@@ -113,7 +114,7 @@ final class Rules {
     } else if (unlockable == null && traits.test(Trait.GAP_LOCKS)) {
       unlockable = GAPS;
     }
-    return new Verdict(key, unsortable, unlockable, false, false);
+    return new Verdict(key, unsortable, unlockable, false, false, false);
   }
 
   private @Nullable String orderMatters() {
@@ -201,6 +202,43 @@ final class Rules {
       return "the table has row-level security";
     }
     return facts.is(Mark.CANNOT_LOCK) ? "the user may not lock the table's rows" : null;
+  }
+
+  /**
+   * Triggers, unique indexes and cascades are no obstacle, since they see the order that was given.
+   */
+  private boolean fusable(Condition where, boolean onlyKey) {
+    if (shape.readsOtherRows()
+        || shape.purity() != Purity.PURE
+        || shape.returnsRows()
+        || facts.is(Mark.HISTORY)
+        || facts.is(Mark.UNORDERED_RANGES)) {
+      return false;
+    }
+    for (String column : target.assignments().keySet()) {
+      if (facts.column(column) == null || keyNames.contains(column)) {
+        return false;
+      }
+    }
+    return onlyKey || !cascadeMayChange(where.columns());
+  }
+
+  /**
+   * A fused statement tests its WHERE on every row before it writes the first. So no write may
+   * change what a later row is tested for. A trigger can reach its own table only through a
+   * cascade.
+   */
+  private boolean cascadeMayChange(Set<String> tested) {
+    boolean follows = false;
+    boolean testsGenerated = false;
+    for (Column column : facts.columns()) {
+      if (column.is(Column.Mark.FOLLOWS_PARENT) && tested.contains(column.name())) {
+        return true;
+      }
+      follows |= column.is(Column.Mark.FOLLOWS_PARENT);
+      testsGenerated |= column.is(Column.Mark.GENERATED) && tested.contains(column.name());
+    }
+    return follows && testsGenerated;
   }
 
   private boolean collapsible(Condition where) {

@@ -20,20 +20,25 @@ final class Verdict {
 
   final boolean collapsible;
 
+  /** Whether one statement that takes the rows in the given order can stand for many entries. */
+  final boolean fusable;
+
   Verdict(
       List<Operand> key,
       @Nullable String unsortable,
       @Nullable String unlockable,
       boolean locksByWhere,
-      boolean collapsible) {
+      boolean collapsible,
+      boolean fusable) {
     this.key = key;
     this.unsortable = unsortable;
     this.unlockable = unlockable;
     this.locksByWhere = locksByWhere;
     this.collapsible = collapsible;
+    this.fusable = fusable;
   }
 
   static Verdict notKeyed(String reason) {
-    return new Verdict(List.of(), reason, reason, false, false);
+    return new Verdict(List.of(), reason, reason, false, false, false);
   }
 }

@@ -5,6 +5,7 @@ import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.KeyOperands;
 import dev.lockstep.internal.locking.KeyOrder;
 import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.schema.TableId;
 import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Operand;
 import dev.lockstep.internal.sql.Shape;
@@ -26,6 +27,7 @@ final class Writes {
   private final Transaction transaction;
   private final Map<Shape, Verdict> verdicts = new HashMap<>();
   private final Map<Shape, TableFacts> tables = new HashMap<>();
+  private final Map<Shape, @Nullable TableId> ids = new HashMap<>();
   private final Map<Shape, Set<Long>> heldKeys = new HashMap<>();
   private @Nullable TableFacts current;
 
@@ -72,6 +74,11 @@ final class Writes {
     return Objects.requireNonNull(tables.get(shape));
   }
 
+  /** The id that the table had when those facts were read. */
+  TableId id(Shape shape) {
+    return Objects.requireNonNull(ids.get(shape));
+  }
+
   /** The statement's key; null if its values do not name one row. */
   @Nullable Key key(BoundStatement statement) throws SQLException {
     Key key = Key.of(statement, verdict(statement.shape()).key);
@@ -88,6 +95,7 @@ final class Writes {
     if (!settings.enabled() || !settings.order()) {
       return Verdict.notKeyed("order is switched off for the table");
     }
+    ids.put(shape, transaction.catalog().id(target.table()));
     TableFacts facts = current != null ? current : transaction.catalog().facts(target.table());
     if (facts == null) {
       return Verdict.notKeyed("the table's catalog entry could not be read");

@@ -136,6 +136,14 @@ public final class QueryRunner {
     }
   }
 
+  /** Like {@link #execute}, and returns whether the server gave a warning. */
+  public boolean warns(String sql) throws SQLException {
+    try (Statement statement = unfiltered().createStatement()) {
+      statement.execute(sql);
+      return statement.getWarnings() != null;
+    }
+  }
+
   /**
    * A Druid pool's wall filter would refuse Lockstep's SQL. Other pools must see it, since HikariCP
    * rolls a connection back on its return only if it saw a statement.

@@ -120,7 +120,11 @@ final class ReportText {
     if (tactic == Tactic.PASS) {
       return "sent it as it came, because " + reason;
     }
-    return tactic == Tactic.SORT ? "sorted the batch" : "locked its rows ahead, in key order";
+    return tactic == Tactic.SORT
+        ? "sorted the batch"
+        : tactic == Tactic.FUSE
+            ? "fused the batch, to lock its rows in key order"
+            : "locked its rows ahead, in key order";
   }
 
   static String timeout(FailedCall failed, String handling, boolean showValues) {

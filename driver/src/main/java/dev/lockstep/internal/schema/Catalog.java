@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * resolved per connection; the facts of the table found are shared.
  */
 public final class Catalog {
-  private static final int MAX_NAMES = 512;
+  private static final int MAX_NAMES = 4_096;
 
   /** How long a table that could not be read is left alone. */
   private static final long RETRY_AFTER = TimeUnit.SECONDS.toNanos(1);
@@ -96,11 +96,20 @@ public final class Catalog {
     return facts == null ? null : facts.with(Mark.UNVERIFIED);
   }
 
-  /** Whether {@link #currentFacts} would not have to ask the server. */
-  public boolean isVerified(TableName name, Shape write) throws SQLException {
+  /**
+   * Whether the name still means the table with this id, which a write has just locked. The server
+   * is asked once in a transaction, since that lock keeps DDL away.
+   */
+  public boolean isStill(TableName name, TableId id) throws SQLException {
     Resolved known = resolved(name);
-    boolean keys = known.facts == null || known.facts.incomingKeysMatterTo(write);
-    return (keys ? known.keysVerifiedIn : known.verifiedIn) == transaction.generation();
+    if (id.equals(known.id) && known.idConfirmedIn == transaction.generation()) {
+      return true;
+    } else if (!id.equals(known.id) || !id.equals(freshId(name))) {
+      names.remove(name);
+      return false;
+    }
+    known.idConfirmedIn = transaction.generation();
+    return true;
   }
 
   /** A table's settings. The server is asked only where they depend on the table's schema. */
@@ -222,6 +231,7 @@ public final class Catalog {
     long verifiedIn = -1;
 
     long keysVerifiedIn = -1;
+    long idConfirmedIn = -1;
     private final long ddlSeen;
     private final long expiry;
 

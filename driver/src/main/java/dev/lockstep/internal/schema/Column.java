@@ -15,6 +15,8 @@ public final class Column {
     UNIQUE,
     /** A foreign key refers to it, or to a generated column that it feeds. */
     REFERENCED,
+    /** A foreign key of its own changes it when the parent row is changed or deleted. */
+    FOLLOWS_PARENT,
     /** Part of an index, where a foreign key may refer to any index. */
     INDEXED,
     /** Computed from other columns. */

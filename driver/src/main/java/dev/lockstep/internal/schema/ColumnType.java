@@ -1,5 +1,6 @@
 package dev.lockstep.internal.schema;
 
+
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,7 @@ public final class ColumnType {
   private final @Nullable BigDecimal max;
   private final @Nullable String rankSql;
   private final String name;
+  private final boolean plainOrder;
   private final long minWhole;
   private final long maxWhole;
 
@@ -57,8 +59,10 @@ public final class ColumnType {
       @Nullable BigDecimal min,
       @Nullable BigDecimal max,
       @Nullable String rankSql,
-      String name) {
+      String name,
+      boolean plainOrder) {
     this.name = name;
+    this.plainOrder = plainOrder;
     this.family = family;
     this.length = length;
     this.scale = scale;
@@ -74,7 +78,7 @@ public final class ColumnType {
 
   /** A number. One with no limits has null bounds and a scale of {@code Integer.MAX_VALUE}. */
   public static ColumnType number(@Nullable BigDecimal min, @Nullable BigDecimal max, int scale) {
-    return new ColumnType(Family.NUMBER, 0, scale, false, min, max, null, "");
+    return new ColumnType(Family.NUMBER, 0, scale, false, min, max, null, "", false);
   }
 
   public static ColumnType signed(int bits) {
@@ -94,12 +98,12 @@ public final class ColumnType {
   /** Text of at most this many characters, or binary of at most this many bytes. */
   public static ColumnType sized(
       Family family, long length, boolean padded, @Nullable String rankSql) {
-    return new ColumnType(family, length, 0, padded, null, null, rankSql, "");
+    return new ColumnType(family, length, 0, padded, null, null, rankSql, "", false);
   }
 
   /** Any other type. */
   public static ColumnType of(Family family, int scale, @Nullable String rankSql) {
-    return new ColumnType(family, 0, scale, false, null, null, rankSql, "");
+    return new ColumnType(family, 0, scale, false, null, null, rankSql, "", false);
   }
 
   /** The {@link #rankSql} that casts the value to this SQL type. */
@@ -109,7 +113,19 @@ public final class ColumnType {
 
   /** This type under the name that its database has for it. */
   public ColumnType named(String name) {
-    return new ColumnType(family, length, scale, padded, min, max, rankSql, name);
+    return new ColumnType(family, length, scale, padded, min, max, rankSql, name, plainOrder);
+  }
+
+  /** This type of text, under a collation that {@link #ordersAsciiPlainly}. */
+  public ColumnType inPlainOrder() {
+    return new ColumnType(family, length, scale, padded, min, max, rankSql, name, true);
+  }
+
+  /**
+   * Whether its index is known to order the hyphen, digits and letters of one case as ASCII does.
+   */
+  public boolean ordersAsciiPlainly() {
+    return plainOrder;
   }
 
   /** The database's name for the type, with no length; empty if its dialect has no use for one. */

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.schema;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lockstep.internal.cache.BoundedCache;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -12,28 +11,28 @@ final class SharedFacts {
   /** Privileges and the like are not in a table's version, so facts are read again after this. */
   static final Duration MAX_AGE = Duration.ofSeconds(30);
 
-  private static final int MAX_TABLES = 2_000;
+  private static final int MAX_TABLES = 4_096;
 
-  private static final Cache<List<Object>, TableFacts> tables =
-      Caffeine.newBuilder()
-          .maximumSize(MAX_TABLES)
-          .expireAfterWrite(MAX_AGE)
-          .executor(Runnable::run)
-          .build();
+  private static final BoundedCache<List<Object>, SharedFacts> tables =
+      new BoundedCache<>(MAX_TABLES);
 
-  private SharedFacts() {}
+  private final TableFacts facts;
+  private final long expiry = System.nanoTime() + MAX_AGE.toNanos();
+
+  private SharedFacts(TableFacts facts) {
+    this.facts = facts;
+  }
 
   /** Threads that miss together each read on their own connection: none waits for another's. */
   static @Nullable TableFacts get(String server, TableId id, CatalogSource source)
       throws SQLException {
     List<Object> key = List.of(server, id);
-    TableFacts facts = tables.getIfPresent(key);
-    if (facts == null) {
-      facts = source.describe(id);
-      if (facts != null) {
-        tables.put(key, facts);
-      }
+    SharedFacts known = tables.get(key);
+    if (known != null && System.nanoTime() - known.expiry < 0) {
+      return known.facts;
     }
-    return facts;
+    tables.remove(key);
+    TableFacts facts = source.describe(id);
+    return facts == null ? null : tables.add(key, new SharedFacts(facts)).facts;
   }
 }

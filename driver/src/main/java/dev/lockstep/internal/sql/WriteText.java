@@ -1,13 +1,14 @@
 package dev.lockstep.internal.sql;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An UPDATE or DELETE by one column, cut into the expressions that it is made of. Immutable. */
+/** An UPDATE or DELETE by key, cut into the expressions that it is made of. Immutable. */
 public final class WriteText {
   private static final Set<String> ARITHMETIC = Token.keys("+ - * ( ) , .");
   private static final Set<String> FUNCTIONS = Token.keys("ABS COALESCE GREATEST IFNULL LEAST");
@@ -84,8 +85,10 @@ public final class WriteText {
     this.parts = List.copyOf(parts);
   }
 
-  /** Cuts up a write whose WHERE equates this column with this slot; null if it has any extras. */
-  public static @Nullable WriteText of(Shape shape, String key, int keySlot) {
+  /**
+   * Cuts up a write whose WHERE equates the key's columns with slots; null if it has any extras.
+   */
+  public static @Nullable WriteText of(Shape shape, List<String> key) {
     Target target = Objects.requireNonNull(shape.target());
     Span s = shape.tokens();
     Cursor cursor = new Cursor(s, 1);
@@ -105,16 +108,30 @@ public final class WriteText {
         parts.add(new Part(column, item.from(equals + 1)));
       }
     }
-    boolean keyed = false;
+    Map<String, Operand> equalities = Objects.requireNonNull(target.where()).equalities();
+    Set<String> missing = new HashSet<>(key);
     for (Span term : Conditions.terms(s.from(where + 1))) {
       List<Map<String, Operand>> rows = Conditions.allowedRows(term, target);
-      Operand operand = rows.size() == 1 && rows.get(0).size() == 1 ? rows.get(0).get(key) : null;
-      if (operand != null && operand.slot() == keySlot && operand.castType() == null) {
-        keyed = true;
+      if (rows.size() == 1 && givesKey(rows.get(0), missing, equalities)) {
+        missing.removeAll(rows.get(0).keySet());
       } else {
         parts.add(new Part(null, term));
       }
     }
-    return keyed ? new WriteText(parts) : null;
+    return missing.isEmpty() ? new WriteText(parts) : null;
+  }
+
+  private static boolean givesKey(
+      Map<String, Operand> term, Set<String> key, Map<String, Operand> equalities) {
+    for (Map.Entry<String, Operand> equality : term.entrySet()) {
+      Operand used = equalities.get(equality.getKey());
+      if (!key.contains(equality.getKey())
+          || used == null
+          || used.slot() != equality.getValue().slot()
+          || used.castType() != null) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -79,6 +79,14 @@ public final class UndoPoint {
     }
   }
 
+  /**
+   * Goes back to a savepoint, and returns whether the server warns that the transaction has made a
+   * write which no rollback undoes. It warns of those before the savepoint too.
+   */
+  public boolean findsLastingWrite() throws SQLException {
+    return transaction.sql().warns("ROLLBACK TO " + Objects.requireNonNull(savepoint));
+  }
+
   /** Undoes nothing. Throws if the failure hid a rollback of the transaction. */
   public void checkStillThere(SQLException failure) throws SQLException {
     orReportRollback(this::sendRelease, failure);

@@ -5,6 +5,8 @@ import static dev.lockstep.it.bench.Contender.LOCKSTEP;
 import static dev.lockstep.it.bench.Contender.P6SPY;
 import static dev.lockstep.it.bench.Contender.VENDOR;
 import static dev.lockstep.it.bench.Contender.VENDOR_RETRY;
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
 
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Target;
@@ -13,8 +15,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
@@ -22,14 +28,15 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs the benchmarks, prints their tables, and writes them and the chart to a directory. */
 public final class Benchmarks {
-  private static final List<String> PARTS =
+  private static final Map<String, BatchRow> BATCH_ROWS = new LinkedHashMap<>();
+
+  static {
+    Arrays.stream(BatchRow.values()).forEach(row -> BATCH_ROWS.put(row.part(), row));
+  }
+
+  private static final List<String> OTHER_PARTS =
       List.of(
           "shuffled",
-          "rewritten",
-          "ten-rows",
-          "distant",
-          "repeats",
-          "lock-ahead",
           "single",
           "order-entry",
           "cold",
@@ -39,7 +46,10 @@ public final class Benchmarks {
           "learning",
           "frameworks",
           "calls");
-  private static final int THREADS = 8;
+  private static final List<String> PARTS =
+      Stream.concat(BATCH_ROWS.keySet().stream(), OTHER_PARTS.stream()).toList();
+
+  static final int THREADS = 8;
   private static final int NUMBERS_PER_ROUND = 100_000;
 
   private final Report report = new Report();
@@ -58,7 +68,7 @@ public final class Benchmarks {
     Contender.silenceP6spy();
     Benchmarks benchmarks = new Benchmarks();
     for (Target target :
-        List.of(Target.MARIADB_CJ, Target.MARIADB, Target.MYSQL, Target.POSTGRESQL)) {
+        List.of(Target.MYSQL, Target.MARIADB_CJ, Target.MARIADB, Target.POSTGRESQL)) {
       for (String part : partsFor(target, parts)) {
         try (Database db = Database.create(target)) {
           db.useServerDeadlockTimeout();
@@ -75,11 +85,14 @@ public final class Benchmarks {
     System.out.println("Medians, with quartiles in brackets. Written to " + directory);
   }
 
-  /** MySQL may be emulated, so it runs only the first part, and only if it is asked for. */
+  /** MySQL may be emulated, so it runs only the batches, and only if it is asked for. */
   private static List<String> partsFor(Target target, List<String> parts) {
     if (target == Target.MYSQL) {
-      boolean runs = target.isNamed() && parts.contains("shuffled") && target.isAvailable();
-      return runs ? List.of("shuffled") : List.of();
+      return target.isNamed() && target.isAvailable()
+          ? parts.stream()
+              .filter(part -> part.equals("shuffled") || BATCH_ROWS.containsKey(part))
+              .toList()
+          : List.of();
     }
     // What is learned does not depend on the driver, and takes long to measure.
     List<String> left = target == Target.MARIADB ? List.of("learning", "frameworks") : List.of();
@@ -97,61 +110,11 @@ public final class Benchmarks {
   }
 
   private void run(String part, Database db) throws Exception {
-    List<Contender> wrappers = List.of(HAND_SORTED, P6SPY, LOCKSTEP);
-    Duration brief = Duration.ofMillis(600);
+    if (BATCH_ROWS.containsKey(part)) {
+      BATCH_ROWS.get(part).measure(db, report);
+    }
     switch (part) {
-      case "shuffled" -> {
-        String title = "100 of 2,000 rows in random order";
-        // Each deadlock stalls PostgreSQL for a second, so these get few rounds and longer ones.
-        Rounds<Sample> slow =
-            load(
-                title,
-                db,
-                Batches.SHUFFLED,
-                List.of(VENDOR, VENDOR_RETRY, HAND_SORTED),
-                THREADS,
-                0,
-                3,
-                Duration.ofSeconds(2));
-        Rounds<Sample> fast = load(title, db, Batches.SHUFFLED, wrappers, THREADS, 10, 15, brief);
-        table(title, db, slow, List.of(VENDOR, VENDOR_RETRY), HAND_SORTED, true);
-        table(title, db, fast, wrappers, HAND_SORTED, true);
-      }
-      case "rewritten" -> {
-        if (db.target().usesConnectorJ()) {
-          againstHandSorted(
-              "The same, with rewriteBatchedStatements",
-              db.withOptions("rewriteBatchedStatements=true"),
-              Batches.SHUFFLED);
-        }
-      }
-      case "ten-rows" -> againstHandSorted("The same, with 10 rows", db, Batches.TEN_ROWS);
-      case "distant" -> {
-        try (Relay relay = new Relay(db, Duration.ofMillis(1))) {
-          againstHandSorted(
-              "The same, with 1 ms of round-trip delay", relay.database(), Batches.SHUFFLED);
-        }
-      }
-      case "repeats" ->
-          compare(
-              "The same, with half the entries overwritten, and collapse=true",
-              db.withSettings("collapse=true"),
-              Batches.REPEATS,
-              List.of(HAND_SORTED, LOCKSTEP),
-              THREADS,
-              6,
-              9,
-              brief);
-      case "lock-ahead" ->
-          compare(
-              "The same, where Lock ahead is needed",
-              db,
-              Batches.UNIQUE_COLUMN,
-              List.of(HAND_SORTED, LOCKSTEP),
-              THREADS,
-              6,
-              9,
-              brief);
+      case "shuffled" -> shuffled(BatchRow.withDmlAccount(db));
       case "single" ->
           compare(
               "One thread: a read, a one-row write, commit",
@@ -182,9 +145,24 @@ public final class Benchmarks {
     }
   }
 
-  private void againstHandSorted(String title, Database db, Work work) throws Exception {
-    compare(
-        title, db, work, List.of(HAND_SORTED, LOCKSTEP), THREADS, 8, 11, Duration.ofMillis(600));
+  private void shuffled(Database db) throws Exception {
+    String title = "100 of 2,000 rows in random order";
+    Work work = Batches.of(100);
+    // Each deadlock stalls PostgreSQL for a second, so these get few rounds and longer ones.
+    Rounds<Sample> slow =
+        load(
+            title,
+            db,
+            work,
+            List.of(VENDOR, VENDOR_RETRY, HAND_SORTED),
+            THREADS,
+            0,
+            3,
+            Duration.ofSeconds(2));
+    List<Contender> wrappers = List.of(HAND_SORTED, P6SPY, LOCKSTEP);
+    Rounds<Sample> fast = load(title, db, work, wrappers, THREADS, 10, 15, Duration.ofMillis(400));
+    table(title, db, slow, List.of(VENDOR, VENDOR_RETRY), HAND_SORTED, true);
+    table(title, db, fast, wrappers, HAND_SORTED, true);
   }
 
   /** The first contender is the baseline. */
@@ -207,7 +185,7 @@ public final class Benchmarks {
         false);
   }
 
-  private static Rounds<Sample> load(
+  static Rounds<Sample> load(
       String title,
       Database db,
       Work work,

@@ -1,5 +1,8 @@
 package dev.lockstep.it.bench;
 
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
+
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Target;
 import java.sql.SQLException;
@@ -48,6 +51,25 @@ final class Table {
         .flatMap(number -> Arrays.stream(rowsOf.apply(number)))
         .forEach(id -> expected[id]++);
     require(Arrays.equals(actual, expected));
+  }
+
+  /**
+   * Checks that each row has the stamp of the last entry for it in some committed transaction, or
+   * zero if there is none. A stamp counts the entries of all transactions, from one.
+   */
+  static void checkStamps(Database db, BitSet committed, int entries, IntFunction<int[]> rowsOf)
+      throws SQLException {
+    BitSet written = new BitSet();
+    committed.stream().flatMap(number -> Arrays.stream(rowsOf.apply(number))).forEach(written::set);
+    long[] stamps = counters(db);
+    for (int id = 0; id < stamps.length; id++) {
+      require(written.get(id) == (stamps[id] > 0));
+      if (written.get(id)) {
+        int number = (int) ((stamps[id] - 1) / entries);
+        int last = Arrays.stream(rowsOf.apply(number)).boxed().toList().lastIndexOf(id);
+        require(committed.get(number) && last == (stamps[id] - 1) % entries);
+      }
+    }
   }
 
   static void require(boolean rowsAreRight) {

@@ -27,7 +27,8 @@ final class Wire {
       Pattern.compile("\\(?SELECT (/\\*.*?\\*/ )?(1|\\S+ IS NULL) FROM");
 
   private static final Pattern FUSED =
-      Pattern.compile("^(/\\*.*?\\*/ )?(UPDATE|DELETE) .* FORCE INDEX \\(PRIMARY\\)");
+      Pattern.compile(
+          "^(/\\*.*?\\*/ )?(UPDATE|DELETE) .*(FORCE INDEX \\(|INDEX\\(\\S+ )PRIMARY\\)");
 
   private static final Pattern FUSED_KEY = Pattern.compile("CAST\\(|(?<= IN \\(|[?\\d],)[-?\\d]");
 

@@ -65,6 +65,11 @@ final class MySqlDefinition {
         addIndex(item, draft);
       } else if (first.equals("CONSTRAINT")) {
         draft.markIf(names(item.after("REFERENCES"), id), TableFacts.Mark.SELF_REFERENCE);
+        if (item.has("UPDATE", "CASCADE")
+            || item.has("SET", "NULL")
+            || item.has("SET", "DEFAULT")) {
+          draft.markInputs(item.after("FOREIGN", "KEY").get(0), Column.Mark.FOLLOWS_PARENT);
+        }
       } else if (!first.equals("PERIOD")) {
         return false;
       }

@@ -103,11 +103,6 @@ final class MySqlDriver {
         && !(prepared && has(Trait.BULK_UPDATES));
   }
 
-  /** Whether a batch costs one round trip, and not one for each entry. */
-  boolean sendsBatchAtOnce() {
-    return rewrites || !isConnectorJ();
-  }
-
   boolean preparesOnServer() {
     return preparesOnServer;
   }

@@ -5,12 +5,15 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.ColumnType;
+import dev.lockstep.internal.sql.Name;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.ValueKind;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Fused writes on InnoDB. */
 final class MySqlFusedWrites implements FusedWrites {
@@ -28,14 +31,14 @@ final class MySqlFusedWrites implements FusedWrites {
   private static final Set<String> TEMPORALS = Set.of("date", "datetime", "timestamp", "time");
 
   private final MySqlDriver driver;
-  private final String hints;
+  private final MySqlVersion version;
   private final boolean prepared;
   private final int maxBytes;
   private final boolean unicode;
 
   private MySqlFusedWrites(
-      MySqlDriver driver, String hints, boolean prepared, int maxPacket, boolean unicode) {
-    this.hints = hints;
+      MySqlDriver driver, MySqlVersion version, boolean prepared, int maxPacket, boolean unicode) {
+    this.version = version;
     this.driver = driver;
     this.prepared = prepared;
     this.unicode = unicode;
@@ -65,7 +68,7 @@ final class MySqlFusedWrites implements FusedWrites {
                     ? Optional.<FusedWrites>of(
                         new MySqlFusedWrites(
                             driver,
-                            version.hints(),
+                            version,
                             prepared,
                             row.getInt(1),
                             row.getString(2).startsWith("utf8")))
@@ -87,9 +90,21 @@ final class MySqlFusedWrites implements FusedWrites {
     return new Query(start("UPDATE") + target.fromSql() + BY_KEY);
   }
 
-  /** For a list of keys, a DELETE scans and locks the whole of a small table, whatever the hint. */
+  /**
+   * Left to itself, a DELETE scans and locks the whole of a small table. It takes no FORCE INDEX.
+   */
   @Override
-  public Query startDelete(Target target, Column key, long[] keys) {
+  public @Nullable Query startDelete(Target target) {
+    List<Name> parts = target.table().parts();
+    boolean aliased = !target.qualifier().equals(target.table().sql());
+    String name = aliased ? target.qualifier() : parts.get(parts.size() - 1).sql();
+    return version.takesIndexHints() && !name.contains("*/")
+        ? new Query(start("DELETE", "INDEX(" + name + " PRIMARY)") + "FROM " + target.fromSql())
+        : null;
+  }
+
+  @Override
+  public Query startJoinedDelete(Target target, Column key, long[] keys) {
     Query query = new Query(start("DELETE") + target.qualifier() + " FROM (");
     for (int i = 0; i < keys.length; i++) {
       query.append(i == 0 ? "SELECT CAST(" : " UNION ALL SELECT CAST(");
@@ -100,8 +115,8 @@ final class MySqlFusedWrites implements FusedWrites {
     return query.append(" ON " + key.sql() + " = lockstep_key");
   }
 
-  private String start(String verb) {
-    return (prepared ? driver.uncachedPrefix() : "") + verb + hints + " ";
+  private String start(String verb, String... hints) {
+    return (prepared ? driver.uncachedPrefix() : "") + verb + version.hints(hints) + " ";
   }
 
   @Override
@@ -112,11 +127,6 @@ final class MySqlFusedWrites implements FusedWrites {
   @Override
   public int maxValues() {
     return prepared && driver.preparesOnServer() ? 12 : 24;
-  }
-
-  @Override
-  public int entriesWorthACheck() {
-    return driver.sendsBatchAtOnce() ? 40 : 20;
   }
 
   @Override
@@ -148,6 +158,15 @@ final class MySqlFusedWrites implements FusedWrites {
       default:
         return TEMPORALS.contains(type) && !type.equals("time");
     }
+  }
+
+  @Override
+  public boolean findsBy(ColumnType column, ValueKind kind) {
+    boolean comparable =
+        column.isText()
+            || column.family() == ColumnType.Family.BINARY
+            || column.family() == ColumnType.Family.UUID;
+    return comparable && keeps(column, kind);
   }
 
   @Override

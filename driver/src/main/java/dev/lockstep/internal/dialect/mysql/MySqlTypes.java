@@ -19,6 +19,11 @@ final class MySqlTypes {
 
   private static final Pattern SIZES = Pattern.compile("\\((\\d+)(?:,(\\d+))?\\)");
 
+  /** Collations for no particular language, with the default ones of these character sets. */
+  private static final Pattern PLAIN_ORDER =
+      Pattern.compile(
+          "(utf8(mb[34])?|ascii|latin1)(_((0900_|nopad_)?bin|(general|unicode(_520)?)(_nopad)?_ci|(0900|uca1400)(_nopad)?_a[is]_c[is]))?|latin1_swedish_ci");
+
   private MySqlTypes() {}
 
   static ColumnType of(DefinitionClause column, DefinitionClause table) {
@@ -87,7 +92,10 @@ final class MySqlTypes {
     String rankSql =
         (fixed ? "RTRIM(" + stored + ")" : stored)
             + (collation.isEmpty() ? "" : " COLLATE " + collation);
-    return ColumnType.sized(Family.COLLATED_TEXT, length, fixed, rankSql);
+    ColumnType type = ColumnType.sized(Family.COLLATED_TEXT, length, fixed, rankSql);
+    return PLAIN_ORDER.matcher(collation.isEmpty() ? characterSet : collation).matches()
+        ? type.inPlainOrder()
+        : type;
   }
 
   private static String chars(String expression, long length, String characterSet) {

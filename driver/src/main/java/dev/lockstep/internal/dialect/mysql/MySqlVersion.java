@@ -45,6 +45,11 @@ final class MySqlVersion {
     return hints.isEmpty() ? "" : " /*+ " + String.join(" ", hints) + " */";
   }
 
+  /** Whether a hint in a comment can force an index. */
+  boolean takesIndexHints() {
+    return !mariaDb && release.isAtLeast(8, 0, 20);
+  }
+
   boolean hasRoles() {
     return mariaDb || release.isAtLeast(8, 0, 0);
   }
