@@ -36,18 +36,10 @@ public enum Trait {
   ARRAYS_FOR_LISTS,
   /** One statement for many rows is faster than a batch; see {@link Dialect#fusedWrites}. */
   FUSES,
-  /** A setter that has taken one NULL, number, text, array or date takes any other of its class. */
-  SETTERS_ONLY_STORE,
   /** Arrays and dates are copied when they are set, not read when the statement runs. */
   COPIES_WHEN_SET,
-  /** A byte array or a date of JDBC's is kept as it is, and read only when the statement runs. */
-  HOLDS_OBJECTS,
-  /** An exception to that: a byte array is copied when its entry is added to a batch. */
-  BATCH_COPIES_BYTES,
   /** A calendar is kept as it is, and its zone is read only when the statement runs. */
   HOLDS_CALENDARS,
-  /** A NULL of no type is sent with the type of the value that it replaces, until a clearing. */
-  NULLS_INHERIT_TYPES,
   /** A Blob or Clob is an object on the server, made when it is set (PostgreSQL). */
   LARGE_OBJECTS,
   /** A statement stays in the schema that was current when it was made. */

@@ -35,22 +35,17 @@ import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.util.Calendar;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A prepared statement. Each setter keeps the value with the way to bind it again. It binds the
- * vendor's statement at once, so errors come when they always did, unless {@link DeferredEntries}
- * knows that none can.
+ * vendor's statement at once, so errors come when they always did.
  */
 class LockstepPreparedStatement extends LockstepStatement implements PreparedStatement {
   private final String sql;
   private @Nullable Script script;
   private final Bindings bound = new Bindings();
-
-  /** Null while the vendor's statement gets every call. */
-  private @Nullable DeferredEntries deferred;
 
   /** An array may be a key, which ordering needs whether or not there can be a replay. */
   private final HeapAllowance forArray = bound::reserve;
@@ -96,57 +91,27 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
     Entry entry = bindings();
     // What a driver sends for an object that has changed since it was set is for it to say.
     boolean intact = !changed(entry);
-    DeferredEntries waiting = deferred;
-    boolean kept = intact && waiting != null && waiting.keep(entry);
-    if (!kept) {
-      catchUp();
-      prepared().addBatch();
-    }
+    prepared().addBatch();
     added(entry, intact);
-    if (!mayBeRearranged()) {
-      catchUp();
-    } else if (!kept) {
-      deferred = DeferredEntries.after(entry, prepared(), bound, session);
-    }
   }
 
   @Override
   public void clearParameters() throws SQLException {
-    DeferredEntries waiting = deferred;
-    if (waiting != null && !waiting.survivesClearing()) {
-      catchUp();
-    }
+
     prepared().clearParameters();
     bound.clear();
   }
 
   @Override
   public @Nullable ResultSetMetaData getMetaData() throws SQLException {
-    catchUp();
+
     return session.watchLookup(prepared()::getMetaData);
   }
 
   @Override
   public ParameterMetaData getParameterMetaData() throws SQLException {
-    catchUp();
-    return session.watch(prepared()::getParameterMetaData);
-  }
 
-  /**
-   * The vendor's text shows the values, and some show the batch. Another thread, such as a
-   * logger's, gets an earlier text: catching up beside the application would double entries.
-   */
-  @Override
-  public String toString() {
-    try {
-      DeferredEntries waiting = deferred;
-      if (waiting != null && waiting.isFilledByThisThread()) {
-        catchUp();
-      }
-    } catch (SQLException closedMeanwhile) {
-      // Then the statement will never run.
-    }
-    return super.toString();
+    return session.watch(prepared()::getParameterMetaData);
   }
 
   @Override
@@ -432,24 +397,8 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
   @Override
   void letGo() {
     super.letGo();
-    deferred = null;
+
     bound.clear();
-  }
-
-  @Override
-  void catchUp() throws SQLException {
-    DeferredEntries waiting = deferred;
-    if (waiting != null) {
-      deferred = null;
-      waiting.catchUp();
-    }
-  }
-
-  @Override
-  List<Entry> takeDeferred() throws SQLException {
-    DeferredEntries waiting = deferred;
-    deferred = null;
-    return waiting == null ? List.of() : waiting.take();
   }
 
   private <T> Value zoned(
@@ -511,13 +460,7 @@ class LockstepPreparedStatement extends LockstepStatement implements PreparedSta
       if (failure != null) {
         session.checkHarmless(failure);
       }
-      DeferredEntries waiting = deferred;
-      if (waiting != null && waiting.canBindLater(value)) {
-        waiting.set(index, value);
-      } else {
-        catchUp();
-        value.bindFirst(prepared(), index);
-      }
+      value.bindFirst(prepared(), index);
       bound.set(index, value);
     } finally {
       bound.settle();

@@ -18,7 +18,6 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -138,14 +137,14 @@ class LockstepStatement extends ForwardingStatement {
   @Override
   public void addBatch(String sql) throws SQLException {
     Entry entry = text(sql);
-    catchUp();
+
     delegate.addBatch(sql);
     added(entry, true);
   }
 
   @Override
   public void clearBatch() throws SQLException {
-    var unused = takeDeferred();
+
     delegate.clearBatch();
     cleared |= batch != null;
     dropBatch();
@@ -302,7 +301,7 @@ class LockstepStatement extends ForwardingStatement {
 
   @Override
   public <T> T unwrap(Class<T> type) throws SQLException {
-    catchUp();
+
     return Unwrapping.unwrap(this, delegate, type, this::unwrapped);
   }
 
@@ -334,23 +333,6 @@ class LockstepStatement extends ForwardingStatement {
   /** The values that are bound now; null if the statement is not prepared. */
   @Nullable Entry bindings() throws SQLException {
     return null;
-  }
-
-  /** Gives the vendor's statement every entry and value that was kept from it. */
-  void catchUp() throws SQLException {}
-
-  /** The last entries of the batch, which the vendor's statement has not been given. */
-  List<Entry> takeDeferred() throws SQLException {
-    return List.of();
-  }
-
-  /** Whether the pending batch may yet be sent in another order. */
-  boolean mayBeRearranged() {
-    Batch pending = batch;
-    return pending != null
-        && pending.known()
-        && batchNeededWhole
-        && !flags(false).contains(Call.Flag.OPAQUE);
   }
 
   /** How many bytes of a stream may still be kept. */
@@ -401,8 +383,8 @@ class LockstepStatement extends ForwardingStatement {
   }
 
   private Result sendOne(Entry entry, boolean keys, Invocation invocation) throws SQLException {
-    catchUp();
-    return send(new Call(spec, invocation, flags(keys), entry, !changed(entry)), List.of());
+
+    return send(new Call(spec, invocation, flags(keys), entry, !changed(entry)));
   }
 
   private static long[] widen(int[] counts) {
@@ -418,14 +400,13 @@ class LockstepStatement extends ForwardingStatement {
       if (taken.entries().stream().anyMatch(this::changed)
           || (bindings != null && changed(bindings))) {
         taken.forget(false);
-        catchUp();
       }
       if (cleared) {
         taken.noteClearing();
         cleared = false;
       }
       Call call = new Call(spec, invocation, flags(false), taken, bindings);
-      long[] counts = send(call, takeDeferred()).counts;
+      long[] counts = send(call).counts;
       results.returned(counts);
       return counts;
     } finally {
@@ -433,9 +414,8 @@ class LockstepStatement extends ForwardingStatement {
     }
   }
 
-  private Result send(Call call, List<Entry> deferred) throws SQLException {
-    VendorStatement statement =
-        VendorStatement.loaded(delegate, session.clearing(), this::replace, deferred);
+  private Result send(Call call) throws SQLException {
+    VendorStatement statement = VendorStatement.loaded(delegate, session.clearing(), this::replace);
     if (closed || session.isClosed()) {
       return statement.send(call);
     }

@@ -63,11 +63,6 @@ final class Copied<T> extends Value {
   }
 
   @Override
-  public boolean isMutable() {
-    return !Copies.isImmutable(original);
-  }
-
-  @Override
   public boolean plain() {
     return plain;
   }

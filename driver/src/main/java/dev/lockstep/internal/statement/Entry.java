@@ -7,7 +7,6 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One SQL text with its values: an entry of a batch, or all of a single execution. */
@@ -57,21 +56,18 @@ public final class Entry {
   /** Makes these the statement's values. */
   public void bind(Statement statement) throws SQLException {
     if (values != null) {
-      bind((PreparedStatement) statement, value -> false);
+      bindTo((PreparedStatement) statement);
     }
   }
 
-  /** The same, with the application's own object for each value that passes the test. */
-  public void bind(PreparedStatement statement, Predicate<Value> own) throws SQLException {
+  private void bindTo(PreparedStatement statement) throws SQLException {
     // Only where an old value could stay: clearing loses the type that an untyped NULL inherits.
     if (!setsEveryParameter()) {
       statement.clearParameters();
     }
     for (int i = 0; values != null && i < values.length; i++) {
       Value value = values[i];
-      if (value != null && own.test(value)) {
-        value.bindFirst(statement, i + 1);
-      } else if (value != null) {
+      if (value != null) {
         value.bind(statement, i + 1);
       }
     }
@@ -85,7 +81,7 @@ public final class Entry {
       if (entry.values == null || prepared == null) {
         statement.addBatch(entry.sql);
       } else {
-        entry.bind(prepared, value -> false);
+        entry.bindTo(prepared);
         prepared.addBatch();
       }
     }
@@ -97,7 +93,7 @@ public final class Entry {
   }
 
   /** Whether a parameter before the last one is not set. */
-  public boolean hasGap() {
+  private boolean hasGap() {
     for (int i = 0; values != null && i < values.length; i++) {
       if (values[i] == null) {
         return true;
@@ -107,7 +103,7 @@ public final class Entry {
   }
 
   /** Whether it is known to have a value for each parameter. */
-  public boolean setsEveryParameter() {
+  private boolean setsEveryParameter() {
     return script.parameterCount() > 0 && valueCount() >= script.parameterCount() && !hasGap();
   }
 

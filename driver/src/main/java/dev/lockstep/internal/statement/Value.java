@@ -65,11 +65,6 @@ public abstract class Value implements Parameter {
     return true;
   }
 
-  /** Whether the application could change its object after binding it. */
-  public boolean isMutable() {
-    return true;
-  }
-
   /** The application's setter; null if the value is not kept as an object. */
   public @Nullable Setter<?> setter() {
     return null;
@@ -107,11 +102,6 @@ public abstract class Value implements Parameter {
     @Override
     public long size() {
       return 48 + Copies.size(object) + (setter instanceof SetterWith ? SetterWith.SIZE : 0);
-    }
-
-    @Override
-    public boolean isMutable() {
-      return false;
     }
 
     @Override

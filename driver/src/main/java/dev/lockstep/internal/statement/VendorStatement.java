@@ -23,7 +23,7 @@ public final class VendorStatement {
 
   private final Clearing clearing;
   private final Replacer replacer;
-  private final List<Entry> deferred;
+
   private Statement jdbc;
   private boolean loaded;
 
@@ -36,21 +36,19 @@ public final class VendorStatement {
   private @Nullable SQLWarning heldWarnings;
   private int countsShown = -1;
 
-  private VendorStatement(
-      Statement jdbc, Clearing clearing, Replacer replacer, boolean loaded, List<Entry> deferred) {
+  private VendorStatement(Statement jdbc, Clearing clearing, Replacer replacer, boolean loaded) {
     this.clearing = clearing;
     this.jdbc = jdbc;
     this.replacer = replacer;
     this.loaded = loaded;
-    this.deferred = deferred;
+
     holdsEntries = loaded;
     unsent = loaded;
   }
 
-  /** The application's: it holds the call's values, or its batch but for these last entries. */
-  public static VendorStatement loaded(
-      Statement jdbc, Clearing clearing, Replacer replacer, List<Entry> deferred) {
-    return new VendorStatement(jdbc, clearing, replacer, true, deferred);
+  /** The application's: it holds the call's values, or its batch. */
+  public static VendorStatement loaded(Statement jdbc, Clearing clearing, Replacer replacer) {
+    return new VendorStatement(jdbc, clearing, replacer, true);
   }
 
   /** A new one, which holds nothing of the call. The caller closes the last {@link #jdbc}. */
@@ -65,7 +63,7 @@ public final class VendorStatement {
           sql.deadline().replaced(old, next);
           return next;
         };
-    return new VendorStatement(spec.open(sql), clearing, replacer, false, List.of());
+    return new VendorStatement(spec.open(sql), clearing, replacer, false);
   }
 
   public Statement jdbc() {
@@ -90,9 +88,6 @@ public final class VendorStatement {
       return Result.of(send(call, call.entries()));
     } else if (!loaded) {
       call.entries().get(0).bind(jdbc);
-    } else if (!deferred.isEmpty()) {
-      Entry.addAll(deferred, jdbc);
-      bindAgain(call);
     }
     loaded = false;
     return call.isBatch() ? Result.of(runBatch(call, call.count())) : call.invoke(jdbc);

@@ -22,34 +22,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A batch is bound once, and no call on its statement can tell. */
+/** No call on a statement can tell that its batch is sorted or fused. */
 class BindingTest {
   private static final String UPDATE = "UPDATE item SET n = n + ?, note = ?, at = ? WHERE id = ?";
   private static final int ROWS = 12;
-
-  @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL, POSTGRESQL})
-  void aBatchIsBoundOnceWhetherItIsSortedOrNot(Database db) throws SQLException {
-    Items.createPlain(db, "item", 100);
-    Wire wire = new Wire(db, false, "fuse=false");
-
-    for (int step : List.of(1, 37)) {
-      wire.clear();
-      try (PreparedStatement statement = wire.connection.prepareStatement(Items.ADD)) {
-        for (int i = 0; i < 100; i++) {
-          Items.add(statement, 1, 1 + i * step % 100);
-        }
-        assertThat(statement.executeBatch()).hasSize(100).containsOnly(1);
-      }
-      wire.connection.commit();
-
-      assertThat(wire.sorted()).isEqualTo(step > 1);
-      assertThat(wire.batchValues()).isBetween(2 * 99, 2 * 101);
-    }
-    assertThat(db.numbers("SELECT n FROM item")).hasSize(100).containsOnly(2L);
-  }
 
   /** In bulk there are counts only if the type changes from each entry to the next. */
   @DatabaseTest(MARIADB)
@@ -153,41 +130,6 @@ class BindingTest {
           .containsExactly("30", "0", "11");
       connection.rollback();
     }
-  }
-
-  /** A watchdog or an asynchronous logger may print a statement that is in use. */
-  @DatabaseTest({MARIADB_CJ, POSTGRESQL})
-  void printingAStatementOnAnotherThreadLeavesItsBatchAlone(Database db) throws Exception {
-    int rows = 5000;
-    Items.createPlain(db, "item", rows);
-    Connection connection = db.withSettings("fuse=false").lockstepTransaction();
-    try (PreparedStatement statement = connection.prepareStatement(Items.ADD)) {
-      AtomicBoolean filled = new AtomicBoolean();
-      FutureTask<Void> logger =
-          new FutureTask<>(
-              () -> {
-                while (!filled.get()) {
-                  assertThat(statement.toString()).contains("UPDATE item");
-                }
-                return null;
-              });
-      new Thread(logger).start();
-      try {
-        for (int id = 1; id <= rows; id++) {
-          Items.add(statement, id, id);
-          if (id % 50 == 0) {
-            Thread.sleep(1);
-          }
-        }
-      } finally {
-        filled.set(true);
-      }
-      assertThat(statement.executeBatch().length).isEqualTo(rows);
-      logger.get();
-    }
-    connection.commit();
-
-    assertThat(db.number("SELECT COUNT(*) FROM item WHERE n = id")).isEqualTo(rows);
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, POSTGRESQL})

@@ -25,12 +25,12 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.TimeZone;
 
-/** NULLs, dates and arrays are bound once too, and are sent as the vendor's driver would. */
+/** NULLs, dates and arrays are sent as the vendor's driver would. */
 class BoundObjectsTest {
   private static final int ROWS = 12;
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL, POSTGRESQL})
-  void aSortedBatchOfEntitiesIsBoundOnce(Database db) throws SQLException {
+  void aSortedBatchOfEntitiesLeavesTheVendorsRows(Database db) throws SQLException {
     createEntities(db, 100);
     Wire wire = new Wire(db, false, "fuse=false");
     Calendar utc = Calendar.getInstance(TimeZone.getTimeZone("UTC"));
@@ -66,7 +66,6 @@ class BoundObjectsTest {
 
     assertThat(rows.get(1)).isEqualTo(rows.get(0));
     assertThat(wire.sorted()).isTrue();
-    assertThat(wire.batchValues()).isBetween(7 * 99, 7 * 103);
   }
 
   /** Drivers differ in when they read a mutable object: when it is set, added, or sent. */
@@ -220,7 +219,7 @@ class BoundObjectsTest {
   }
 
   @DatabaseTest(POSTGRESQL)
-  void aNullThatWaitsGetsTheVendorsTypeWhateverIsSetAroundIt(Database db) throws SQLException {
+  void aNullGetsTheVendorsTypeWhateverIsSetAroundIt(Database db) throws SQLException {
     createEntities(db, 20);
     Connection vendor = db.vendorTransaction();
     Connection lockstep = db.lockstepTransaction();
@@ -231,7 +230,7 @@ class BoundObjectsTest {
 
   private static List<String> typesSent(Connection connection, int seed) throws SQLException {
     SplittableRandom random = new SplittableRandom(seed);
-    // Each seed favours two of the setters, so that entries do wait.
+    // Each seed favours two of the setters, as applications do.
     int[] usual = {random.nextInt(7), random.nextInt(7)};
     try (PreparedStatement statement =
         connection.prepareStatement(

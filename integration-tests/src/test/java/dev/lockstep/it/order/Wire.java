@@ -49,8 +49,6 @@ final class Wire {
   /** The batch that the application has last asked to run. */
   private List<String> asked = List.of();
 
-  private int batchValues;
-
   private final AtomicInteger batches = new AtomicInteger();
 
   Wire(Database db, boolean autoCommit, String... settings) throws SQLException {
@@ -109,7 +107,6 @@ final class Wire {
     rearranged = false;
     shortened = false;
     fusedKeys = 0;
-    batchValues = 0;
   }
 
   /** The texts prepared or executed since {@link #clear}. */
@@ -158,11 +155,6 @@ final class Wire {
   /** How many values the locking queries were given, singly or in an array. */
   int lockedValues() {
     return lockedValues;
-  }
-
-  /** How many values the vendor's driver was given for statements that had a batch pending. */
-  int batchValues() {
-    return batchValues;
   }
 
   /** Notes the application's batches on their way into Lockstep. */
@@ -252,7 +244,7 @@ final class Wire {
       entries.note(name, args);
       if (name.startsWith("set") && args.length > 1) {
         lockedValues += !locking ? 0 : args[1] instanceof long[] array ? array.length : 1;
-        batchValues += entries.pending.isEmpty() ? 0 : 1;
+
       } else if (name.equals("clearBatch") && fusedKeys > 0) {
         rearranged = true;
         shortened |= fusedKeys < asked.size();

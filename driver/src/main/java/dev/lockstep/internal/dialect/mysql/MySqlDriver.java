@@ -61,12 +61,11 @@ final class MySqlDriver {
     add(Trait.AUTOCOMMIT_HOLDS_UPSERTS, rewrites);
     add(Trait.COUNTS_CHANGED_ROWS, setting("useAffectedRows").orElse(true));
     add(Trait.PARAMETERS_KEEP_TYPES, !server.isMariaDb() && preparesOnServer);
-    add(Trait.SETTERS_ONLY_STORE, kind == Kind.CONNECTOR_J || kind == Kind.MARIADB);
-    add(Trait.HOLDS_OBJECTS, holdsObjects());
+
     add(Trait.HOLDS_CALENDARS, kind == Kind.MARIADB);
     if (isConnectorJ()) {
       add(Trait.STATEMENTS_KEEP_SCHEMA, true);
-      add(Trait.BATCH_COPIES_BYTES, has(Trait.HOLDS_OBJECTS));
+
       return;
     }
     VendorObject bulk = setting("useBulkStmts");
@@ -77,20 +76,6 @@ final class MySqlDriver {
     // By default INSERT IGNORE goes in bulk, though ON DUPLICATE KEY UPDATE does not.
     boolean bulkInserts = server.isMariaDb() && setting("useBulkStmtsForInserts").orElse(false);
     add(Trait.AUTOCOMMIT_HOLDS_INSERTS, sendsBulk || bulkInserts);
-  }
-
-  /** Nothing shows this and no manual promises it, so only releases in a tested range count. */
-  private boolean holdsObjects() {
-    Release release =
-        new Release(connection.call("getMetaData").call("getDriverVersion").orElse(""));
-    if (kind == Kind.MARIADB) {
-      return release.isAtLeast(3, 3, 1) && !release.isAtLeast(3, 6, 0);
-    }
-    // Without this setting, setObject serializes a date at once.
-    return kind == Kind.CONNECTOR_J
-        && release.isAtLeast(8, 0, 29)
-        && !release.isAtLeast(9, 8, 0)
-        && setting("treatUtilDateAsTimestamp").orElse(false);
   }
 
   boolean has(Trait trait) {

@@ -42,8 +42,6 @@ public final class PostgresDialect extends Dialect {
         Trait.LOCKS_IN_QUERY_ORDER,
         Trait.ARRAYS_FOR_LISTS,
         Trait.COPIES_WHEN_SET,
-        Trait.NULLS_INHERIT_TYPES,
-        Trait.SETTERS_ONLY_STORE,
         Trait.OVERRIDES_DEFAULTS,
         Trait.LARGE_OBJECTS,
         Trait.AUTOCOMMIT_HOLDS_UPDATES,
