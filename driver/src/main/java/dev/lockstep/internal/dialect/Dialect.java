@@ -273,6 +273,11 @@ public abstract class Dialect {
     return null;
   }
 
+  /** How this session takes a sorted batch as arrays; null if it does not. */
+  public @Nullable ArrayWrites arrayWrites() {
+    return null;
+  }
+
   /** The server's named locks; null if it has none. */
   public @Nullable AdvisoryLocks advisoryLocks() {
     return null;

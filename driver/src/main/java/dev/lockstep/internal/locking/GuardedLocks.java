@@ -106,7 +106,7 @@ public final class GuardedLocks {
   }
 
   /** Returns false, and goes back to the point, if the writes would not have failed like this. */
-  private boolean succeeds(Action work, UndoPoint point) throws SQLException {
+  public boolean succeeds(Action work, UndoPoint point) throws SQLException {
     long start = System.nanoTime();
     try {
       work.run();

@@ -66,6 +66,14 @@ final class Arrangement {
     return collapsed;
   }
 
+  /** The counts if each entry that was sent has found its row. */
+  long[] countsOfOne() {
+    long[] counts = new long[fates.length];
+    Arrays.fill(counts, 1);
+    complete(counts);
+    return counts;
+  }
+
   /** Fills in the counts of the entries that were not sent, from those of the ones that were. */
   void complete(long[] counts) {
     // A driver that hides one count would have hidden them all.

@@ -6,6 +6,7 @@ import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.dialect.Undone;
 import dev.lockstep.internal.locking.GuardedLocks;
 import dev.lockstep.internal.query.Action;
+import dev.lockstep.internal.query.Lookup;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.statement.Call;
@@ -20,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,21 +102,23 @@ final class BatchSender {
       PendingBatches pending)
       throws SQLException {
     Fusion fusion = plan.fusion;
+    ArrayWrite arrays = plan.arrays;
     // A whole rollback would let go of the lock that keeps DDL away from a sorted batch.
-    Result result = fusion == null ? null : tryFused(fusion, plan.tactic == Tactic.FUSE);
+    Result result =
+        fusion != null
+            ? tryFused(fusion, plan.tactic == Tactic.FUSE)
+            : arrays != null ? resultOrNothingApplied(() -> arrays.send(statement)) : null;
     if (result != null) {
+      fused = true;
       return result;
-    } else if (fusion == null || plan.tactic != Tactic.FUSE) {
+    } else if (plan.tactic != Tactic.FUSE) {
       return send(sorted, chunks);
     }
-    Plan next;
-    try {
-      next = unfused.run();
-    } catch (SQLException e) {
-      throw call.nothingApplied(e);
-    }
+    Plan next = Objects.requireNonNull(resultOrNothingApplied(unfused::run));
     // A locking query would run out of the same time limit.
-    return fusion.late ? send(next.arrangement, chunks) : carryOut(next, unfused, chunks, pending);
+    return fusion != null && fusion.late
+        ? send(next.arrangement, chunks)
+        : carryOut(next, unfused, chunks, pending);
   }
 
   /** Returns null if the statements were not sent, or were undone, so that the entries must run. */
@@ -131,14 +135,15 @@ final class BatchSender {
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }
+    boolean whole;
     try {
-      fused = fusion.send(call, statement);
+      whole = fusion.send(call, statement);
     } catch (SQLException e) {
       rollBack(undo, e, true);
       orNothingApplied(() -> fusion.checkUndone(call, e));
       return null;
     }
-    if (fused) {
+    if (whole) {
       return fusion.finish(call, statement);
     }
     orNothingApplied(
@@ -362,6 +367,14 @@ final class BatchSender {
   private void orNothingApplied(Action action) throws SQLException {
     try {
       action.run();
+    } catch (SQLException e) {
+      throw call.nothingApplied(e);
+    }
+  }
+
+  private <T> @Nullable T resultOrNothingApplied(Lookup<T> work) throws SQLException {
+    try {
+      return work.run();
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }

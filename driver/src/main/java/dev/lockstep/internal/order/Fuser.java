@@ -1,9 +1,7 @@
 package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.dialect.FusedWrites;
-import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.locking.Key;
-import dev.lockstep.internal.locking.KeyOperands;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.WriteText;
@@ -52,11 +50,10 @@ final class Fuser {
     name = batch.table();
   }
 
-  /** Whether the call is of a kind that may be fused. It asks the server nothing. */
+  /** Whether the call is of a kind that may be fused. */
   static boolean suits(KeyedBatch batch) throws SQLException {
     Call call = batch.call;
-    return batch.dialect.has(Trait.FUSES)
-        && !batch.transaction.autoCommit()
+    return !batch.transaction.autoCommit()
         && batch.settings.fuse()
         && batch.settings.chunkSize() == 0
         && !batch.settings.isolateFailures()
@@ -93,8 +90,7 @@ final class Fuser {
       return null;
     }
     TableFacts facts = batch.facts();
-    FusedStatement history =
-        FusedStatement.of(batch.dialect.server(), batch.shape(), KeyOperands.names(facts.key()));
+    FusedStatement history = batch.fusedStatement();
     WriteText text = history.text;
     FusedKeys fusedKeys =
         text != null && history.takeTurn() ? FusedKeys.of(server, batch, keys) : null;

@@ -11,7 +11,6 @@ import dev.lockstep.internal.transaction.Repeatability;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -64,10 +63,7 @@ final class Fusion {
   /** Leaves the statement as if its batch had run, and returns that batch's counts. */
   Result finish(Call call, VendorStatement statement) throws SQLException {
     statement.skipBatch(call, fuser.server.countsShown(call.count()));
-    long[] counts = new long[call.count()];
-    Arrays.fill(counts, 1);
-    arrangement.complete(counts);
-    return Result.of(counts);
+    return Result.of(arrangement.countsOfOne());
   }
 
   /**

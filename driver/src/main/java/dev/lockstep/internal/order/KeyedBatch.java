@@ -3,6 +3,7 @@ package dev.lockstep.internal.order;
 import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.locking.KeyOperands;
 import dev.lockstep.internal.locking.KeyOrder;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Shape;
@@ -68,6 +69,10 @@ final class KeyedBatch {
 
   TableFacts facts() {
     return writes.facts(shape());
+  }
+
+  FusedStatement fusedStatement() {
+    return FusedStatement.of(dialect.server(), shape(), KeyOperands.names(facts().key()));
   }
 
   boolean upserts() {

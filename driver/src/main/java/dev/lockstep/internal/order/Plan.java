@@ -24,6 +24,9 @@ final class Plan {
   /** What to try in place of sending the entries; null if nothing. */
   @Nullable Fusion fusion;
 
+  /** The same, where the server takes arrays. */
+  @Nullable ArrayWrite arrays;
+
   /** The batches to tell of a deadlock, which may show whether ordering them helps. */
   List<GivenOrder.Sample> samples = List.of();
 
@@ -49,6 +52,14 @@ final class Plan {
         new Plan(
             Tactic.FUSE, "one statement can lock its rows in key order", null, first, List.of());
     plan.fusion = fusion;
+    return plan;
+  }
+
+  static Plan fuse(ArrayWrite arrays, Arrangement sorted) {
+    Plan plan =
+        new Plan(
+            Tactic.FUSE, "its entries commute, and its values fit arrays", sorted, null, List.of());
+    plan.arrays = arrays;
     return plan;
   }
 

@@ -1,6 +1,8 @@
 package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.dialect.ArrayWrites;
+import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.KeyOrder;
 import dev.lockstep.internal.schema.TableFacts;
@@ -29,11 +31,12 @@ final class Planner {
           Planner::lockRun, // MyBatis is about to send more batches for the table.
           Planner::passLoneEntry,
           Planner::fuse, // One statement locks in key order, and writes in the given order.
+          Planner::fuseSorted, // The entries commute, and one statement can take them as arrays.
           Planner::sort, // The entries commute.
           Planner::lockAhead); // A query locks in key order, and the entries follow as given.
 
   private final KeyedBatch batch;
-  private final Sorter sorter;
+  private Sorter sorter;
   private final PendingBatches pending;
   private final Transaction transaction;
   private final Call call;
@@ -82,6 +85,7 @@ final class Planner {
   Plan planUnfused() throws SQLException {
     mayFuse = false;
     fuser = null;
+    sorter = new Sorter(batch);
     TableFacts facts = transaction.catalog().facts(batch.table());
     if (facts != null) {
       batch.revise(facts);
@@ -140,7 +144,12 @@ final class Planner {
 
   private @Nullable Plan fuse() throws SQLException {
     List<Key> keys =
-        mayFuse && call.count() <= FusedSql.MAX_ENTRIES && Fuser.suits(batch) ? batch.keys() : null;
+        mayFuse
+                && batch.dialect.has(Trait.FUSES)
+                && call.count() <= FusedSql.MAX_ENTRIES
+                && Fuser.suits(batch)
+            ? batch.keys()
+            : null;
     if (keys == null || batch.isHeld(keys)) {
       return null;
     }
@@ -155,6 +164,17 @@ final class Planner {
     LockAhead first = new LockAhead(transaction, able.toLockFirst(), batch.writes, false);
     first.sort();
     return first.ended != null ? null : Plan.fuse(fusion, first.rows == 0 ? null : first);
+  }
+
+  private @Nullable Plan fuseSorted() throws SQLException {
+    ArrayWrites server = mayFuse && call.isPreparedBatch() ? batch.dialect.arrayWrites() : null;
+    Plan sort = server != null && Fuser.suits(batch) ? sorter.unchecked() : null;
+    Arrangement sorted = sort == null ? null : sort.arrangement;
+    if (server == null || sorted == null || sorted.isAsGiven()) {
+      return null;
+    }
+    ArrayWrite write = ArrayWrite.of(batch, server, sorted);
+    return write == null ? null : Plan.fuse(write, sorted);
   }
 
   private @Nullable Plan sort() throws SQLException {
@@ -177,7 +197,7 @@ final class Planner {
   private @Nullable Fuser fuser() throws SQLException {
     if (mayFuse) {
       mayFuse = false;
-      fuser = Fuser.suits(batch) ? Fuser.of(batch) : null;
+      fuser = batch.dialect.has(Trait.FUSES) && Fuser.suits(batch) ? Fuser.of(batch) : null;
     }
     return fuser == null || fuser.isOutdated() ? null : fuser;
   }

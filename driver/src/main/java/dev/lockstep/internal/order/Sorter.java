@@ -30,6 +30,8 @@ final class Sorter {
   private final Dialect dialect;
   private final Call call;
   private final Writes writes;
+  private boolean planned;
+  private @Nullable Plan unchecked;
 
   Sorter(KeyedBatch batch) {
     this.batch = batch;
@@ -41,7 +43,7 @@ final class Sorter {
 
   /** A plan to sort, or to pass if locking ahead would not help either; otherwise null. */
   @Nullable Plan plan() throws SQLException {
-    Plan plan = byKnownFacts();
+    Plan plan = unchecked();
     if (plan == null || plan.arrangement == null || plan.arrangement.isAsGiven()) {
       return plan;
     }
@@ -60,6 +62,15 @@ final class Sorter {
     }
     batch.revise(current);
     return byKnownFacts();
+  }
+
+  /** The same by the cached facts, for a caller that will check those itself. */
+  @Nullable Plan unchecked() throws SQLException {
+    if (!planned) {
+      planned = true;
+      unchecked = byKnownFacts();
+    }
+    return unchecked;
   }
 
   private @Nullable Plan byKnownFacts() throws SQLException {

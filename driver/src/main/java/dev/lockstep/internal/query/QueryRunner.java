@@ -121,6 +121,25 @@ public final class QueryRunner {
     return run(query, 0, QueryRunner::firstResult, reader);
   }
 
+  /** Runs a text whose last command is a write, in one round trip, and returns that one's count. */
+  public int writeAfterCommands(Query query) throws SQLException {
+    try (PreparedStatement statement = prepare(query)) {
+      query.bind(statement);
+      return deadline.watch(
+          statement,
+          0,
+          () -> {
+            int count = -1;
+            for (boolean rows = statement.execute();
+                rows || statement.getUpdateCount() != -1;
+                rows = statement.getMoreResults()) {
+              count = statement.getUpdateCount();
+            }
+            return count;
+          });
+    }
+  }
+
   /** Runs a query that never waits. It is not prepared, which would wipe the last warnings. */
   public <T> List<T> show(String sql, RowReader<T> reader) throws SQLException {
     try (Statement statement = unfiltered().createStatement()) {

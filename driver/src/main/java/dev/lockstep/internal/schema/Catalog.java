@@ -112,6 +112,17 @@ public final class Catalog {
     return true;
   }
 
+  /**
+   * Notes that a write has found the table to have this id, as {@link #currentFacts} would have.
+   */
+  public void verified(TableName name, TableId id) {
+    Resolved known = names.get(name);
+    if (known != null && id.equals(known.id)) {
+      known.verifiedIn = transaction.generation();
+      known.keysVerifiedIn = known.verifiedIn;
+    }
+  }
+
   /** A table's settings. The server is asked only where they depend on the table's schema. */
   public TableSettings settings(TableName table) throws SQLException {
     String schema = table.schemaName();

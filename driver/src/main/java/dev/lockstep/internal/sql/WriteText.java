@@ -81,7 +81,11 @@ public final class WriteText {
   /** The assignments in their order, and then the terms but for the key's. */
   public final List<Part> parts;
 
-  private WriteText(List<Part> parts) {
+  /** The whole SET list as it was written; null for a DELETE. */
+  public final @Nullable Fragment assignments;
+
+  private WriteText(List<Part> parts, @Nullable Fragment assignments) {
+    this.assignments = assignments;
     this.parts = List.copyOf(parts);
   }
 
@@ -98,8 +102,9 @@ public final class WriteText {
     }
     int where = s.find("WHERE");
     List<Part> parts = new ArrayList<>();
-    if (shape.kind() == Shape.Kind.UPDATE) {
-      for (Span item : s.slice(s.find("SET") + 1, where).items()) {
+    Span assignments = shape.kind() == Shape.Kind.UPDATE ? s.slice(s.find("SET") + 1, where) : null;
+    if (assignments != null) {
+      for (Span item : assignments.items()) {
         int equals = item.find("=");
         String column = target.column(item.slice(0, equals));
         if (column == null) {
@@ -118,7 +123,9 @@ public final class WriteText {
         parts.add(new Part(null, term));
       }
     }
-    return missing.isEmpty() ? new WriteText(parts) : null;
+    return missing.isEmpty()
+        ? new WriteText(parts, assignments == null ? null : assignments.fragment())
+        : null;
   }
 
   private static boolean givesKey(

@@ -8,6 +8,7 @@ import dev.lockstep.internal.sql.Slot;
 import dev.lockstep.internal.sql.Target;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -104,12 +105,19 @@ public final class BoundStatement {
 
   /** Writes part of the statement into a query: literals as written, parameters as bound. */
   public void append(Fragment fragment, Query query) {
+    append(fragment, Map.of(), query);
+  }
+
+  /** The same, with other SQL in place of some slots. */
+  public void append(Fragment fragment, Map<Integer, String> replaced, Query query) {
     int[] slots = fragment.slots();
     for (int i = 0; i < slots.length; i++) {
       query.append(fragment.texts().get(i));
       Slot slot = parsed.slot(slots[i]);
       Value value = slot.parameter() == 0 ? null : entry.value(slot.parameter());
-      if (value == null) {
+      if (!replaced.isEmpty() && replaced.containsKey(slots[i])) {
+        query.append(replaced.get(slots[i]));
+      } else if (value == null) {
         query.append(slot.literalSql());
       } else {
         query.append(value);

@@ -29,6 +29,12 @@ public final class SetterWith<T> implements Setter<T> {
     return new SetterWith<>(setter, setter.getClass(), sqlType, scale);
   }
 
+  /** The SQL type that the value's setter was given; null if it takes none. */
+  public static @Nullable Integer sqlTypeOf(Value value) {
+    Setter<?> setter = value.setter();
+    return setter instanceof SetterWith ? (Integer) ((SetterWith<?>) setter).sqlType : null;
+  }
+
   static <T> Setter<T> calendar(Values.ZonedSetter<T> method, Setter<T> setter) {
     return new SetterWith<>(setter, method.getClass(), 0, 0);
   }

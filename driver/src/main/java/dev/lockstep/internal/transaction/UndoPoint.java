@@ -31,7 +31,8 @@ public final class UndoPoint {
     return new UndoPoint(transaction, null);
   }
 
-  static UndoPoint named(Transaction transaction, String name) {
+  /** One that is not set yet. */
+  public static UndoPoint named(Transaction transaction, String name) {
     return new UndoPoint(transaction, "SAVEPOINT lockstep_" + name);
   }
 
@@ -47,6 +48,11 @@ public final class UndoPoint {
 
   void set() throws SQLException {
     transaction.sql().execute(Objects.requireNonNull(savepoint));
+  }
+
+  /** What sets it, at the start of a text of several commands. */
+  public String asFirstCommand() {
+    return savepoint == null ? "" : savepoint + "; ";
   }
 
   /** Returns null if the server will not set one, as MariaDB will not once Aria is involved. */

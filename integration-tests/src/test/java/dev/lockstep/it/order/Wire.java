@@ -28,7 +28,7 @@ final class Wire {
 
   private static final Pattern FUSED =
       Pattern.compile(
-          "^(/\\*.*?\\*/ )?(UPDATE|DELETE) .*(FORCE INDEX \\(|INDEX\\(\\S+ )PRIMARY\\)");
+          "^(/\\*.*?\\*/ )?(UPDATE|DELETE) .*(FORCE INDEX \\(|INDEX\\(\\S+ )PRIMARY\\)| lockstep_entries ");
 
   private static final Pattern FUSED_KEY = Pattern.compile("CAST\\(|(?<= IN \\(|[?\\d],)[-?\\d]");
 
@@ -45,6 +45,9 @@ final class Wire {
 
   /** The keys of the fused statements that have yet to take the place of a batch. */
   private int fusedKeys;
+
+  /** Whether the next array that is bound has the keys of a fused statement. */
+  private boolean awaitsKeys;
 
   /** The batch that the application has last asked to run. */
   private List<String> asked = List.of();
@@ -194,7 +197,8 @@ final class Wire {
       throws Throwable {
     if (takesSql) {
       texts.add((String) args[0]);
-      if (FUSED.matcher((String) args[0]).find()) {
+      awaitsKeys = ((String) args[0]).contains(" lockstep_entries ");
+      if (!awaitsKeys && FUSED.matcher((String) args[0]).find()) {
         fusedKeys += (int) FUSED_KEY.matcher((String) args[0]).results().count();
       }
       args[0] = rewrite.apply((String) args[0]);
@@ -242,7 +246,10 @@ final class Wire {
         return method.invoke(statement, args);
       }
       entries.note(name, args);
-      if (name.startsWith("set") && args.length > 1) {
+      if (name.equals("setArray") && awaitsKeys) {
+        awaitsKeys = false;
+        fusedKeys += ((Object[]) ((java.sql.Array) args[1]).getArray()).length;
+      } else if (name.startsWith("set") && args.length > 1) {
         lockedValues += !locking ? 0 : args[1] instanceof long[] array ? array.length : 1;
 
       } else if (name.equals("clearBatch") && fusedKeys > 0) {

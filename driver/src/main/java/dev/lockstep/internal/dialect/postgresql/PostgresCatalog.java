@@ -1,5 +1,6 @@
 package dev.lockstep.internal.dialect.postgresql;
 
+import dev.lockstep.internal.dialect.ArrayWrites;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Identifiers;
@@ -63,8 +64,18 @@ final class PostgresCatalog implements CatalogSource {
   private static final String NAMED =
       " WHERE c.oid = CAST(pg_catalog.to_regclass(?) AS pg_catalog.oid)";
 
+  private static final String OWN_VERSION = "c.xmin, ARRAY(" + writers("c.oid") + ")";
+
+  private static final String READ_COMMITTED =
+      "pg_catalog.current_setting('transaction_isolation') LIKE 'read %'";
+
   /** Every transaction that sorts runs this, and an aggregate or a tree would double its time. */
-  private static final String RESOLVE = resolving("c.xmin, ARRAY(" + writers("c.oid") + ")");
+  private static final String RESOLVE = resolving(OWN_VERSION);
+
+  /**
+   * The planner takes a table for one row, and so would loop over it, if that is what it last saw.
+   */
+  private static final String HAS_ROWS = "(c.relpages = 0 OR c.reltuples NOT BETWEEN 0 AND 1)";
 
   /** For a table whose facts also depend on other objects: its child tables, or domains. */
   private static final String RESOLVE_TREE =
@@ -159,7 +170,7 @@ final class PostgresCatalog implements CatalogSource {
       TableName name, TableId id, TableFacts facts, boolean incomingKeys, Snapshot snapshot)
       throws SQLException {
     boolean autoCommit = sql.connection().getAutoCommit();
-    String lock = autoCommit ? "" : "LOCK TABLE ONLY " + name.sql() + " IN ROW EXCLUSIVE MODE; ";
+    String lock = autoCommit ? "" : lock(name);
     boolean fresh = autoCommit || snapshot == Snapshot.UNUSED;
     String check = lock + (needsTree(id) ? RESOLVE_TREE : RESOLVE);
     List<Map.Entry<TableId, Boolean>> found;
@@ -185,6 +196,30 @@ final class PostgresCatalog implements CatalogSource {
     }
     boolean readCommitted = found.get(0).getValue();
     return fresh || readCommitted ? facts : facts.with(TableFacts.Mark.UNVERIFIED);
+  }
+
+  /** See {@link ArrayWrites#startGuarded}. A failure is the only way to stop the rest of a text. */
+  static @Nullable Query guard(String commands, TableName name, TableId id, boolean first) {
+    return needsTree(id)
+        ? null
+        : new Query(
+            commands
+                + lock(name)
+                + "SELECT CAST(CASE WHEN "
+                + viewer(OWN_VERSION)
+                + " = ? AND "
+                + HAS_ROWS
+                + (first ? "" : " AND " + READ_COMMITTED)
+                + " THEN '1' ELSE 'Lockstep: the table has changed or is nearly empty, so this batch will be sent again unfused' END AS integer)"
+                + " FROM pg_catalog.pg_class c"
+                + NAMED
+                + "; ",
+            id.viewer(),
+            name.sql());
+  }
+
+  private static String lock(TableName name) {
+    return "LOCK TABLE ONLY " + name.sql() + " IN ROW EXCLUSIVE MODE; ";
   }
 
   /** The savepoint travels with the check, which saves two round trips. */
@@ -361,14 +396,21 @@ final class PostgresCatalog implements CatalogSource {
 
   /** The query for a table's id, given the terms of its version. */
   private static String resolving(String version) {
-    return "SELECT pg_catalog.concat_ws(' ', c.relhassubclass OR "
+    return "SELECT "
+        + viewer(version)
+        + ", (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = c.relnamespace), c.relname,"
+        + " c.relpersistence = 't', "
+        + READ_COMMITTED
+        + " FROM pg_catalog.pg_class c"
+        + NAMED;
+  }
+
+  private static String viewer(String version) {
+    return "pg_catalog.concat_ws(' ', c.relhassubclass OR "
         + PostgresRowCode.MAY_HAVE_DOMAINS
         + ", CURRENT_USER, c.oid, "
         + version
-        + "), (SELECT nspname FROM pg_catalog.pg_namespace WHERE oid = c.relnamespace), c.relname,"
-        + " c.relpersistence = 't', pg_catalog.current_setting('transaction_isolation') LIKE 'read %'"
-        + " FROM pg_catalog.pg_class c"
-        + NAMED;
+        + ")";
   }
 
   /**

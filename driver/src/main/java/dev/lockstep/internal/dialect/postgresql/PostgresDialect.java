@@ -2,6 +2,7 @@ package dev.lockstep.internal.dialect.postgresql;
 
 import dev.lockstep.internal.contention.DeadlockLog;
 import dev.lockstep.internal.dialect.AdvisoryLocks;
+import dev.lockstep.internal.dialect.ArrayWrites;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.ExceptionChain;
 import dev.lockstep.internal.dialect.Failure;
@@ -183,6 +184,15 @@ public final class PostgresDialect extends Dialect {
   @Override
   public CatalogSource catalog() {
     return catalog;
+  }
+
+  /** In simple mode the driver writes values into the text, where they have other types. */
+  @Override
+  public @Nullable ArrayWrites arrayWrites() {
+    boolean binds = !driver.call("getPreferQueryMode").orElse("SIMPLE").equals("SIMPLE");
+    return binds && !has(Trait.AUTOSAVE)
+        ? new PostgresArrayWrites(driver.call("getStringVarcharFlag").orElse(false))
+        : null;
   }
 
   @Override
