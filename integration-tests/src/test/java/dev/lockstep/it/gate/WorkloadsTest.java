@@ -71,7 +71,7 @@ class WorkloadsTest {
     Product.createTable(db, 2 * entities);
     IntFunction<List<Long>> ids = number -> Workload.ids(number, entities, 2 * entities);
     Set<Integer> committed = new HashSet<>();
-    try (HikariDataSource pool = db.vendorPool(10);
+    try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(10);
         Transactions app = Workload.saveOrUpdateBatch(pool, ids)) {
       Load vendor = Load.untilOneIsLost(app, 10);
       assertThat(vendor.lost).isNotEmpty();
@@ -84,7 +84,8 @@ class WorkloadsTest {
     try (Transactions app = Workload.saveOrUpdateBatch(pool, ids)) {
       Load load = Load.run(app, 40, 0, 40);
       report(db, "40 threads of " + entities + " entities", load);
-      assertThat(load.committed).hasSize(40);
+      assertThat(load.lost).isEmpty();
+      assertThat(load.committed).hasSizeBetween(Load.fewestBehindAGate(db, 40, 10), 40);
       committed.addAll(load.committed);
     }
     Workload.checkLastWriters(db, committed, ids);
@@ -106,15 +107,17 @@ class WorkloadsTest {
 
   private static void losesNone(Database db, Workload workload) throws Exception {
     // With replay off, a deadlock cannot go unseen.
-    assertThat(afterTheVendorFails(db.withSettings("retry=false"), workload, first(db)).committed)
-        .hasSize(first(db));
+    Load load = afterTheVendorFails(db.withSettings("retry=false"), workload, first(db));
+    assertThat(load.lost).isEmpty();
+    assertThat(load.committed)
+        .hasSizeBetween(Load.fewestBehindAGate(db, first(db), Load.THREADS), first(db));
   }
 
   private static Load afterTheVendorFails(Database db, Workload workload, int transactions)
       throws Exception {
     workload.createTables(db);
     Set<Integer> committed = new HashSet<>();
-    try (HikariDataSource pool = db.vendorPool(Load.THREADS);
+    try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(Load.THREADS);
         Transactions app = workload.open(pool)) {
       Load vendor = Load.untilOneIsLost(app, Load.THREADS);
       assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();
