@@ -32,8 +32,15 @@ class ColdStartTest {
         .doesNotContain(".CCJSqlParser ", ".Caffeine ");
   }
 
+  @Test
+  void norDoesAnOrdinaryBatch() throws Exception {
+    assertThat(run(List.of("-verbose:class"), "batch"))
+        .contains(".order.Sorter ", "JMX is not running")
+        .doesNotContain(".CCJSqlParser ", ".Caffeine ");
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"monitor", "connection", "batch", "time"})
+  @ValueSource(strings = {"monitor", "connection", "time"})
   void theMBeansComeWith(String event) throws Exception {
     assertThat(run(List.of(), event))
         .contains("dev.lockstep:type=Total", "dev.lockstep:type=Table,name=item");

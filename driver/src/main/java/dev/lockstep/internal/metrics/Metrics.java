@@ -64,7 +64,7 @@ public final class Metrics {
    * Adds to the total and to the table. For a timed metric the amount is one event's nanoseconds.
    */
   public void add(Metric metric, @Nullable String table, String label, long amount) {
-    if (deferred && metric != Metric.TRANSACTIONS) {
+    if (deferred && !metric.isRoutine()) {
       publishDeferred();
     }
     total.counter(metric, label).add(amount);
@@ -76,7 +76,7 @@ public final class Metrics {
   /**
    * Notes a new connection. Starting JMX costs more than the rest of a first connection, so unless
    * it is running the MBeans wait for a second one, which a pool opens in the background, or for
-   * something worth watching.
+   * some trouble.
    */
   public void connected() {
     if (!published) {

@@ -91,6 +91,9 @@ final class FusedSql {
    * @param ascending whether each statement must lock its rows in the order that they are sent
    */
   List<Write> writes(int[] sent, KeyOrder order, boolean ascending) {
+    if (joins && !ascending && !order.isAscending()) {
+      return List.of();
+    }
     int[] firsts = order.firstsOfTies();
     int[] lastUse = new int[firsts.length];
     int mentions = 2;
@@ -107,7 +110,7 @@ final class FusedSql {
         // A key that comes again starts a new statement, which sees what the last one wrote.
         if (size > server.maxBytes()
             || lastUse[firsts[row]] == number
-            || ((ascending || joins) && to > from && !keys.ascend(sent[to - 1], row))) {
+            || (ascending && to > from && !keys.ascend(sent[to - 1], row))) {
           break;
         }
         lastUse[firsts[row]] = number;

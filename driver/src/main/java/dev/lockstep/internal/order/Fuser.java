@@ -100,18 +100,14 @@ final class Fuser {
     int longest =
         texts(batch.call).stream().mapToInt(entry -> entry.sql().length()).max().orElseThrow();
     FusedSql sql = new FusedSql(server, facts, text, batch.statements(), fusedKeys, longest);
-    FusedTable table =
-        sql.examine()
-            ? FusedTable.of(transaction, batch.table(), batch.writes.id(batch.shape()))
-            : null;
-    return table == null
-        ? null
-        : new Fuser(batch, server, table, history, sql, networkMillis / 1000);
+    return sql.examine()
+        ? new Fuser(batch, server, FusedTable.of(batch), history, sql, networkMillis / 1000)
+        : null;
   }
 
-  /** Whether the planner has since found the table to have another definition. */
-  boolean isOutdated() {
-    return !table.id.equals(batch.writes.id(batch.shape()));
+  /** False if it could not be undone, or the planner has since found the table to have changed. */
+  boolean isSafe() {
+    return table.mayFuse() && table.id.equals(batch.writes.id(batch.shape()));
   }
 
   /**

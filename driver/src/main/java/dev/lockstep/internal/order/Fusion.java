@@ -55,7 +55,7 @@ final class Fusion {
         && !transaction.catalog().isStill(fuser.name, fuser.table.id)) {
       return false;
     }
-    fuser.table.probe(transaction);
+
     fuser.history.succeeded();
     return true;
   }

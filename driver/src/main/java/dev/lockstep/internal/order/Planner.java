@@ -78,6 +78,7 @@ final class Planner {
     if (plan.tactic != Tactic.FUSE) {
       plan.fusion = fuseForSpeed(plan);
     }
+    plan.table = fuser == null ? null : fuser.table;
     return plan;
   }
 
@@ -199,6 +200,6 @@ final class Planner {
       mayFuse = false;
       fuser = batch.dialect.has(Trait.FUSES) && Fuser.suits(batch) ? Fuser.of(batch) : null;
     }
-    return fuser == null || fuser.isOutdated() ? null : fuser;
+    return fuser != null && fuser.isSafe() ? fuser : null;
   }
 }

@@ -129,10 +129,14 @@ public final class Shape {
   private Reading confirmed() {
     Reading known = confirmed;
     if (known == null) {
-      known = !unconfirmed.understood || Grammar.accepts(tokens()) ? unconfirmed : Reading.NONE;
+      known = !unconfirmed.understood || isWellFormed(tokens()) ? unconfirmed : Reading.NONE;
       confirmed = known;
     }
     return known;
+  }
+
+  private static boolean isWellFormed(Span statement) {
+    return PlainWrite.matches(statement) || Grammar.accepts(statement);
   }
 
   /** Returns whether JSqlParser has already accepted it. */

@@ -7,7 +7,6 @@ import dev.lockstep.it.bench.Batches.By;
 import dev.lockstep.it.bench.Batches.Extra;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Target;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -55,25 +54,12 @@ enum BatchRow {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /**
-   * The same database through an account that has only DML privileges, on tables yet to be made.
-   */
-  static Database withDmlAccount(Database db) throws SQLException {
-    String privileges = "SELECT, INSERT, UPDATE, DELETE";
-    if (db.target().isInnoDb()) {
-      return db.withNewUser(privileges, db.name() + ".*");
-    }
-    Database user = db.withNewUser(privileges);
-    db.run("ALTER DEFAULT PRIVILEGES GRANT " + privileges + " ON TABLES TO " + user.user());
-    return user;
-  }
-
   void measure(Database admin, Report report) throws Exception {
     Target target = admin.target();
     if (!(target.isInnoDb() || onPostgres) || (this == REWRITTEN && !target.usesConnectorJ())) {
       return;
     }
-    Database db = withDmlAccount(admin);
+    Database db = admin.withDmlAccount();
     switch (this) {
       case REWRITTEN -> compare(db.withOptions("rewriteBatchedStatements=true"), report);
       case REPEATS -> compare(db.withSettings("collapse=true"), report);

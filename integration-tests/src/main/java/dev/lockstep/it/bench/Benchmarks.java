@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -114,7 +115,7 @@ public final class Benchmarks {
       BATCH_ROWS.get(part).measure(db, report);
     }
     switch (part) {
-      case "shuffled" -> shuffled(BatchRow.withDmlAccount(db));
+      case "shuffled" -> shuffled(db.withDmlAccount());
       case "single" ->
           compare(
               "One thread: a read, a one-row write, commit",
@@ -241,13 +242,25 @@ public final class Benchmarks {
   private void cold(Database db) throws Exception {
     System.out.println(Report.name(db.target()) + ": fresh JVMs");
     List<ColdStart.Pair> pairs = ColdStart.measure(db);
+    cold("A cold JVM's first connection and statement", db, pairs, ColdStart.Times::start);
+    cold("A cold JVM's first batch, until its commit", db, pairs, ColdStart.Times::batch);
+  }
+
+  private void cold(
+      String title,
+      Database db,
+      List<ColdStart.Pair> pairs,
+      ToDoubleFunction<ColdStart.Times> time) {
     report.row(
-        "A cold JVM's first connection and statement",
+        title,
         List.of("Database", "Vendor, ms", "Lockstep, ms", "Added, ms"),
         Report.name(db.target()),
-        Spread.of(pairs, ColdStart.Pair::vendor).format(0),
-        Spread.of(pairs, ColdStart.Pair::lockstep).format(0),
-        Spread.of(pairs, pair -> pair.lockstep() - pair.vendor()).format(0));
+        Spread.of(pairs, pair -> time.applyAsDouble(pair.vendor())).format(0),
+        Spread.of(pairs, pair -> time.applyAsDouble(pair.lockstep())).format(0),
+        Spread.of(
+                pairs,
+                pair -> time.applyAsDouble(pair.lockstep()) - time.applyAsDouble(pair.vendor()))
+            .format(0));
   }
 
   private void read(Database db) throws Exception {

@@ -17,8 +17,11 @@ import java.util.concurrent.TimeUnit;
 final class ColdStart {
   private static final int ROUNDS = 15;
 
-  /** The milliseconds of one round. */
-  record Pair(double vendor, double lockstep) {}
+  /** In milliseconds. */
+  record Times(double start, double batch) {}
+
+  /** One round. */
+  record Pair(Times vendor, Times lockstep) {}
 
   private ColdStart() {}
 
@@ -28,14 +31,14 @@ final class ColdStart {
     // One more round comes first, to bring the jars into the system's cache.
     for (int round = 0; round <= ROUNDS; round++) {
       boolean vendorFirst = round % 2 == 0;
-      double first = millis(db, !vendorFirst);
-      double second = millis(db, vendorFirst);
+      Times first = millis(db, !vendorFirst);
+      Times second = millis(db, vendorFirst);
       pairs.add(vendorFirst ? new Pair(first, second) : new Pair(second, first));
     }
     return pairs.subList(1, pairs.size());
   }
 
-  private static double millis(Database db, boolean lockstep)
+  private static Times millis(Database db, boolean lockstep)
       throws IOException, InterruptedException, SQLException, URISyntaxException {
     List<String> classPath = new ArrayList<>();
     classPath.add(location(FirstStatement.class));
@@ -59,7 +62,8 @@ final class ColdStart {
         throw new IllegalStateException("A fresh JVM did not get through its first statement");
       }
       String nanos = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-      return Long.parseLong(nanos.strip()) / 1e6;
+      double[] millis = nanos.lines().mapToDouble(line -> Long.parseLong(line) / 1e6).toArray();
+      return new Times(millis[0], millis[1]);
     } finally {
       process.destroyForcibly();
     }

@@ -6,7 +6,10 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 
-/** The whole program of a fresh JVM: connects, reads a row, commits, and prints the nanoseconds. */
+/**
+ * The whole program of a fresh JVM: connects, reads a row, commits, and prints the nanoseconds. It
+ * then prints for how long its first batch, after a write, has made it hold its locks.
+ */
 public final class FirstStatement {
   private FirstStatement() {}
 
@@ -24,6 +27,21 @@ public final class FirstStatement {
       }
       connection.commit();
       System.out.println(System.nanoTime() - start);
+      try (PreparedStatement update =
+          connection.prepareStatement("UPDATE item SET price = price + ? WHERE id = ?")) {
+        update.setInt(1, 1);
+        update.setInt(2, 0);
+        update.executeUpdate();
+        start = System.nanoTime();
+        for (int id = 9; id > 0; id--) {
+          update.setInt(1, id);
+          update.setInt(2, id);
+          update.addBatch();
+        }
+        Table.require(update.executeBatch().length == 9);
+        connection.commit();
+        System.out.println(System.nanoTime() - start);
+      }
     }
   }
 }

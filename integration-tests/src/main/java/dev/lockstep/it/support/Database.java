@@ -132,6 +132,17 @@ public final class Database implements AutoCloseable {
     return new Database(scratch, new Address(address.url(), user, password), settings);
   }
 
+  /** Creates a user with only DML privileges, on every table that is made from now on. */
+  public Database withDmlAccount() throws SQLException {
+    String privileges = "SELECT, INSERT, UPDATE, DELETE";
+    if (target().isInnoDb()) {
+      return withNewUser(privileges, name() + ".*");
+    }
+    Database user = withNewUser(privileges);
+    run("ALTER DEFAULT PRIVILEGES GRANT " + privileges + " ON TABLES TO " + user.user());
+    return user;
+  }
+
   public String vendorUrl() {
     return address.url();
   }

@@ -26,8 +26,6 @@ final class LocalMariaDb extends LocalServer {
   /** Where a given server's own plugins and scripts are. An installed one knows. */
   private final @Nullable Path base;
 
-  private final List<String> options = new ArrayList<>();
-
   private LocalMariaDb(Path server, Path installer, @Nullable Path base) throws IOException {
     super(Engine.MARIADB);
     this.server = server;
@@ -57,11 +55,6 @@ final class LocalMariaDb extends LocalServer {
         .map(libraries -> prefix.resolve(libraries).resolve("libgalera_smm.so"))
         .filter(Files::exists)
         .findFirst();
-  }
-
-  /** Adds to the server's command line, before it starts. */
-  void addOptions(List<String> more) {
-    options.addAll(more);
   }
 
   @Override

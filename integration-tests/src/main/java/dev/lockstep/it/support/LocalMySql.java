@@ -79,6 +79,7 @@ final class LocalMySql extends LocalServer {
             "--socket=server.sock",
             "--init-file=" + directory.resolve("init.sql"));
     command.addAll(List.of(TUNING.split(" ")));
+    command.addAll(options);
     return command;
   }
 

@@ -9,6 +9,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -32,6 +33,8 @@ abstract class LocalServer {
   final Path directory;
   final int port;
   final String password = PASSWORD;
+  final List<String> options = new ArrayList<>();
+
   private final Path log;
   private @Nullable Process process;
 
@@ -53,6 +56,11 @@ abstract class LocalServer {
   }
 
   abstract Address address();
+
+  /** Adds to the command line of MariaDB or MySQL, before it starts. */
+  final void addOptions(List<String> more) {
+    options.addAll(more);
+  }
 
   /** Creates the data directory. */
   abstract void install() throws IOException;

@@ -1,8 +1,13 @@
 package dev.lockstep.it.support;
 
+import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
+
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
@@ -55,7 +60,13 @@ final class Servers {
 
   private static Optional<Server> start(Engine engine, Topology topology)
       throws IOException, SQLException {
-    if (engine != (topology == Topology.GALERA ? Engine.MARIADB : Engine.POSTGRESQL)) {
+    if (topology == Topology.BINLOG) {
+      Optional<? extends LocalServer> installed =
+          engine == Engine.MYSQL ? LocalMySql.ifInstalled() : LocalMariaDb.ifInstalled();
+      installed.ifPresent(
+          server -> server.addOptions(List.of("--log-bin=binlog", "--binlog-format=row")));
+      return start(installed);
+    } else if (engine != (topology == Topology.GALERA ? Engine.MARIADB : Engine.POSTGRESQL)) {
       throw new IllegalArgumentException(topology + " does not run " + engine);
     } else if (topology == Topology.GALERA) {
       return LocalGalera.startIfInstalled();

@@ -1,5 +1,8 @@
 package dev.lockstep.it.support;
 
+import static dev.lockstep.it.support.Topology.GALERA;
+import static dev.lockstep.it.support.Topology.PGBOUNCER;
+
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -10,7 +13,9 @@ public enum Topology {
   /** A Galera cluster of two MariaDB nodes. {@link Database#otherNode} leads to the second. */
   GALERA,
   /** PostgreSQL behind PgBouncer in transaction mode. */
-  PGBOUNCER;
+  PGBOUNCER,
+  /** MariaDB or MySQL with a binary log of rows, in files that the tests can read. */
+  BINLOG;
 
   /** The name used in {@code it.require}. */
   String id() {
@@ -23,6 +28,6 @@ public enum Topology {
   }
 
   static boolean isName(String name) {
-    return Stream.of(GALERA, PGBOUNCER).anyMatch(each -> each.id().equalsIgnoreCase(name));
+    return Stream.of(GALERA, PGBOUNCER, BINLOG).anyMatch(each -> each.id().equalsIgnoreCase(name));
   }
 }

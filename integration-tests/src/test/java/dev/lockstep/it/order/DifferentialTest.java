@@ -3,6 +3,9 @@ package dev.lockstep.it.order;
 import static dev.lockstep.it.support.Target.DM8;
 import static dev.lockstep.it.support.Target.H2;
 import static dev.lockstep.it.support.Target.MARIADB;
+import static dev.lockstep.it.support.Target.MARIADB_CJ;
+import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.it.support.Database;
@@ -32,18 +35,39 @@ class DifferentialTest {
   private int collapsed;
   private int lockedAhead;
   private int failed;
+  private int fused;
+  private int undone;
+  private boolean tidy;
 
   @DatabaseTest(except = DM8)
   void nothingDiffersInAnyDriverMode(Database db) throws SQLException {
     RandomTable.prepare(db);
     List<String> modes = modes(db.target());
     for (int mode = 0; mode < modes.size(); mode++) {
-      compare(db, modes.get(mode), 1_000_000L * mode, db.target() == H2 ? 4 * SEEDS : SEEDS);
+      compare(db, db, modes.get(mode), 1_000_000L * mode, db.target() == H2 ? 4 * SEEDS : SEEDS);
     }
     assertThat(sorted).as("sorted, of %d", cases).isGreaterThan(cases / 5);
     assertThat(collapsed).as("collapsed, of %d", cases).isGreaterThan(cases / 20);
     assertThat(lockedAhead).as("locked ahead, of %d", cases).isGreaterThan(cases / 10);
     assertThat(failed).as("failed, of %d", cases).isBetween(cases / 10, cases / 2);
+  }
+
+  /** On MySQL this account cannot see triggers, and on InnoDB not the foreign keys to a table. */
+  @DatabaseTest(except = {H2, DM8})
+  void nothingDiffersInBatchesThatAnAccountWithOnlyDmlPrivilegesFuses(Database db)
+      throws SQLException {
+    Database user = db.withDmlAccount();
+    RandomTable.prepare(db);
+    tidy = true;
+    List<String> modes =
+        db.target().isInnoDb()
+            ? List.of("", "useServerPrepStmts=true", "rewriteBatchedStatements=true")
+            : List.of("", "prepareThreshold=1");
+    for (int mode = 0; mode < modes.size(); mode++) {
+      compare(db, user, modes.get(mode), 1_000_000L * mode, 2 * SEEDS);
+    }
+    assertThat(fused).as("fused, of %d", cases).isGreaterThan(cases / 8);
+    assertThat(undone).as("undone, of %d", cases).isGreaterThan(cases / 40);
   }
 
   private static List<String> modes(Target target) {
@@ -76,8 +100,9 @@ class DifferentialTest {
     };
   }
 
-  private void compare(Database db, String mode, long firstSeed, int seeds) throws SQLException {
-    Database inMode = mode.isEmpty() ? db : db.withOptions(mode.split("&"));
+  private void compare(Database db, Database user, String mode, long firstSeed, int seeds)
+      throws SQLException {
+    Database inMode = mode.isEmpty() ? user : user.withOptions(mode.split("&"));
     Connection admin = db.vendor();
     Connection vendor = inMode.vendor();
     Wire byDefault = new Wire(inMode, true);
@@ -109,7 +134,11 @@ class DifferentialTest {
         }
         RandomWrites writes =
             new RandomWrites(
-                table, random, !db.target().isInnoDb() || mode.equals(JOINS), wire == byDefault);
+                table,
+                random,
+                !db.target().isInnoDb() || mode.equals(JOINS),
+                wire == byDefault,
+                tidy);
         table.reset(admin);
         RandomWrites.Outcome expected = writes.run(vendor);
         List<String> expectedRows = table.rows(admin);
@@ -131,6 +160,8 @@ class DifferentialTest {
           assertThat(actual.counts()).as(story).isEqualTo(expected.counts());
         }
         cases++;
+        fused += wire.fused() ? 1 : 0;
+        undone += wire.fused() || wire.fusedTexts().isEmpty() ? 0 : 1;
         sorted += wire.sorted() ? 1 : 0;
         collapsed += wire.shortened() && !writes.upserts() ? 1 : 0;
         lockedAhead += wire.locks().isEmpty() ? 0 : 1;

@@ -434,7 +434,7 @@ class FuseTest {
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aBatchInOrderOrOnHeldRowsIsFusedIfItIsLargeEnough(Database db) throws SQLException {
-    int enough = db.target() == MARIADB ? 40 : 20;
+    int enough = 4;
     Items.createPlain(db, "item", enough);
     Wire wire = Wire.sortingAfterWork(db);
     Sql.batch(wire.connection, Items.ADD, Items.ones(IntStream.range(1, enough).toArray()));
@@ -442,12 +442,12 @@ class FuseTest {
 
     wire.clear();
     Sql.batch(wire.connection, Items.ADD, Items.ones(IntStream.rangeClosed(1, enough).toArray()));
-    Sql.rows(wire.connection, "SELECT n FROM item WHERE id IN (1, 2, 3) FOR UPDATE");
-    Sql.batch(wire.connection, Items.ADD, Items.ones(3, 1, 2));
+    Sql.rows(wire.connection, "SELECT n FROM item WHERE id IN (1, 2, 3, 4) FOR UPDATE");
+    Sql.batch(wire.connection, Items.ADD, Items.ones(3, 1, 4, 2));
     wire.connection.commit();
 
     assertThat(wire.fused()).isTrue();
-    assertThat(db.number("SELECT SUM(n) FROM item")).isEqualTo(2 * enough + 2);
+    assertThat(db.number("SELECT SUM(n) FROM item")).isEqualTo(3 * enough - 1);
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})

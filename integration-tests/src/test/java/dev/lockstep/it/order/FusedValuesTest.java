@@ -29,11 +29,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Calendar;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TimeZone;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * A fused batch leaves the vendor's rows, counts, warnings and errors, for every column type,
@@ -313,6 +315,7 @@ class FusedValuesTest {
   private final Set<String> fused = new TreeSet<>();
   private final Random random = new Random(1);
   private int cases;
+  private boolean testsTerms = true;
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void nothingDiffersForAnyTypeSetterOrMode(Database db) throws SQLException {
@@ -397,6 +400,44 @@ class FusedValuesTest {
     assertThat(differences).isEmpty();
   }
 
+  /** This is why such a batch needs no check for DDL. Lockstep is shown a table of other types. */
+  @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
+  void aColumnOfAnyTypeTakesWholeNumbersAndTextFromACaseAsItDoesDirectly(Database db)
+      throws SQLException {
+    List<String> types = createTable(db);
+    Map<String, Set<String>> believed =
+        Map.of(
+            "bigint", Set.of("int", "signs", "boolean", "index", "time number"),
+            "text", Set.of("text", "choice", "json", "time text", "uuid text", "number text"));
+    for (String type : believed.keySet()) {
+      db.run(
+          "CREATE TABLE as_"
+              + type
+              + " (id INT PRIMARY KEY, n INT, "
+              + Items.join(types.size(), ", ", i -> "c" + i + " " + type)
+              + ")");
+      for (String mode : List.of("useServerPrepStmts=false", "useServerPrepStmts=true")) {
+        Connection vendor = db.withOptions(mode).vendorTransaction();
+        Wire wire = new Wire(db.withOptions(mode), false);
+        wire.rewrite(
+            sql -> sql.contains("SHOW CREATE") ? sql.replace("`t`", "`as_" + type + "`") : sql);
+        fused.clear();
+        testsTerms = false;
+        for (Values values : Stream.concat(values().stream(), literals().stream()).toList()) {
+          for (int i = 0; i < types.size() && believed.get(type).contains(values.name); i++) {
+            if (random.nextInt(
+                    Integer.getInteger("fuse.thinning", db.target().isEmulated() ? 12 : 3))
+                == 0) {
+              compare(vendor, wire, mode, "c" + (i + 1), types.get(i), "?", values);
+            }
+          }
+        }
+        assertThat(fused).as("fused as %s with %s", type, mode).isNotEmpty();
+      }
+    }
+    assertThat(differences).isEmpty();
+  }
+
   /** Returns the types of its columns. */
   private static List<String> createTable(Database db) throws SQLException {
     String all = String.join(",", NUMBERS, TEXTS, BYTES, TIMES, OTHERS);
@@ -445,7 +486,8 @@ class FusedValuesTest {
     String table = "UPDATE t " + (values.binder == AS_WRITTEN ? "b" : "a") + cases++;
     String write = table + " SET " + column + " = " + form.replace("#", column) + " WHERE id = ?";
     String test = table + " SET n = 1 WHERE " + column + " = ? AND id = ?";
-    List<String> statements = form.equals("?") ? List.of(write, test) : List.of(write);
+    List<String> statements =
+        form.equals("?") && testsTerms ? List.of(write, test) : List.of(write);
     wire.clear();
     List<Boolean> wasFused = new ArrayList<>();
     List<String> tried = new ArrayList<>();

@@ -118,7 +118,10 @@ final class Items {
         e instanceof BatchUpdateException batch
             ? Arrays.toString(batch.getLargeUpdateCounts())
             : "",
-        String.valueOf(told.getMessage()).replaceAll("\\(conn=\\d+\\)|/\\* \\d+ \\*/|::\\w+", ""),
+        String.valueOf(told.getMessage())
+            .replaceAll(
+                "\\(conn=\\d+\\)|/\\* \\d+ \\*/|::\\w+( precision| varying| with(out)? time zone)?",
+                ""),
         root.getClass().getName(),
         e.getNextException() == null ? "no next" : e.getNextException().getSQLState());
   }

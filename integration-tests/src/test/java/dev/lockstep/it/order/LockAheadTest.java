@@ -27,7 +27,7 @@ class LockAheadTest {
             .map(i -> 1600 - i)
             .filter(id -> !spared.contains((long) id))
             .toArray();
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     for (String sql : List.of(Items.ADD_UNSORTABLE, Items.ADD_UNSORTABLE + " AND n >= 0")) {
       wire.clear();
 
@@ -44,7 +44,7 @@ class LockAheadTest {
     db.run(
         "CREATE TABLE item (id INT PRIMARY KEY, n INT, code INT UNIQUE)",
         "INSERT INTO item VALUES " + Items.join(6, ",", i -> "(%d, 0, %d)".formatted(10 * i, i)));
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
 
     Sql.batch(
         wire.connection,
@@ -67,7 +67,7 @@ class LockAheadTest {
   void sparesARowThatTheRestOfTheWhereRejects(Database db) throws SQLException {
     Items.create(db, 3);
     db.run("UPDATE item SET n = 5 WHERE id = 2");
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
 
     assertThat(Sql.batch(wire.connection, Items.ADD_UNSORTABLE + " AND n = 0", Items.ones(3, 2, 1)))
         .containsExactly(1, 0, 1);
@@ -82,7 +82,7 @@ class LockAheadTest {
     db.run("UPDATE item SET n = 5 WHERE id = 2");
     String sql = Items.merge("item").replace("WHEN MATCHED", "WHEN MATCHED AND t.n = 0");
 
-    assertThat(Sql.batch(new Wire(db, false).connection, sql, Items.ones(3, 2, 1)))
+    assertThat(Sql.batch(Wire.unfused(db).connection, sql, Items.ones(3, 2, 1)))
         .containsExactly(1, 0, 1);
 
     assertThat(freeRows(db)).containsExactly(2L);
@@ -94,7 +94,7 @@ class LockAheadTest {
     Items.create(db, 3);
     db.run("CREATE TABLE line (item INT REFERENCES item)");
     Sql.run(db.vendorTransaction(), "INSERT INTO line VALUES (2)");
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     Sql.run(wire.connection, "SET lock_timeout = '1s'");
 
     assertThat(Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 2, 1)))
@@ -109,7 +109,7 @@ class LockAheadTest {
     db.run(
         "CREATE TABLE item (id VARCHAR(9) PRIMARY KEY, n INT, code INT UNIQUE)",
         "INSERT INTO item VALUES ('a', 0, 1), ('b', 0, 2), ('c', 0, 3)");
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
 
     Sql.batch(
         wire.connection,
@@ -124,7 +124,7 @@ class LockAheadTest {
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
   void neverLocksAheadOfAnUpsertOnInnoDb(Database db) throws SQLException {
     Items.create(db, 3);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
 
     Sql.batch(wire.connection, Items.upsert(db, "item"), Items.ones(9, 2, 1));
 
@@ -135,7 +135,7 @@ class LockAheadTest {
   @DatabaseTest(except = DM8)
   void aFailingQueryOfItsOwnCostsTheTransactionNothing(Database db) throws SQLException {
     Items.create(db, 3);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     wire.rewrite(
         sql ->
             sql.matches("SELECT .* UPDATE")
@@ -161,7 +161,7 @@ class LockAheadTest {
   @DatabaseTest(POSTGRESQL)
   void aFailingCatalogQueryCostsTheTransactionNothing(Database db) throws SQLException {
     Items.create(db, 3);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     wire.rewrite(sql -> sql.replace("pg_catalog.pg_index", "no_such_table"));
     Sql.update(wire.connection, Items.ADD, 1, 2);
 
@@ -176,7 +176,7 @@ class LockAheadTest {
   void aLongTransactionStaysWellUnderSixtyFourSubtransactionsAndStaysOrdered(Database db)
       throws Exception {
     Items.create(db, 400);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     Sql.run(wire.connection, "SET statement_timeout = '1min'");
     for (int id = 10; id < 400; id += 4) {
       Sql.batch(wire.connection, Items.ADD, Items.ones(id + 1, id));

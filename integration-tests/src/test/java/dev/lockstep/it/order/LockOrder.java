@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Observes the order of locks. With the middle row of each table held, a write is sent its rows
@@ -22,7 +23,12 @@ final class LockOrder {
   }
 
   private record Case(
-      String name, String table, List<String> rows, Wire wire, boolean ahead, Write write) {}
+      String name,
+      String table,
+      List<String> rows,
+      Wire wire,
+      @Nullable Boolean ahead,
+      Write write) {}
 
   private final Database db;
   private final List<Case> cases = new ArrayList<>();
@@ -34,12 +40,18 @@ final class LockOrder {
   /** Adds a write to a table of its own, whose rows, from low to high, meet these conditions. */
   LockOrder add(String name, String table, List<String> rows, boolean ahead, Write write)
       throws SQLException {
-    return add(new Wire(db, false), name, table, rows, ahead, write);
+    return add(Wire.unfused(db), name, table, rows, ahead, write);
   }
 
   LockOrder add(
       Wire wire, String name, String table, List<String> rows, boolean ahead, Write write) {
     cases.add(new Case(name, table, rows, wire, ahead, write));
+    return this;
+  }
+
+  /** Adds a write that may take any tactic. */
+  LockOrder add(Wire wire, String name, String table, List<String> rows, Write write) {
+    cases.add(new Case(name, table, rows, wire, null, write));
     return this;
   }
 
@@ -73,7 +85,8 @@ final class LockOrder {
     for (int i = 0; i < cases.size(); i++) {
       Case one = cases.get(i);
       writes.get(i).join();
-      if (one.wire.locks().isEmpty() == one.ahead || one.wire.sorted() == one.ahead) {
+      if (one.ahead != null
+          && (one.wire.locks().isEmpty() == one.ahead || one.wire.sorted() == one.ahead)) {
         wrong.add(one.name + (one.ahead ? " was not locked ahead" : " was not sorted"));
       }
       if (!one.wire.connection.getAutoCommit()) {

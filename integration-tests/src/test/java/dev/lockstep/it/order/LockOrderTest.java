@@ -47,12 +47,19 @@ class LockOrderTest {
   private enum Way {
     SORT,
     LOCK_AHEAD,
-    UPSERT
+    UPSERT,
+    /** Whatever the default settings choose, which is to fuse where that can be done. */
+    DEFAULT
   }
 
   @DatabaseTest(except = DM8)
   void sortsEveryKeyType(Database db) throws Exception {
     checkKeyTypes(db, Way.SORT);
+  }
+
+  @DatabaseTest(except = {H2, DM8})
+  void fusesOrSortsEveryKeyTypeInTheSameOrder(Database db) throws Exception {
+    checkKeyTypes(db, Way.DEFAULT);
   }
 
   @DatabaseTest(except = DM8)
@@ -91,7 +98,7 @@ class LockOrderTest {
               List.of(7, second.plusDays(1), "m", 2),
               List.of(8L, second, "m", 2L),
               List.of(9, second.plusDays(1), "z", 1));
-      order.add(table, table, rows, way == Way.LOCK_AHEAD, app -> Sql.batch(app, sql, entries));
+      add(order, db, way, table, table, rows, app -> Sql.batch(app, sql, entries));
     }
     order.check();
   }
@@ -133,6 +140,10 @@ class LockOrderTest {
           BY_ID,
           sql.toLowerCase(Locale.ROOT).contains("code = code"),
           app -> descending(app, sql));
+      createThree(admin, "f" + table, "id");
+      String same =
+          sql.replaceAll("(?i)\\b" + table + "\\b", db.target() == H2 ? "FS" + i : "f" + table);
+      order.add(new Wire(db, false), same, "f" + table, BY_ID, app -> descending(app, same));
     }
     for (String table : List.of("订单", "库存")) {
       createThree(admin, table, "编号");
@@ -246,11 +257,13 @@ class LockOrderTest {
               + " VALUES "
               + Items.join(3, ",", row -> "(" + keys.literals.get(3 - row) + ", 0)"));
       String sql = write(db, way, table, List.of("id"));
-      order.add(
+      add(
+          order,
+          db,
+          way,
           keys.type + " " + keys.literals,
           table,
           keys.literals.stream().map(key -> "id = " + key).toList(),
-          way == Way.LOCK_AHEAD,
           app -> {
             try (PreparedStatement statement = app.prepareStatement(sql)) {
               for (int row = 2; row >= 0; row--) {
@@ -267,13 +280,29 @@ class LockOrderTest {
     }
   }
 
+  private static void add(
+      LockOrder order,
+      Database db,
+      Way way,
+      String name,
+      String table,
+      List<String> rows,
+      LockOrder.Write write)
+      throws SQLException {
+    if (way == Way.DEFAULT) {
+      order.add(new Wire(db, false), name, table, rows, write);
+    } else {
+      order.add(name, table, rows, way == Way.LOCK_AHEAD, write);
+    }
+  }
+
   private static String write(Database db, Way way, String table, List<String> key) {
     if (way != Way.UPSERT) {
       // A random number makes the order matter.
       return "UPDATE "
           + table
           + " SET n = "
-          + (way == Way.SORT
+          + (way != Way.LOCK_AHEAD
               ? "1"
               : "1 + 0 * FLOOR(" + (db.target() == POSTGRESQL ? "RANDOM" : "RAND") + "())")
           + " WHERE "

@@ -92,7 +92,7 @@ class OtherProcessDdlTest {
   @DatabaseTest(except = DM8)
   void aNewCascadeStopsTheSortingOfDeletes(Database db) throws SQLException {
     String delete = "DELETE FROM item WHERE id = ?";
-    Wire app = new Wire(db, false);
+    Wire app = Wire.unfused(db);
     Sql.batch(app.connection, delete, List.of(List.of(9), List.of(8)));
     app.connection.commit();
     assertThat(app.sorted()).isTrue();
@@ -108,7 +108,7 @@ class OtherProcessDdlTest {
   /** MySQL cannot be asked about triggers after a write without starting the snapshot. */
   @DatabaseTest(MYSQL)
   void whatCouldNotBeToldForOneCallIsNotKept(Database db) throws SQLException {
-    Wire first = new Wire(db, false);
+    Wire first = Wire.unfused(db);
     Sql.run(first.connection, "DELETE FROM other");
     Sql.batch(first.connection, SET, DESCENDING);
     assertThat(first.sorted()).isFalse();
@@ -193,7 +193,7 @@ class OtherProcessDdlTest {
 
   @DatabaseTest(except = {H2, DM8})
   void theCheckIsOneTextOnPostgresAndTwoOnInnoDb(Database db) throws SQLException {
-    Wire app = warm(db);
+    Wire app = warm(db, "fuse=false");
     for (boolean readsFirst : List.of(false, true)) {
       if (readsFirst) {
         Sql.numbers(app.connection, "SELECT n FROM item");
@@ -202,7 +202,7 @@ class OtherProcessDdlTest {
       Sql.batch(app.connection, SET, DESCENDING);
       assertThat(app.sorted()).isTrue();
       assertThat(app.texts())
-          .filteredOn(text -> !app.fusedTexts().contains(text))
+          .filteredOn(text -> !text.equals("ROLLBACK"))
           .filteredOn(text -> !text.equals(SET) && !text.endsWith("SAVEPOINT lockstep_batch"))
           .hasSize(db.target() == POSTGRESQL ? 1 : 2);
       app.connection.commit();
@@ -264,8 +264,8 @@ class OtherProcessDdlTest {
   }
 
   /** A connection that has the table's facts, from a batch that it sorted. */
-  private static Wire warm(Database db) throws SQLException {
-    Wire app = new Wire(db, false);
+  private static Wire warm(Database db, String... settings) throws SQLException {
+    Wire app = new Wire(db, false, settings);
     Sql.batch(app.connection, SET, DESCENDING);
     app.connection.commit();
     assertThat(app.sorted()).isTrue();

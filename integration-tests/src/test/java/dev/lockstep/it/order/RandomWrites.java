@@ -65,25 +65,38 @@ final class RandomWrites {
   final Start start;
   private final RandomTable table;
   private final Random random;
+  private final boolean tidy;
   private final boolean large;
   private final boolean asksKeys;
   private final List<Verb> verbs;
   private final List<Write> writes = new ArrayList<>();
 
-  RandomWrites(RandomTable table, Random random, boolean mayJoin, boolean mayOverwriteBad) {
+  /**
+   * With {@code tidy}, most batches are of one UPDATE or DELETE, by distinct keys that have rows.
+   */
+  RandomWrites(
+      RandomTable table, Random random, boolean mayJoin, boolean mayOverwriteBad, boolean tidy) {
     this.table = table;
+    this.tidy = tidy && random.nextInt(8) > 0;
     this.random = random;
     form =
         random.nextInt(3) > 0 ? Form.PREPARED : Form.values()[1 + random.nextInt(mayJoin ? 3 : 2)];
-    start = pick(Start.values());
+    start = tidy ? pick(new Start[] {Start.FIRST, Start.AFTER_WORK}) : pick(Start.values());
     large = random.nextBoolean();
     asksKeys = form == Form.PREPARED && random.nextInt(10) == 0;
-    Verb first = random.nextInt(5) == 0 ? Verb.SET : pick(Verb.values());
-    verbs = form == Form.PREPARED ? List.of(first) : List.of(first, pick(Verb.values()));
-    List<Integer> keys = new ArrayList<>(IntStream.range(0, RandomTable.ROWS + 4).boxed().toList());
+    Verb first =
+        random.nextInt(5) == 0
+            ? Verb.SET
+            : pick(
+                Arrays.copyOf(Verb.values(), tidy ? Verb.UPSERT.ordinal() : Verb.values().length));
+    verbs =
+        form == Form.PREPARED || this.tidy ? List.of(first) : List.of(first, pick(Verb.values()));
+    List<Integer> keys =
+        new ArrayList<>(
+            IntStream.range(0, RandomTable.ROWS + (this.tidy ? 0 : 4)).boxed().toList());
     keys.removeAll(RESERVED);
     Collections.shuffle(keys, random);
-    boolean repeats = random.nextInt(4) > 0;
+    boolean repeats = !this.tidy && random.nextInt(4) > 0;
     int count = 2 + random.nextInt(repeats ? 18 : keys.size() - 1);
     for (int i = 0; i < count; i++) {
       writes.add(write(keys.get(repeats ? random.nextInt(keys.size()) : i), random.nextInt(9)));
@@ -92,7 +105,7 @@ final class RandomWrites {
       int place = random.nextInt(writes.size());
       writes.add(place + 1 + random.nextInt(Math.min(3, writes.size() - place)), writes.get(place));
     }
-    if (mayOverwriteBad && random.nextInt(6) == 0) {
+    if (mayOverwriteBad && !this.tidy && random.nextInt(6) == 0) {
       int key = random.nextInt(RandomTable.ROWS);
       int place = random.nextInt(count + 1);
       // One seed gives both the same statement and the same WHERE.
@@ -101,7 +114,7 @@ final class RandomWrites {
       writes.add(
           random.nextInt(place + 1),
           write(key, random.nextBoolean() ? null : -100, new Random(seed)));
-    } else if (random.nextInt(4) == 0) {
+    } else if (random.nextInt(tidy ? 8 : 4) == 0) {
       writes.add(random.nextInt(count + 1), write(RESERVED.get(1), -100));
       if (random.nextBoolean()) {
         writes.add(random.nextInt(count + 2), write(RESERVED.get(0), null));
@@ -223,7 +236,7 @@ final class RandomWrites {
   }
 
   private Write write(int index, Integer n, Random random) {
-    List<Object> key = table.key(index, random.nextInt(4));
+    List<Object> key = table.key(index, tidy ? 0 : random.nextInt(4));
     String update = "UPDATE " + table.name + " SET ";
     String delete = "DELETE FROM " + table.name;
     String byKey = " WHERE " + String.join(" = ? AND ", table.keyColumns()) + " = ?";
@@ -231,15 +244,19 @@ final class RandomWrites {
     return switch (verb) {
       case SET -> write(update + "n = ?" + byKey, n, key);
       case SET_WHERE ->
-          write(update + "n = ?" + byKey + " AND v = ?", n, key, random.nextInt(4) / 3);
+          write(update + "n = ?" + byKey + " AND v = ?", n, key, tidy ? 0 : random.nextInt(4) / 3);
       case ADD -> write(update + "n = MOD(n * 2, 1000) + ?" + byKey, n, key);
       case VERSIONED ->
-          write(update + "n = ?, v = v + 1" + byKey + " AND v = ?", n, key, random.nextInt(2));
+          write(
+              update + "n = ?, v = v + 1" + byKey + " AND v = ?",
+              n,
+              key,
+              tidy ? 0 : random.nextInt(2));
       case SET_UNIQUE -> write(update + "n = ?, u = ?" + byKey, n, random.nextInt(60), key);
       case SET_PARENT ->
           write(update + "n = ?, parent = ?" + byKey, n, random.nextInt(RandomTable.ROWS), key);
       case DELETE -> write(delete + byKey, key);
-      case DELETE_WHERE -> write(delete + byKey + " AND n > ?", key, random.nextInt(9));
+      case DELETE_WHERE -> write(delete + byKey + " AND n > ?", key, random.nextInt(tidy ? 5 : 9));
       default ->
           write(upsert(verb), key, n, random.nextInt(8) == 0 ? random.nextInt(20) : 20 + index);
     };

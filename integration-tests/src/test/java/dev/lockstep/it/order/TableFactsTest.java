@@ -23,7 +23,7 @@ class TableFactsTest {
   @DatabaseTest(except = {H2, DM8})
   void factsAreReadOnceAndSharedBetweenConnections(Database db) throws SQLException {
     db.run("CREATE TABLE item" + SORTABLE, "CREATE TABLE staging (n INT)");
-    Wire first = new Wire(db, false);
+    Wire first = Wire.unfused(db);
     assertThat(tactic(first)).isEqualTo("sort");
     List<String> cold = List.copyOf(first.texts());
 
@@ -35,7 +35,7 @@ class TableFactsTest {
         .isSubsetOf(SET_CODE, "SAVEPOINT lockstep_batch");
 
     Sql.run(db.lockstep(), "TRUNCATE TABLE staging");
-    Wire second = new Wire(db, false);
+    Wire second = Wire.unfused(db);
     assertThat(tactic(second)).isEqualTo("sort");
     String describes = db.target() == POSTGRESQL ? "format_type" : "SHOW CREATE";
     assertThat(second.texts().stream().filter(text -> text.contains(describes)).count())

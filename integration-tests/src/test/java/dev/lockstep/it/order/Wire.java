@@ -30,7 +30,7 @@ final class Wire {
       Pattern.compile(
           "^(/\\*.*?\\*/ )?(UPDATE|DELETE) .*(FORCE INDEX \\(|INDEX\\(\\S+ )PRIMARY\\)| lockstep_entries ");
 
-  private static final Pattern FUSED_KEY = Pattern.compile("CAST\\(|(?<= IN \\(|[?\\d],)[-?\\d]");
+  private static final Pattern FUSED_KEY = Pattern.compile(",| WHEN ");
 
   /** The entry with which Lockstep tries {@code clearBatch}. It never reaches the server. */
   private static final String TRIAL = "SELECT 1 /* clearBatch */";
@@ -83,6 +83,11 @@ final class Wire {
     }
     connection.setAutoCommit(autoCommit);
     clear();
+  }
+
+  /** One that only sorts and locks ahead. */
+  static Wire unfused(Database db) throws SQLException {
+    return new Wire(db, false, "fuse=false");
   }
 
   /** Under REPEATABLE READ, MySQL cannot show a table's triggers once a transaction has begun. */
@@ -199,7 +204,12 @@ final class Wire {
       texts.add((String) args[0]);
       awaitsKeys = ((String) args[0]).contains(" lockstep_entries ");
       if (!awaitsKeys && FUSED.matcher((String) args[0]).find()) {
-        fusedKeys += (int) FUSED_KEY.matcher((String) args[0]).results().count();
+        String sql = (String) args[0];
+        int order = sql.lastIndexOf(" ORDER BY ");
+        fusedKeys +=
+            order < 0
+                ? sql.split(" AS SIGNED", -1).length - 1
+                : (int) FUSED_KEY.matcher(sql.substring(order)).results().count();
       }
       args[0] = rewrite.apply((String) args[0]);
     }

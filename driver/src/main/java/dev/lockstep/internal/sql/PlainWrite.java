@@ -1,0 +1,76 @@
+package dev.lockstep.internal.sql;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Recognises the plainest UPDATEs and DELETEs, which are most batches, as well formed. That spares
+ * a JVM's first batch the loading of JSqlParser, during which its transaction may hold locks.
+ */
+final class PlainWrite {
+  private static final int MAX_TOKENS = 1_000;
+
+  /**
+   * One character stands for each token: a name is n, and these stand for themselves or as listed.
+   */
+  private static final Map<String, String> LETTERS =
+      Map.of(
+          "UPDATE", "U", "DELETE", "D", "FROM", "F", "SET", "S", "WHERE", "W", "AND", "A", "IS",
+          "I", "NOT", "X", "NULL", "0");
+
+  private static final Set<String> SYMBOLS = Token.keys(". , = + - *");
+  private static final Set<String> COMPARISONS = Token.keys("< <= > >= <> !=");
+
+  /** Words that may start an expression, and are not reserved as a table's alias. */
+  private static final Set<String> OPERATORS =
+      Token.keys(
+          "ALL ANY BETWEEN BINARY CASE DISTINCT ELSE END EXISTS IN INTERVAL LIKE OR SELECT SOME THEN WHEN XOR");
+
+  private static final String NAME = "n(?:\\.n)?+";
+  private static final String OPERAND = "(?:" + NAME + "|[?0])";
+  private static final String SUM = OPERAND + "(?:[-+*]" + OPERAND + ")*+";
+  private static final String TEST = SUM + "(?:[=<]" + SUM + "|IX?0)";
+  private static final String ASSIGNMENT = NAME + "=" + SUM;
+
+  private static final Pattern WRITE =
+      Pattern.compile(
+          "(?:U"
+              + NAME
+              + "n?S"
+              + ASSIGNMENT
+              + "(?:,"
+              + ASSIGNMENT
+              + ")*+|DF"
+              + NAME
+              + "n?)W"
+              + TEST
+              + "(?:A"
+              + TEST
+              + ")*+");
+
+  private PlainWrite() {}
+
+  static boolean matches(Span statement) {
+    if (statement.size() > MAX_TOKENS) {
+      return false;
+    }
+    StringBuilder letters = new StringBuilder();
+    for (int i = 0; i < statement.size(); i++) {
+      letters.append(letter(statement.get(i)));
+    }
+    return WRITE.matcher(letters).matches();
+  }
+
+  private static String letter(Token token) {
+    if (token.isSlot()) {
+      return "?";
+    } else if (token.in(SYMBOLS)) {
+      return token.key;
+    } else if (token.in(COMPARISONS)) {
+      return "<";
+    }
+    return LETTERS.getOrDefault(
+        token.key, Keywords.isAlias(token) && !token.in(OPERATORS) ? "n" : "#");
+  }
+}
