@@ -61,7 +61,7 @@ public final class Setting<T> {
           Format.BOOLEAN,
           "true",
           Scope.BOTH,
-          "Send a sorted batch as a few large statements, where that is faster.");
+          "Send a batch as one statement, or a few, where that does the same.");
   static final Setting<String> PARENT =
       new Setting<>(
           "parent",

@@ -43,7 +43,8 @@ final class CounterBean implements DynamicMBean {
 
   CounterBean(CounterSet counters) throws OpenDataException {
     this.counters = counters;
-    count("BatchesSorted", Metric.BATCHES, "sort"::equals);
+    count(
+        "BatchesSorted", Metric.BATCHES, tactic -> tactic.equals("sort") || tactic.equals("fuse"));
     count("BatchesLockedAhead", Metric.BATCHES, "lock_ahead"::equals);
     count("BatchesPassed", Metric.PASSED);
     byLabel("PassedByReason", Metric.PASSED);

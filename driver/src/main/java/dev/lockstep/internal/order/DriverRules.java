@@ -25,7 +25,10 @@ final class DriverRules {
 
   private DriverRules() {}
 
-  /** Whether the driver, in autocommit, holds the locks of many entries at once. */
+  /**
+   * Whether the driver, in autocommit, holds the locks of many entries at once. If not, the batch
+   * cannot deadlock, though one statement for all of it could.
+   */
   static boolean holdsManyLocks(Call call, Dialect dialect) {
     if (!call.isPreparedBatch()) {
       return dialect.has(Trait.AUTOCOMMIT_HOLDS_TEXTS);

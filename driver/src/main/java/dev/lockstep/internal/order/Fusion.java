@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  * <p>That check is why cached facts are enough: a new trigger, index or foreign key sees the same
  * writes in the same order. Only a batch that {@linkplain FusedSql#reliesOnDefinition relies on the
  * definition} asks for it again. It asks after its writes, whose lock keeps DDL away.
+ *
+ * <p>One change goes unseen until the facts expire: a primary key that has been widened, so that
+ * one entry finds two rows just where another finds none. The rows are then right, but those counts
+ * are one.
  */
 final class Fusion {
   /** Whether it failed on a time limit that each entry would have had to itself. */

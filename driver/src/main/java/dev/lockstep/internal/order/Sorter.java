@@ -20,7 +20,17 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Plans to send a batch's entries in key order, which takes proof that no one could tell. */
+/**
+ * Plans to send a batch's entries in key order, which takes proof that no one could tell. Entries
+ * for one row keep their order, and so do those whose keys only the server holds equal, such as a
+ * and A.
+ *
+ * <p>The proof rests on the table's facts, so they are checked once in each transaction that moves
+ * an entry. Above READ COMMITTED, MySQL and PostgreSQL can answer only for a transaction's first
+ * statement, or on MySQL if that named the table and a snapshot has begun. Otherwise the batch is
+ * locked ahead. In autocommit, and for MySQL's first statement, no lock outlasts the check, so DDL
+ * that starts during it can be missed.
+ */
 final class Sorter {
   /** Why the last plan was null. */
   String obstacle = "";
@@ -176,7 +186,8 @@ final class Sorter {
 
   /**
    * A sorted batch runs under a savepoint. On PostgreSQL, each row that is locked before a
-   * savepoint and written after it costs a MultiXact.
+   * savepoint and written after it costs a MultiXact. That remains for upserts of new rows, under a
+   * time limit or a computed WHERE, and for locks that triggers took.
    */
   private boolean savepointIsCostly() {
     return dialect.lockQueries().locksBelongToSavepoints()

@@ -22,10 +22,10 @@ final class PlainWrite {
   private static final Set<String> SYMBOLS = Token.keys(". , = + - *");
   private static final Set<String> COMPARISONS = Token.keys("< <= > >= <> !=");
 
-  /** Words that may start an expression, and are not reserved as a table's alias. */
+  /** Keywords that {@link Keywords#isAlias} would take for names. */
   private static final Set<String> OPERATORS =
       Token.keys(
-          "ALL ANY BETWEEN BINARY CASE DISTINCT ELSE END EXISTS IN INTERVAL LIKE OR SELECT SOME THEN WHEN XOR");
+          "ALL ANY AS BETWEEN BINARY CASE DISTINCT ELSE END EXISTS IN INTERVAL LIKE OR SELECT SOME THEN WHEN XOR");
 
   private static final String NAME = "n(?:\\.n)?+";
   private static final String OPERAND = "(?:" + NAME + "|[?0])";

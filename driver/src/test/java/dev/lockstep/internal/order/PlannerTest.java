@@ -64,7 +64,7 @@ class PlannerTest {
   private int checks;
 
   @Test
-  void aShuffledBatchIsFusedWithNoCheckForDdl() throws SQLException {
+  void aShuffledBatchIsFusedWithNoCheckForDdl() throws Exception {
     marks.add(Mark.TRIGGERS);
     assertThat(tactic(ADD, 9, 2, 5)).isEqualTo("FUSE");
     assertThat(tactic(SET_CODE, 9, 2, 5)).isEqualTo("FUSE");
@@ -72,14 +72,14 @@ class PlannerTest {
   }
 
   @Test
-  void oneInKeyOrderIsFusedOnlyWhereThatIsFaster() throws SQLException {
+  void oneInKeyOrderIsFusedOnlyWhereThatIsFaster() throws Exception {
     assertThat(tactic(ADD, 2, 5, 9)).isEqualTo("SORT");
     assertThat(tactic(ADD, 2, 5, 7, 9)).isEqualTo("FUSE");
     assertThat(checks).isZero();
   }
 
   @Test
-  void oneThatNeedsSeveralStatementsIsFirstSortedOrLocked() throws SQLException {
+  void oneThatNeedsSeveralStatementsIsFirstSortedOrLocked() throws Exception {
     Object[] many = IntStream.range(0, 200).mapToObj(i -> 200 - i).toArray();
     assertThat(tactic(SET_CODE, many)).isEqualTo("LOCK_AHEAD 200, fused");
     assertThat(tactic(SET_CODE, 9, 2, 9, 5)).isEqualTo("LOCK_AHEAD 4, fused");
@@ -89,28 +89,28 @@ class PlannerTest {
   }
 
   @Test
-  void keysThatTheIndexVisitsInAnotherOrderAreLockedFirst() throws SQLException {
+  void keysThatTheIndexVisitsInAnotherOrderAreLockedFirst() throws Exception {
     keyType = ColumnType.sized(ColumnType.Family.COLLATED_TEXT, 9, false, null).inPlainOrder();
     assertThat(tactic(ADD, "c-1", "a9", "a10")).isEqualTo("FUSE");
     assertThat(tactic(ADD, "b", "Y", "a", "Z", "c")).isEqualTo("FUSE 2");
   }
 
   @Test
-  void anUnknownCollationLeavesOnlyTheLastKeyToTheStatement() throws SQLException {
+  void anUnknownCollationLeavesOnlyTheLastKeyToTheStatement() throws Exception {
     keyType = ColumnType.sized(ColumnType.Family.COLLATED_TEXT, 9, false, null);
     assertThat(tactic(ADD, "c", "a", "b")).isEqualTo("FUSE 2");
   }
 
   @ParameterizedTest
   @EnumSource(names = {"HIDDEN", "INCOMPLETE"})
-  void whatMightNotBeUndoneIsNotFused(Undo reach) throws SQLException {
+  void whatMightNotBeUndoneIsNotFused(Undo reach) throws Exception {
     undo = reach;
     marks.add(Mark.TRIGGERS);
     assertThat(tactic(ADD, 9, 2, 5, 7)).isEqualTo("LOCK_AHEAD 4");
   }
 
   @Test
-  void whatCannotBeFusedIsSortedIfItCommutesAndElseLockedAhead() throws SQLException {
+  void whatCannotBeFusedIsSortedIfItCommutesAndElseLockedAhead() throws Exception {
     assertThat(tactic(ADD + " LIMIT 1", 9, 2)).isEqualTo("SORT");
     assertThat(tactic("UPDATE item SET n = ? + RAND() WHERE id = ?", 9, 2))
         .isEqualTo("LOCK_AHEAD 2");
@@ -121,7 +121,7 @@ class PlannerTest {
   }
 
   @Test
-  void aTriggerThatTheCheckFindsTurnsSortingIntoLocking() throws SQLException {
+  void aTriggerThatTheCheckFindsTurnsSortingIntoLocking() throws Exception {
     settings = Map.of("lockstep.fuse", "false");
     assertThat(tactic(ADD, 9, 2)).isEqualTo("SORT");
     newTrigger = true;
@@ -129,7 +129,7 @@ class PlannerTest {
   }
 
   @Test
-  void theRestPassesWithItsReason() throws SQLException {
+  void theRestPassesWithItsReason() throws Exception {
     assertThat(plan(ADD, 9).reason).isEqualTo("it has a lone entry");
     assertThat(plan("INSERT INTO item (n, id) VALUES (?, ?)", 9, 2).reason)
         .isEqualTo("it is a plain INSERT");
@@ -142,14 +142,14 @@ class PlannerTest {
   }
 
   /** The tactic, how many rows are locked ahead, and whether it is fused besides. */
-  private String tactic(String sql, Object... ids) throws SQLException {
+  private String tactic(String sql, Object... ids) throws Exception {
     Plan plan = plan(sql, ids);
     return plan.tactic
         + (plan.locks == null ? "" : " " + plan.locks.rows)
         + (plan.fusion == null || plan.tactic == Tactic.FUSE ? "" : ", fused");
   }
 
-  private Plan plan(String sql, Object... ids) throws SQLException {
+  private Plan plan(String sql, Object... ids) throws Exception {
     QueryRunner runner =
         new QueryRunner(
             fake(Connection.class, Map.of("getAutoCommit", autoCommit, "getNetworkTimeout", 0)));

@@ -102,7 +102,8 @@ class ArrayWriteTest {
                   + (column == 0 ? "c4 = n * ? - 1" : "c" + column + " = ?")
                   + " WHERE id = ?";
           both.of(connection -> send(connection, sql, three), ROWS);
-          fused += both.wire.fused() ? 1 : 0;
+          // The one batch that runs then is the empty one.
+          fused += both.wire.batches() == 1 && !both.wire.fusedTexts().isEmpty() ? 1 : 0;
         }
       }
       assertThat(fused).as(mode).isGreaterThan(60);

@@ -272,9 +272,12 @@ public final class MySqlDialect extends Dialect {
     boolean dictionary = version.keepsDictionaryInInnoDb();
     List<String> missing = new ArrayList<>();
     if (!version.showsTriggersToWriters() && !grants.onSchema(String.valueOf(schema), "TRIGGER")) {
-      missing.add("TRIGGER on the tables that it writes, to sort batches");
+      missing.add("TRIGGER on the tables that it writes, to sort upserts");
     }
-    String sortsMore = "to sort deletes and writes of indexed columns";
+    String sortsMore =
+        "to sort "
+            + (version.takesIndexHints() ? "" : "deletes and ")
+            + "upserts of indexed columns";
     if (dictionary && !grants.seesEveryForeignKey()) {
       missing.add("REFERENCES ON *.*, " + sortsMore);
     }
