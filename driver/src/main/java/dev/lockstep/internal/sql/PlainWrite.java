@@ -23,9 +23,13 @@ final class PlainWrite {
   private static final Set<String> COMPARISONS = Token.keys("< <= > >= <> !=");
 
   /** Keywords that {@link Keywords#isAlias} would take for names. */
-  private static final Set<String> OPERATORS =
+  private static final Set<String> RESERVED =
       Token.keys(
-          "ALL ANY AS BETWEEN BINARY CASE DISTINCT ELSE END EXISTS IN INTERVAL LIKE OR SELECT SOME THEN WHEN XOR");
+          "ABSENT ALL ANY AS BETWEEN BINARY BOTH CASE CHECK CONNECT_BY_ROOT CONSTRAINT CURRENT DISTINCT"
+              + " DISTINCTROW ELSE END EXCEPT EXISTS FILE FOREIGN HIGH_PRIORITY ILIKE IN INTERSECT INTERVAL LATERAL"
+              + " LIKE LOW_PRIORITY MINUS NOCYCLE ONLY OR OUTER PIVOT PRIOR QUALIFY ROW SELECT SOME SQL_CACHE"
+              + " SQL_CALC_FOUND_ROWS SQL_NO_CACHE TABLESAMPLE THEN TRAILING UNBOUNDED UNIQUE UNKNOWN UNPIVOT WHEN"
+              + " WINDOW WITH XMLSERIALIZE XOR");
 
   private static final String NAME = "n(?:\\.n)?+";
   private static final String OPERAND = "(?:" + NAME + "|[?0])";
@@ -63,7 +67,7 @@ final class PlainWrite {
   }
 
   private static String letter(Token token) {
-    if (token.isSlot()) {
+    if (token.isSlot() || token.is("TRUE") || token.is("FALSE")) {
       return "?";
     } else if (token.in(SYMBOLS)) {
       return token.key;
@@ -71,6 +75,6 @@ final class PlainWrite {
       return "<";
     }
     return LETTERS.getOrDefault(
-        token.key, Keywords.isAlias(token) && !token.in(OPERATORS) ? "n" : "#");
+        token.key, Keywords.isAlias(token) && !token.in(RESERVED) ? "n" : "#");
   }
 }

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.internal.dialect.mysql.MySqlSyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import net.sf.jsqlparser.parser.CCJSqlParserConstants;
 import org.junit.jupiter.api.Test;
 
 class PlainWriteTest {
@@ -45,6 +48,26 @@ class PlainWriteTest {
       }
     }
     assertThat(accepted).isBetween(50, 500);
+  }
+
+  @Test
+  void soItTakesNoWordThatTheParserReservesForAName() {
+    Set<String> reserved = new TreeSet<>();
+    for (String image : CCJSqlParserConstants.tokenImage) {
+      String word = image.replaceAll("^\"|\"$|^<K_|>$", "");
+      for (String sql :
+          List.of(
+              "UPDATE # SET n = # WHERE ? = #",
+              "UPDATE t # SET #.n = # + 1 WHERE # IS NULL AND n < #.n",
+              "DELETE FROM # # WHERE t.# = ?")) {
+        if (word.matches("[A-Z_]+")
+            && PlainWrite.matches(tokens(sql.replace("#", word)))
+            && !Grammar.accepts(tokens(sql.replace("#", word)))) {
+          reserved.add(word);
+        }
+      }
+    }
+    assertThat(reserved).isEmpty();
   }
 
   private static Span tokens(String sql) {

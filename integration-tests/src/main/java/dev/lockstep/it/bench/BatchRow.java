@@ -8,8 +8,10 @@ import dev.lockstep.it.bench.Batches.Extra;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Target;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -36,6 +38,8 @@ enum BatchRow {
   REWRITTEN("100 rows, with rewriteBatchedStatements", false, () -> Batches.of(100)),
   DISTANT("100 rows, with 1 ms of round-trip delay", true, () -> Batches.of(100)),
   REPEATS("100 entries for 50 rows, with collapse=true", true, Repeats::new);
+
+  private static final Set<Target> WARM = EnumSet.noneOf(Target.class);
 
   private final String title;
   private final boolean onPostgres;
@@ -73,16 +77,22 @@ enum BatchRow {
   }
 
   private void compare(Database db, Report report) throws Exception {
+    Work workload = work.get();
+    List<Contender> both = List.of(HAND_SORTED, LOCKSTEP);
+    // Eight busy threads would starve the compiler, so one thread warms the JVM up.
+    int warmUps = (WARM.add(db.target()) || workload instanceof EntityBatches) ? 12 : 2;
+    Benchmarks.load("warming up", db, workload, both, 1, warmUps, 0, Duration.ofMillis(400));
+    // Every connection must also have met every table.
     Rounds<Sample> rounds =
         Benchmarks.load(
             title,
             db,
-            work.get(),
-            List.of(HAND_SORTED, LOCKSTEP),
+            workload,
+            both,
             Benchmarks.THREADS,
-            Integer.getInteger("bench.warm-ups", 10),
-            Integer.getInteger("bench.rounds", 15),
-            Duration.ofMillis(300));
+            this == SHARDS ? 8 : 2,
+            Integer.getInteger("bench.rounds", 7),
+            Duration.ofMillis(this == SHARDS ? 700 : 300));
     report.row(
         "Batches, with only DML privileges",
         List.of(

@@ -149,6 +149,7 @@ public final class Benchmarks {
   private void shuffled(Database db) throws Exception {
     String title = "100 of 2,000 rows in random order";
     Work work = Batches.of(100);
+    load("warming up", db, work, List.of(P6SPY, LOCKSTEP), 1, 5, 0, Duration.ofMillis(400));
     // Each deadlock stalls PostgreSQL for a second, so these get few rounds and longer ones.
     Rounds<Sample> slow =
         load(
@@ -161,7 +162,7 @@ public final class Benchmarks {
             3,
             Duration.ofSeconds(2));
     List<Contender> wrappers = List.of(HAND_SORTED, P6SPY, LOCKSTEP);
-    Rounds<Sample> fast = load(title, db, work, wrappers, THREADS, 10, 15, Duration.ofMillis(400));
+    Rounds<Sample> fast = load(title, db, work, wrappers, THREADS, 3, 7, Duration.ofMillis(400));
     table(title, db, slow, List.of(VENDOR, VENDOR_RETRY), HAND_SORTED, true);
     table(title, db, fast, wrappers, HAND_SORTED, true);
   }

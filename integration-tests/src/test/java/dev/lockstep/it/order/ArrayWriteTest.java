@@ -106,7 +106,7 @@ class ArrayWriteTest {
           fused += both.wire.batches() == 1 && !both.wire.fusedTexts().isEmpty() ? 1 : 0;
         }
       }
-      assertThat(fused).as(mode).isGreaterThan(60);
+      assertThat(fused).as(mode).isGreaterThan(2 * types.size());
     }
   }
 
