@@ -80,8 +80,18 @@ enum BatchRow {
     Work workload = work.get();
     List<Contender> both = List.of(HAND_SORTED, LOCKSTEP);
     // Eight busy threads would starve the compiler, so one thread warms the JVM up.
-    int warmUps = (WARM.add(db.target()) || workload instanceof EntityBatches) ? 12 : 2;
-    Benchmarks.load("warming up", db, workload, both, 1, warmUps, 0, Duration.ofMillis(400));
+    if (WARM.add(db.target())) {
+      Benchmarks.load("warming up", db, Batches.of(3), both, 1, 2, 0, Duration.ofSeconds(4));
+    }
+    Benchmarks.load(
+        "warming up",
+        db,
+        workload,
+        both,
+        1,
+        1,
+        0,
+        Duration.ofSeconds(this == HIBERNATE ? 8 : this == MYBATIS_PLUS ? 3 : 1));
     // Every connection must also have met every table.
     Rounds<Sample> rounds =
         Benchmarks.load(

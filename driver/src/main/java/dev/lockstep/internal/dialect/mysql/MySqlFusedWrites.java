@@ -36,8 +36,19 @@ final class MySqlFusedWrites implements FusedWrites {
   private final int maxBytes;
   private final boolean unicode;
 
+  /**
+   * The hint that turns it off takes a tenth of a small batch's time, so it is sent only if needed.
+   */
+  private final boolean hypergraph;
+
   private MySqlFusedWrites(
-      MySqlDriver driver, MySqlVersion version, boolean prepared, int maxPacket, boolean unicode) {
+      MySqlDriver driver,
+      MySqlVersion version,
+      boolean prepared,
+      int maxPacket,
+      boolean unicode,
+      boolean hypergraph) {
+    this.hypergraph = hypergraph;
     this.version = version;
     this.driver = driver;
     this.prepared = prepared;
@@ -59,7 +70,7 @@ final class MySqlFusedWrites implements FusedWrites {
         new Query(
             "SELECT @@max_allowed_packet, @@character_set_connection, @@sql_mode, "
                 + version.keepsListsAsRanges()
-                + " LIMIT 1");
+                + ", @@optimizer_switch LIMIT 1");
     // With no backslash escapes, Connector/J sends some texts as bytes, which would spread.
     return sql.query(
             query,
@@ -71,7 +82,8 @@ final class MySqlFusedWrites implements FusedWrites {
                             version,
                             prepared,
                             row.getInt(1),
-                            row.getString(2).startsWith("utf8")))
+                            row.getString(2).startsWith("utf8"),
+                            row.getString(5).contains("hypergraph_optimizer=on")))
                     : Optional.<FusedWrites>empty())
         .get(0);
   }
@@ -116,7 +128,10 @@ final class MySqlFusedWrites implements FusedWrites {
   }
 
   private String start(String verb, String... hints) {
-    return (prepared ? driver.uncachedPrefix() : "") + verb + version.hints(hints) + " ";
+    return (prepared ? driver.uncachedPrefix() : "")
+        + verb
+        + (hypergraph ? version.hints(hints) : MySqlVersion.comment(List.of(hints)))
+        + " ";
   }
 
   @Override

@@ -42,6 +42,11 @@ final class MySqlVersion {
     if (!mariaDb && release.isAtLeast(8, 0, 22)) {
       hints.add("SET_VAR(optimizer_switch='hypergraph_optimizer=off')");
     }
+    return comment(hints);
+  }
+
+  /** Just these hints, in the same form. */
+  static String comment(List<String> hints) {
     return hints.isEmpty() ? "" : " /*+ " + String.join(" ", hints) + " */";
   }
 
