@@ -1,6 +1,5 @@
 package dev.lockstep.internal.schema;
 
-
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
