@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -88,7 +89,9 @@ final class RandomWrites {
         random.nextInt(5) == 0
             ? Verb.SET
             : pick(
-                Arrays.copyOf(Verb.values(), tidy ? Verb.UPSERT.ordinal() : Verb.values().length));
+                tidy
+                    ? EnumSet.range(Verb.SET, Verb.DELETE_WHERE).toArray(Verb[]::new)
+                    : Verb.values());
     verbs =
         form == Form.PREPARED || this.tidy ? List.of(first) : List.of(first, pick(Verb.values()));
     List<Integer> keys =
