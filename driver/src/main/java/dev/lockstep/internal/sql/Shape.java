@@ -136,7 +136,7 @@ public final class Shape {
   }
 
   private static boolean isWellFormed(Span statement) {
-    return PlainWrite.matches(statement) || Grammar.accepts(statement);
+    return PlainStatement.matches(statement) || Grammar.accepts(statement);
   }
 
   /** Returns whether JSqlParser has already accepted it. */

@@ -36,7 +36,7 @@ class TimeLimitsTest {
   void aLimitOnReadsDoesNotEndTheWaitOrTheOrder(Database db) throws Exception {
     Items.create(db, 3);
     Connection holder = hold(db, 2);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 1));
     wire.connection.rollback();
     Sql.run(wire.connection, "SET max_execution_time = 1000");
@@ -75,7 +75,7 @@ class TimeLimitsTest {
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL})
   void theQueryTimeoutOfTheFirstOfSeveralBatches(Database db) throws Exception {
     Items.create(db, 4);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     Sql.update(wire.connection, Items.ADD, 1, 4);
 
     assertOutlasts(db, wire, () -> inPendingBatches(wire.connection, LIMIT_SECONDS));
@@ -84,7 +84,7 @@ class TimeLimitsTest {
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL})
   void theNetworkTimeout(Database db) throws Exception {
     Items.create(db, 4);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     Sql.update(wire.connection, Items.ADD, 1, 4);
     wire.connection.setNetworkTimeout(Runnable::run, LIMIT_SECONDS * 1000);
 
@@ -114,7 +114,7 @@ class TimeLimitsTest {
   @DatabaseTest(MARIADB)
   void aQueryTimeoutThatTheDriverAppliesToEachEntry(Database db) throws Exception {
     Items.create(db, 3);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     PreparedStatement statement = wire.connection.prepareStatement(Items.ADD_UNSORTABLE);
     statement.setQueryTimeout(LIMIT_SECONDS);
     for (int id = 3; id > 0; id--) {
@@ -170,7 +170,7 @@ class TimeLimitsTest {
   }
 
   private static Wire limited(Database db, int seconds) throws SQLException {
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     Sql.run(
         wire.connection,
         db.target() == POSTGRESQL

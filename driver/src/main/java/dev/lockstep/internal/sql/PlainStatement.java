@@ -5,10 +5,11 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Recognises the plainest UPDATEs and DELETEs, which are most batches, as well formed. That spares
- * a JVM's first batch the loading of JSqlParser, during which its transaction may hold locks.
+ * Recognises the plainest statements on one table as well formed: most batches, and the reads
+ * before them. That spares a JVM's first batch the loading of JSqlParser, during which its
+ * transaction may hold locks.
  */
-final class PlainWrite {
+final class PlainStatement {
   private static final int MAX_TOKENS = 1_000;
 
   /**
@@ -17,7 +18,7 @@ final class PlainWrite {
   private static final Map<String, String> LETTERS =
       Map.of(
           "UPDATE", "U", "DELETE", "D", "FROM", "F", "SET", "S", "WHERE", "W", "AND", "A", "IS",
-          "I", "NOT", "X", "NULL", "0");
+          "I", "NOT", "X", "NULL", "0", "SELECT", "Q");
 
   private static final Set<String> SYMBOLS = Token.keys(". , = + - *");
   private static final Set<String> COMPARISONS = Token.keys("< <= > >= <> !=");
@@ -37,7 +38,7 @@ final class PlainWrite {
   private static final String TEST = SUM + "(?:[=<]" + SUM + "|IX?0)";
   private static final String ASSIGNMENT = NAME + "=" + SUM;
 
-  private static final Pattern WRITE =
+  private static final Pattern PLAIN =
       Pattern.compile(
           "(?:U"
               + NAME
@@ -45,7 +46,11 @@ final class PlainWrite {
               + ASSIGNMENT
               + "(?:,"
               + ASSIGNMENT
-              + ")*+|DF"
+              + ")*+|(?:D|Q(?:\\*|"
+              + NAME
+              + "(?:,"
+              + NAME
+              + ")*+))F"
               + NAME
               + "n?)W"
               + TEST
@@ -53,7 +58,7 @@ final class PlainWrite {
               + TEST
               + ")*+");
 
-  private PlainWrite() {}
+  private PlainStatement() {}
 
   static boolean matches(Span statement) {
     if (statement.size() > MAX_TOKENS) {
@@ -63,7 +68,7 @@ final class PlainWrite {
     for (int i = 0; i < statement.size(); i++) {
       letters.append(letter(statement.get(i)));
     }
-    return WRITE.matcher(letters).matches();
+    return PLAIN.matcher(letters).matches();
   }
 
   private static String letter(Token token) {

@@ -10,18 +10,19 @@ import java.util.TreeSet;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
 import org.junit.jupiter.api.Test;
 
-class PlainWriteTest {
+class PlainStatementTest {
   private static final Syntax SYNTAX = MySqlSyntax.of(true, false);
 
   private static final List<String> PLAIN =
       List.of(
           "UPDATE item SET n = n + ? WHERE id = ?",
+          "SELECT i.id , n FROM item i WHERE i.id = ?",
           "update shop.item i set i.n = ? , note = NULL , v = v * 2 - 1 where i.id = ? and v >= ? and gone is not null",
           "DELETE FROM `item` WHERE id = 7 AND name <> 'a'");
 
   @Test
-  void everydayWritesNeedNoParser() {
-    assertThat(PLAIN).allMatch(sql -> PlainWrite.matches(tokens(sql)));
+  void everydayStatementsNeedNoParser() {
+    assertThat(PLAIN).allMatch(sql -> PlainStatement.matches(tokens(sql)));
   }
 
   @Test
@@ -39,7 +40,7 @@ class PlainWriteTest {
             List<String> changed = new ArrayList<>(parts);
             changed.set(at, change);
             Span statement = tokens(String.join(" ", changed));
-            if (PlainWrite.matches(statement)) {
+            if (PlainStatement.matches(statement)) {
               accepted++;
               assertThat(Grammar.accepts(statement)).as("%s", changed).isTrue();
             }
@@ -59,9 +60,11 @@ class PlainWriteTest {
           List.of(
               "UPDATE # SET n = # WHERE ? = #",
               "UPDATE t # SET #.n = # + 1 WHERE # IS NULL AND n < #.n",
-              "DELETE FROM # # WHERE t.# = ?")) {
+              "DELETE FROM # # WHERE t.# = ?",
+              "SELECT # FROM t WHERE n = ?",
+              "SELECT n, #.n FROM t # WHERE n = ?")) {
         if (word.matches("[A-Z_]+")
-            && PlainWrite.matches(tokens(sql.replace("#", word)))
+            && PlainStatement.matches(tokens(sql.replace("#", word)))
             && !Grammar.accepts(tokens(sql.replace("#", word)))) {
           reserved.add(word);
         }
