@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What will be done with one call, and why. */
 final class Plan {
+  static final String HELD = "the transaction has locked its rows already";
+  static final String FIXED =
+      "the table's batches come in an order of their own, and had a deadlock when rearranged";
+
   final Tactic tactic;
   final String reason;
   final @Nullable Arrangement arrangement;
@@ -19,6 +23,12 @@ final class Plan {
 
   /** What to try in place of sending the entries; null if nothing. */
   @Nullable Fusion fusion;
+
+  /** The same, where the server takes arrays. */
+  @Nullable ArrayWrite arrays;
+
+  /** What is known of undoing a fused write, if this batch is of a kind to be fused. */
+  @Nullable FusedTable table;
 
   /** The batches to tell of a deadlock, which may show whether ordering them helps. */
   List<GivenOrder.Sample> samples = List.of();
@@ -38,6 +48,22 @@ final class Plan {
 
   static Plan pass(String reason) {
     return new Plan(Tactic.PASS, reason, null, null, List.of());
+  }
+
+  static Plan fuse(Fusion fusion, @Nullable LockAhead first) {
+    Plan plan =
+        new Plan(
+            Tactic.FUSE, "one statement can lock its rows in key order", null, first, List.of());
+    plan.fusion = fusion;
+    return plan;
+  }
+
+  static Plan fuse(ArrayWrite arrays, Arrangement sorted) {
+    Plan plan =
+        new Plan(
+            Tactic.FUSE, "its entries commute, and its values fit arrays", sorted, null, List.of());
+    plan.arrays = arrays;
+    return plan;
   }
 
   static Plan sort(Arrangement arrangement) {

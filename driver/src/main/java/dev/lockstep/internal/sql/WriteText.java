@@ -1,13 +1,14 @@
 package dev.lockstep.internal.sql;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An UPDATE or DELETE by one column, cut into the expressions that it is made of. Immutable. */
+/** An UPDATE or DELETE by key, cut into the expressions that it is made of. Immutable. */
 public final class WriteText {
   private static final Set<String> ARITHMETIC = Token.keys("+ - * ( ) , .");
   private static final Set<String> FUNCTIONS = Token.keys("ABS COALESCE GREATEST IFNULL LEAST");
@@ -80,12 +81,18 @@ public final class WriteText {
   /** The assignments in their order, and then the terms but for the key's. */
   public final List<Part> parts;
 
-  private WriteText(List<Part> parts) {
+  /** The whole SET list as it was written; null for a DELETE. */
+  public final @Nullable Fragment assignments;
+
+  private WriteText(List<Part> parts, @Nullable Fragment assignments) {
+    this.assignments = assignments;
     this.parts = List.copyOf(parts);
   }
 
-  /** Cuts up a write whose WHERE equates this column with this slot; null if it has any extras. */
-  public static @Nullable WriteText of(Shape shape, String key, int keySlot) {
+  /**
+   * Cuts up a write whose WHERE equates the key's columns with slots; null if it has any extras.
+   */
+  public static @Nullable WriteText of(Shape shape, List<String> key) {
     Target target = Objects.requireNonNull(shape.target());
     Span s = shape.tokens();
     Cursor cursor = new Cursor(s, 1);
@@ -95,8 +102,9 @@ public final class WriteText {
     }
     int where = s.find("WHERE");
     List<Part> parts = new ArrayList<>();
-    if (shape.kind() == Shape.Kind.UPDATE) {
-      for (Span item : s.slice(s.find("SET") + 1, where).items()) {
+    Span assignments = shape.kind() == Shape.Kind.UPDATE ? s.slice(s.find("SET") + 1, where) : null;
+    if (assignments != null) {
+      for (Span item : assignments.items()) {
         int equals = item.find("=");
         String column = target.column(item.slice(0, equals));
         if (column == null) {
@@ -105,16 +113,32 @@ public final class WriteText {
         parts.add(new Part(column, item.from(equals + 1)));
       }
     }
-    boolean keyed = false;
+    Map<String, Operand> equalities = Objects.requireNonNull(target.where()).equalities();
+    Set<String> missing = new HashSet<>(key);
     for (Span term : Conditions.terms(s.from(where + 1))) {
       List<Map<String, Operand>> rows = Conditions.allowedRows(term, target);
-      Operand operand = rows.size() == 1 && rows.get(0).size() == 1 ? rows.get(0).get(key) : null;
-      if (operand != null && operand.slot() == keySlot && operand.castType() == null) {
-        keyed = true;
+      if (rows.size() == 1 && givesKey(rows.get(0), missing, equalities)) {
+        missing.removeAll(rows.get(0).keySet());
       } else {
         parts.add(new Part(null, term));
       }
     }
-    return keyed ? new WriteText(parts) : null;
+    return missing.isEmpty()
+        ? new WriteText(parts, assignments == null ? null : assignments.fragment())
+        : null;
+  }
+
+  private static boolean givesKey(
+      Map<String, Operand> term, Set<String> key, Map<String, Operand> equalities) {
+    for (Map.Entry<String, Operand> equality : term.entrySet()) {
+      Operand used = equalities.get(equality.getKey());
+      if (!key.contains(equality.getKey())
+          || used == null
+          || used.slot() != equality.getValue().slot()
+          || used.castType() != null) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -27,9 +27,10 @@ final class Wire {
       Pattern.compile("\\(?SELECT (/\\*.*?\\*/ )?(1|\\S+ IS NULL) FROM");
 
   private static final Pattern FUSED =
-      Pattern.compile("^(/\\*.*?\\*/ )?(UPDATE|DELETE) .* FORCE INDEX \\(PRIMARY\\)");
+      Pattern.compile(
+          "^(/\\*.*?\\*/ )?(UPDATE|DELETE) .*(FORCE INDEX \\(|INDEX\\(\\S+ )PRIMARY\\)| lockstep_entries ");
 
-  private static final Pattern FUSED_KEY = Pattern.compile("CAST\\(|(?<= IN \\(|[?\\d],)[-?\\d]");
+  private static final Pattern FUSED_KEY = Pattern.compile(",| WHEN ");
 
   /** The entry with which Lockstep tries {@code clearBatch}. It never reaches the server. */
   private static final String TRIAL = "SELECT 1 /* clearBatch */";
@@ -45,10 +46,11 @@ final class Wire {
   /** The keys of the fused statements that have yet to take the place of a batch. */
   private int fusedKeys;
 
+  /** Whether the next array that is bound has the keys of a fused statement. */
+  private boolean awaitsKeys;
+
   /** The batch that the application has last asked to run. */
   private List<String> asked = List.of();
-
-  private int batchValues;
 
   private final AtomicInteger batches = new AtomicInteger();
 
@@ -83,6 +85,11 @@ final class Wire {
     clear();
   }
 
+  /** One that only sorts and locks ahead. */
+  static Wire unfused(Database db) throws SQLException {
+    return new Wire(db, false, "fuse=false");
+  }
+
   /** Under REPEATABLE READ, MySQL cannot show a table's triggers once a transaction has begun. */
   static Wire sortingAfterWork(Database db, String... settings) throws SQLException {
     Wire wire = new Wire(db, false, settings);
@@ -108,7 +115,6 @@ final class Wire {
     rearranged = false;
     shortened = false;
     fusedKeys = 0;
-    batchValues = 0;
   }
 
   /** The texts prepared or executed since {@link #clear}. */
@@ -159,11 +165,6 @@ final class Wire {
     return lockedValues;
   }
 
-  /** How many values the vendor's driver was given for statements that had a batch pending. */
-  int batchValues() {
-    return batchValues;
-  }
-
   /** Notes the application's batches on their way into Lockstep. */
   private Object watched(Connection lockstep, Method method, Object[] args) throws Throwable {
     Object result = method.invoke(lockstep, args);
@@ -201,8 +202,14 @@ final class Wire {
       throws Throwable {
     if (takesSql) {
       texts.add((String) args[0]);
-      if (FUSED.matcher((String) args[0]).find()) {
-        fusedKeys += (int) FUSED_KEY.matcher((String) args[0]).results().count();
+      awaitsKeys = ((String) args[0]).contains(" lockstep_entries ");
+      if (!awaitsKeys && FUSED.matcher((String) args[0]).find()) {
+        String sql = (String) args[0];
+        int order = sql.lastIndexOf(" ORDER BY ");
+        fusedKeys +=
+            order < 0
+                ? sql.split(" AS SIGNED", -1).length - 1
+                : (int) FUSED_KEY.matcher(sql.substring(order)).results().count();
       }
       args[0] = rewrite.apply((String) args[0]);
     }
@@ -249,9 +256,12 @@ final class Wire {
         return method.invoke(statement, args);
       }
       entries.note(name, args);
-      if (name.startsWith("set") && args.length > 1) {
+      if (name.equals("setArray") && awaitsKeys) {
+        awaitsKeys = false;
+        fusedKeys += ((Object[]) ((java.sql.Array) args[1]).getArray()).length;
+      } else if (name.startsWith("set") && args.length > 1) {
         lockedValues += !locking ? 0 : args[1] instanceof long[] array ? array.length : 1;
-        batchValues += entries.pending.isEmpty() ? 0 : 1;
+
       } else if (name.equals("clearBatch") && fusedKeys > 0) {
         rearranged = true;
         shortened |= fusedKeys < asked.size();

@@ -42,7 +42,17 @@ final class MySqlVersion {
     if (!mariaDb && release.isAtLeast(8, 0, 22)) {
       hints.add("SET_VAR(optimizer_switch='hypergraph_optimizer=off')");
     }
+    return comment(hints);
+  }
+
+  /** Just these hints, in the same form. */
+  static String comment(List<String> hints) {
     return hints.isEmpty() ? "" : " /*+ " + String.join(" ", hints) + " */";
+  }
+
+  /** Whether a hint in a comment can force an index. */
+  boolean takesIndexHints() {
+    return !mariaDb && release.isAtLeast(8, 0, 20);
   }
 
   boolean hasRoles() {
