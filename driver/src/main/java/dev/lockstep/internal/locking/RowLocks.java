@@ -131,11 +131,10 @@ public final class RowLocks {
     Class<?> type = columns.size() == 1 ? commonType() : null;
     boolean listable = columns.size() == 1 && (type != null || !queries.locksAsItReads());
     boolean array = Long.class.equals(type) && transaction.dialect().has(Trait.ARRAYS_FOR_LISTS);
-    boolean mayRange = other != null && otherNames.isEmpty();
     int count = 0;
     for (int from = 0, to; from < keys.size(); from = to) {
       Query query = new Query("");
-      int run = lookups && mayRange && type != null ? endOfRun(from) : from;
+      int run = lookups && other != null && type != null ? endOfRun(from) : from;
       boolean ranged = run - from >= KEYS_WORTH_A_LIST;
       if ((lookups && !ranged) || !many || from == rows.length - 1) {
         int end = Math.min(rows.length, from + (many ? LOOKUPS_PER_QUERY : 1));

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,12 @@ final class ParentLocks {
   /** PostgreSQL's advisory locks share one small table among all sessions. */
   private static final int MAX_NAMED_LOCKS = 256;
 
+  /**
+   * The wait of one that holds another parent. Two that take them in opposite orders wait this out
+   * every time, and all who want either parent queue behind them.
+   */
+  private static final long WAIT_WITH_A_PARENT = TimeUnit.MILLISECONDS.toNanos(50);
+
   private final Transaction transaction;
   private final Listener listener;
   private final Turns turns;
@@ -33,6 +40,8 @@ final class ParentLocks {
 
   /** False under REQUIRES_NEW: a wait for what the suspended transaction holds would never end. */
   private final boolean mayWait;
+
+  private boolean holdsAParent;
 
   ParentLocks(
       Transaction transaction,
@@ -46,6 +55,7 @@ final class ParentLocks {
     this.turns = turns;
     this.reads = reads;
     this.parents = parents;
+    holdsAParent = transaction.held().hasParents();
     mayWait = !turns.threadHoldsLocksElsewhere();
     deadline = System.nanoTime() + (mayWait ? wait.toNanos() : 0);
   }
@@ -179,7 +189,9 @@ final class ParentLocks {
   private boolean takeNamedLock(ParentRows rows, Key key, long until) throws SQLException {
     String name = rows.lockName(key);
     boolean tooMany = turns.count() >= MAX_NAMED_LOCKS && !turns.holds(name);
-    return tooMany || turns.take(name, until);
+    long now = System.nanoTime();
+    long most = holdsAParent && transaction.holdsLocks() ? WAIT_WITH_A_PARENT : Long.MAX_VALUE;
+    return tooMany || turns.take(name, now + Math.min(until - now, most));
   }
 
   private @Nullable BitSet existing(ParentRows rows) throws SQLException {
@@ -199,6 +211,7 @@ final class ParentLocks {
       skipped(rows, "only a turn was taken, since the server would not lock the row");
       return 0;
     } else if (found > 0) {
+      holdsAParent = true;
       transaction.tookLocks();
     }
     return found;

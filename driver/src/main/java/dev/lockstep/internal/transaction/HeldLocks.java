@@ -98,6 +98,10 @@ public final class HeldLocks {
     return parents.contains(name);
   }
 
+  public boolean hasParents() {
+    return !parents.isEmpty();
+  }
+
   public void lockedParent(String name) {
     add(parents, name, MAX_PARENTS);
   }

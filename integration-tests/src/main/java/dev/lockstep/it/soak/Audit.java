@@ -24,9 +24,16 @@ final class Audit {
   /** A job has at most ten open: the vendor's, two wrappers of each, and one more in a replay. */
   private static final int STATEMENTS_IN_FLIGHT = Worker.THREADS * 10 * 4;
 
+  private static final long LONGEST_UNGATED_MILLIS = 20_000;
+
   private final Map<Long, Fate> fates = new HashMap<>();
   private final List<String> faults = new ArrayList<>();
   private long slowestMillis;
+
+  /** The same among the jobs that no named gate holds up, and which job that was. */
+  private long slowestUngatedMillis;
+
+  private String slowestUngated = "";
 
   /** Reads one worker's file, and checks that the worker did not grow. */
   void read(Path file) throws IOException {
@@ -36,7 +43,13 @@ final class Audit {
       String[] words = line.split(" ", -1);
       if (words[0].equals("job")) {
         fates.put(Long.parseLong(words[1]), Fate.valueOf(words[2]));
-        slowestMillis = Math.max(slowestMillis, Long.parseLong(words[3]));
+        long millis = Long.parseLong(words[3]);
+        slowestMillis = Math.max(slowestMillis, millis);
+        Job job = Job.numbered(Long.parseLong(words[1]));
+        if (!job.table().equals("gated") && millis > slowestUngatedMillis) {
+          slowestUngatedMillis = millis;
+          slowestUngated = job.shape() + " on " + job.table();
+        }
       } else {
         heap.add(Long.parseLong(words[1]) / 1024);
         statements.add(Long.parseLong(words[2]));
@@ -72,6 +85,8 @@ final class Audit {
                   + "applied");
         });
     System.out.println("  jobs: " + counts + "; the slowest took " + slowestMillis + " ms");
+    System.out.println(
+        "  outside the named gate, " + slowestUngatedMillis + " ms: " + slowestUngated);
     require(fates.keySet().containsAll(ledger), "the ledger holds a job that nobody ran");
     require(
         db.number("SELECT COUNT(*) FROM sink WHERE n <> 1") == 0,
@@ -83,6 +98,9 @@ final class Audit {
         shown.equals(db.strings("SELECT id, job FROM ticket ORDER BY job")),
         "the tickets differ from the keys that their jobs were shown");
     require(slowestMillis < Worker.HUNG.toMillis(), "a job hung");
+    require(
+        slowestUngatedMillis <= LONGEST_UNGATED_MILLIS,
+        "a job outside the named gate took over 20 s");
     for (Job.Shape shape : Job.Shape.values()) {
       require(
           fates.entrySet().stream()

@@ -8,6 +8,7 @@ import static dev.lockstep.it.support.Target.H2;
 import static dev.lockstep.it.support.Target.MARIADB;
 import static dev.lockstep.it.support.Target.MARIADB_CJ;
 import static dev.lockstep.it.support.Target.MYSQL;
+import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -513,5 +514,24 @@ class ParentTest {
     assertThat(deadlocks(List.of(one, two))).isZero();
     assertThat(db.numbers("SELECT id FROM order_item WHERE n = 1 ORDER BY id"))
         .containsExactly(11L, 12L, 21L, 22L);
+  }
+
+  /** The server sees one of the two waits, so only Lockstep can end this cycle. */
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void anOrderWithNoStateAndOneWithItTakenInOppositeOrderBothEnd(Database plain) throws Exception {
+    orders(plain);
+    Database db = plain.withSettings("gate=off", "gate-wait=600s", PARENT);
+    Connection first = db.lockstepTransaction();
+    Connection second = db.lockstepTransaction();
+    Background.call(() -> Sql.update(first, ITEM, 8, 81)).join();
+    Background.call(() -> Sql.update(second, ITEM, 2, 21)).join();
+
+    Background<Boolean> one = finish(first, () -> Sql.update(first, ITEM, 2, 22));
+    db.awaitBlocked(first);
+    Background<Boolean> two = finish(second, () -> Sql.update(second, ITEM, 8, 82));
+
+    assertThat(deadlocks(List.of(one, two))).isZero();
+    assertThat(db.numbers("SELECT id FROM order_item WHERE n = 1 ORDER BY id"))
+        .containsExactly(21L, 22L, 81L, 82L);
   }
 }
