@@ -120,7 +120,7 @@ final class Checkouts {
     Throwable failure = catchThrowable(() -> second.run(app));
     if (failure != null) {
       // Whatever still stands would show in the rows.
-      catchThrowable(app::commit);
+      var unused = catchThrowable(app::commit);
       app.rollback();
     }
     winning.join();
