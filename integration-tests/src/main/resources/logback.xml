@@ -10,6 +10,7 @@
   <logger name="harness" level="info"/>
   <logger name="org.hibernate.engine.jdbc" level="off"/>
   <logger name="org.mariadb.jdbc" level="off"/>
+  <logger name="org.operaton" level="off"/>
   <logger name="org.springframework.boot.SpringApplication" level="off"/>
   <logger name="org.testcontainers" level="off"/>
 
