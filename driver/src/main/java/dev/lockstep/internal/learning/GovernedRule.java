@@ -37,9 +37,13 @@ public final class GovernedRule {
     return !(governor.equals(gate) ? gateDropTold : keysDropTold).getAndSet(true);
   }
 
-  void deadlocked(Rule next, long overBy, boolean hadTurn) {
+  void deadlocked(Rule next, Learner.Loss loss, long overBy) {
     rule = next;
-    keys.deadlocked(overBy, hadTurn);
+    boolean hadTurn = loss.turn != Learner.Turn.NONE;
+    // A wait for the few keys that were known would only hide how bad it is with no wait.
+    if (loss.keysWereKnown) {
+      keys.deadlocked(overBy, hadTurn);
+    }
     if (next.gate) {
       gate.deadlocked(overBy, hadTurn);
     }

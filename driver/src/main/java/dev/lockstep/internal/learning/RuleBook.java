@@ -76,7 +76,7 @@ public final class RuleBook {
     GovernedRule governed = present.isEmpty() ? new GovernedRule(next, now) : present.get(0);
     after.add(governed);
     int closed = gatesOn(rules);
-    governed.deadlocked(next, overBy, loss.turn != Learner.Turn.NONE);
+    governed.deadlocked(next, loss, overBy);
     rules = List.copyOf(after.subList(Math.max(0, after.size() - MAX_RULES), after.size()));
     return new Lesson(next, before.stream().noneMatch(next::actsLike), gatesOn(rules) - closed);
   }

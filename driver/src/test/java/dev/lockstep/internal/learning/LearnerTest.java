@@ -64,4 +64,15 @@ class LearnerTest {
   private static RuleBook.Lesson learn(RuleBook book, String... tables) {
     return book.learn(new Learner.Loss(Set.of(tables), true, NONE), 0, 0);
   }
+
+  @Test
+  void aGateHasKeysToFallBackOnOnlyIfAVictimKnewThem() {
+    GovernedRule governed = new GovernedRule(after(NONE), 0);
+    for (boolean known : List.of(false, true)) {
+      Learner.Loss loss = new Learner.Loss(Set.of("s.item"), known, NONE);
+      governed.deadlocked(Learner.next(List.of(governed.rule()), loss), loss, 0);
+      assertThat(governed.inForce()).isSameAs(governed.gate);
+      assertThat(governed.keys.state()).isEqualTo(known ? Governor.State.ON : Governor.State.IDLE);
+    }
+  }
 }
