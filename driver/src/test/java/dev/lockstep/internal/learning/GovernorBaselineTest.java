@@ -16,7 +16,7 @@ class GovernorBaselineTest {
   private void end(Timing without, int wait, boolean crossing) {
     Outcome outcome = new Outcome();
     outcome.began = 1;
-    outcome.took = USUAL + wait;
+    outcome.took = (long) USUAL + wait;
     outcome.waited = wait;
     outcome.stillCrossing = crossing;
     governor.ended(without, outcome);
