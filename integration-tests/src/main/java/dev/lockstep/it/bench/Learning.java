@@ -8,6 +8,7 @@ import dev.lockstep.it.support.Target;
 import dev.lockstep.it.traffic.CalmTraffic;
 import dev.lockstep.it.traffic.Framework;
 import dev.lockstep.it.traffic.HiddenKeys;
+import dev.lockstep.it.traffic.Hosts;
 import dev.lockstep.it.traffic.Scenario;
 import dev.lockstep.it.traffic.Traffic;
 import dev.lockstep.it.traffic.TrafficTables;
@@ -80,6 +81,38 @@ final class Learning {
     sideBySide("Other code, during a storm", THREADS, Learning::duringStorm);
     sideBySide(
         "The storm's code, 2 s after its rows stop overlapping", THREADS, Learning::afterStorm);
+    String title = "Checkout in three processes";
+    if (wanted.matcher(title).find()) {
+      Sample vendor = onThreeHosts(Database::vendorUrl);
+      row(title, vendor, onThreeHosts(Database::lockstepUrl));
+      row(
+          title + ", with prevent=true",
+          vendor,
+          onThreeHosts(db -> db.withSettings("prevent=true").lockstepUrl()));
+    }
+  }
+
+  /** Each host first runs alone, so that it knows its code path and has met no deadlock. */
+  private Sample onThreeHosts(Function<Database, String> url) throws Exception {
+    Traffic traffic = Traffic.CHECKOUT;
+    try (Database db = open()) {
+      traffic.createTables(db);
+      try (Hosts hosts = new Hosts(3, url.apply(db), db, Traffic.OnHost.class, traffic.name())) {
+        for (int host = 0; host < 3; host++) {
+          hosts.runOn(host, 1, 0, 20);
+        }
+        long start = System.nanoTime();
+        List<Hosts.Tally> tallies = hosts.runOnAll(3, 100, 1_000);
+        int committed = tallies.stream().mapToInt(tally -> tally.committed().size()).sum();
+        int failed = tallies.stream().mapToInt(tally -> tally.lost().size()).sum();
+        System.out.println(
+            Report.name(target)
+                + ": the hosts lost "
+                + tallies.stream().map(tally -> tally.lost().size()).toList());
+        return new Sample(
+            committed * 1e9 / (double) (System.nanoTime() - start), committed, failed, Double.NaN);
+      }
+    }
   }
 
   void runFrameworks() throws Exception {
@@ -120,13 +153,7 @@ final class Learning {
     System.out.println(Report.name(target) + ": " + title);
     Background<Sample> other = Background.call(() -> alone(Contender.VENDOR, threads, run));
     Sample lockstep = alone(Contender.LOCKSTEP, threads, run);
-    Sample vendor = other.join(Duration.ofMinutes(5));
-    row(
-        title,
-        List.of(vendor),
-        List.of(lockstep),
-        String.format(
-            Locale.ROOT, "%.2f", lockstep.commitsPerSecond() / vendor.commitsPerSecond()));
+    row(title, other.join(Duration.ofMinutes(5)), lockstep);
   }
 
   private Sample alone(Contender contender, int threads, Run run) throws Exception {
@@ -166,6 +193,15 @@ final class Learning {
     Database db = Database.create(target);
     db.useServerDeadlockTimeout();
     return db;
+  }
+
+  private void row(String title, Sample vendor, Sample lockstep) {
+    row(
+        title,
+        List.of(vendor),
+        List.of(lockstep),
+        String.format(
+            Locale.ROOT, "%.2f", lockstep.commitsPerSecond() / vendor.commitsPerSecond()));
   }
 
   private void row(String title, List<Sample> vendor, List<Sample> lockstep, String ratio) {

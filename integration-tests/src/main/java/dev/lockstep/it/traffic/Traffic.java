@@ -338,4 +338,12 @@ public enum Traffic implements Scenario {
       throw new AssertionError("The final rows are wrong");
     }
   }
+
+  /** Runs the traffic of a given name in each of several {@link Hosts}. */
+  public static final class OnHost implements Hosts.Application {
+    @Override
+    public Transactions open(DataSource pool, String traffic) {
+      return valueOf(traffic).open(pool);
+    }
+  }
 }

@@ -12,22 +12,13 @@ import dev.lockstep.it.support.Sql;
 import dev.lockstep.it.traffic.Hosts;
 import dev.lockstep.it.traffic.Traffic;
 import dev.lockstep.it.traffic.TrafficTables;
-import dev.lockstep.it.traffic.Transactions;
 import java.sql.Connection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import javax.sql.DataSource;
 
 /** A checkout with no guard, in several processes, with and without {@code prevent}. */
-public class PreventTest {
-  /** The application of each host. */
-  public static final class Checkout implements Hosts.Application {
-    @Override
-    public Transactions open(DataSource pool, String traffic) {
-      return Traffic.valueOf(traffic).open(pool);
-    }
-  }
+class PreventTest {
 
   private static Pairs.Side checkout(long first, long second) {
     return (connection, midway) -> {
@@ -97,7 +88,7 @@ public class PreventTest {
     Traffic traffic = Traffic.CHECKOUT;
     traffic.createTables(db);
     Set<Integer> committed = new HashSet<>();
-    try (Hosts hosts = new Hosts(3, db.lockstepUrl(), db, Checkout.class, traffic.name())) {
+    try (Hosts hosts = new Hosts(3, db.lockstepUrl(), db, Traffic.OnHost.class, traffic.name())) {
       for (int host = 0; host < 3; host++) {
         committed.addAll(hosts.runOn(host, 1, 20 * host, 20 * host + 20).committed());
       }
