@@ -41,6 +41,12 @@ public interface FusedWrites {
   /** Whether a list and a CASE compare such a key column with these values as an equality does. */
   boolean findsBy(ColumnType column, ValueKind kind);
 
+  /**
+   * Whether a trigger that assigns an ON UPDATE column keeps the server from setting it in the
+   * statement's later rows too.
+   */
+  boolean triggersStopLaterStamps();
+
   /** Whether arithmetic on the column gives a number. */
   boolean isNumeric(ColumnType column);
 

@@ -56,9 +56,16 @@ final class FusedTable {
     return table;
   }
 
-  boolean mayFuse() {
+  /** No probe shows whether a hidden trigger changes the variables that a session uses. */
+  boolean mayFuse(boolean usesVariables) {
     Undo known = undo;
-    return !stopped && known != Undo.INCOMPLETE && (known != Undo.HIDDEN || probedClean);
+    return !stopped
+        && known != Undo.INCOMPLETE
+        && (known != Undo.HIDDEN || (probedClean && !usesVariables));
+  }
+
+  boolean mayHaveTriggers() {
+    return undo != Undo.PLAIN;
   }
 
   /**

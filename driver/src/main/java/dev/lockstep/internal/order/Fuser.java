@@ -2,7 +2,9 @@ package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.dialect.FusedWrites;
 import dev.lockstep.internal.locking.Key;
+import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.WriteText;
 import dev.lockstep.internal.statement.BoundStatement;
@@ -12,6 +14,7 @@ import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the {@link Fusion} of one call's batch, in whichever order the plan sends its entries. */
@@ -107,7 +110,17 @@ final class Fuser {
 
   /** False if it could not be undone, or the planner has since found the table to have changed. */
   boolean isSafe() {
-    return table.mayFuse() && table.id.equals(batch.writes.id(batch.shape()));
+    return table.mayFuse(transaction.usesVariables())
+        && table.id.equals(batch.writes.id(batch.shape()))
+        && !mayMissStamps();
+  }
+
+  private boolean mayMissStamps() {
+    return server.triggersStopLaterStamps()
+        && table.mayHaveTriggers()
+        && batch.shape().kind() == Shape.Kind.UPDATE
+        && StreamSupport.stream(batch.facts().columns().spliterator(), false)
+            .anyMatch(column -> column.is(Column.Mark.ON_UPDATE));
   }
 
   /**

@@ -74,6 +74,7 @@ public final class Transaction implements CatalogTransaction {
   private List<TableName> firstTables = List.of();
   private boolean hasSnapshot;
   private boolean doomed;
+  private boolean usesVariables;
 
   /** The deadlock after which Lockstep rolled back more than the server had, until a rollback. */
   private @Nullable SQLException lostTo;
@@ -208,6 +209,7 @@ public final class Transaction implements CatalogTransaction {
       starts.ran(shape, autoCommit);
       Shape.Kind kind = shape.kind();
       if (kind != Shape.Kind.SHOW && Repeatability.unconfirmed(shape) != null) {
+        usesVariables |= shape.text().replace("@@", "").contains("@");
         sessionChanged();
       } else if (kind != Shape.Kind.SHOW) {
         harmless.add(shape);
@@ -217,6 +219,11 @@ public final class Transaction implements CatalogTransaction {
       }
     }
     return autoCommit || (textControlled() && succeeded && endsTransaction(call));
+  }
+
+  /** Whether the application has ever set a user variable on this connection. */
+  public boolean usesVariables() {
+    return usesVariables;
   }
 
   /** Notes that names may now mean other tables, or that the session's modes have changed. */

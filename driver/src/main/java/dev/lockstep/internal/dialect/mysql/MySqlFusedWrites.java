@@ -110,8 +110,10 @@ final class MySqlFusedWrites implements FusedWrites {
     List<Name> parts = target.table().parts();
     boolean aliased = !target.qualifier().equals(target.table().sql());
     String name = aliased ? target.qualifier() : parts.get(parts.size() - 1).sql();
+    // Hints have keywords of their own, such as MERGE.
+    String quoted = name.startsWith("`") || name.startsWith("\"") ? name : "`" + name + "`";
     return version.takesIndexHints() && !name.contains("*/")
-        ? new Query(start("DELETE", "INDEX(" + name + " PRIMARY)") + "FROM " + target.fromSql())
+        ? new Query(start("DELETE", "INDEX(" + quoted + " PRIMARY)") + "FROM " + target.fromSql())
         : null;
   }
 
@@ -182,6 +184,11 @@ final class MySqlFusedWrites implements FusedWrites {
             || column.family() == ColumnType.Family.BINARY
             || column.family() == ColumnType.Family.UUID;
     return comparable && keeps(column, kind);
+  }
+
+  @Override
+  public boolean triggersStopLaterStamps() {
+    return version.isMariaDb();
   }
 
   @Override
