@@ -94,11 +94,6 @@ final class BatchSender {
     return result;
   }
 
-  /** Lets the table learn from a batch that has run whether later ones can be fused. */
-  void probe(FusedTable table, Result result) throws SQLException {
-    orNothingApplied(() -> table.probeIfDue(transaction, statement, result.counts));
-  }
-
   private Result fuseOrSend(
       Plan plan,
       @Nullable Arrangement sorted,

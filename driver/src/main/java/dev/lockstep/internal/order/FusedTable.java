@@ -1,28 +1,23 @@
 package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.cache.BoundedCache;
+import dev.lockstep.internal.schema.Catalog;
 import dev.lockstep.internal.schema.TableId;
 import dev.lockstep.internal.schema.Undo;
-import dev.lockstep.internal.statement.VendorStatement;
-import dev.lockstep.internal.transaction.Transaction;
-import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Whether a fused UPDATE or DELETE of one table can be undone, as far as the process knows. It
- * cannot if a trigger writes outside the transaction, to a MyISAM table or a variable.
- *
- * <p>Where the user cannot read the triggers, the first batch is sent unfused. The server is then
- * asked whether a rollback would keep anything, and is asked again now and then.
+ * Whether a table's triggers let its UPDATEs, or its DELETEs, be fused, as far as the process knows.
+ * They do not if a rollback would keep one of their effects, or if they could {@linkplain
+ * Catalog#triggersAllowFusing tell one statement from many}.
  */
 final class FusedTable {
   private static final int MAX_TABLES = 10_000;
 
-  /** Triggers are not part of a table's id, so they are looked at again after this. */
+  /** Triggers are not part of a table's id, so they are looked at again after this, or after DDL. */
   private static final long MAX_AGE = TimeUnit.SECONDS.toNanos(30);
 
   private static final BoundedCache<List<Object>, FusedTable> tables =
@@ -30,10 +25,10 @@ final class FusedTable {
 
   final TableId id;
 
+  /** Also INCOMPLETE where the triggers rule fusing out for another reason. */
   private volatile Undo undo = Undo.INCOMPLETE;
   private volatile long expiry = System.nanoTime();
-  private volatile boolean probeDue;
-  private volatile boolean probedClean;
+  private volatile long ddlSeen;
   private volatile boolean stopped;
 
   private FusedTable(TableId id) {
@@ -46,40 +41,33 @@ final class FusedTable {
     List<Object> key = List.of(batch.dialect.server(), id, batch.shape().kind());
     FusedTable known = tables.get(key);
     FusedTable table = known != null ? known : tables.add(key, new FusedTable(id));
-    if (!table.stopped && System.nanoTime() - table.expiry >= 0) {
-      table.undo =
-          Objects.requireNonNullElse(
-              batch.transaction.catalog().undo(batch.table(), id), Undo.INCOMPLETE);
-      table.probeDue = table.undo == Undo.HIDDEN;
+    long ddlCount = Catalog.ddlCount();
+    if (!table.stopped && (table.ddlSeen != ddlCount || System.nanoTime() - table.expiry >= 0)) {
+      table.undo = read(batch, id);
+      table.ddlSeen = ddlCount;
       table.expiry = System.nanoTime() + MAX_AGE;
     }
     return table;
   }
 
-  /** No probe shows whether a hidden trigger changes the variables that a session uses. */
-  boolean mayFuse(boolean usesVariables) {
+  private static Undo read(KeyedBatch batch, TableId id) throws SQLException {
+    Catalog catalog = batch.transaction.catalog();
+    Undo undo = Objects.requireNonNullElse(catalog.undo(batch.table(), id), Undo.INCOMPLETE);
+    return undo == Undo.PLAIN
+            || undo == Undo.INCOMPLETE
+            || catalog.triggersAllowFusing(batch.table(), id, batch.facts(), batch.shape().kind())
+        ? undo
+        : Undo.INCOMPLETE;
+  }
+
+  /** Nothing shows whether a hidden trigger changes a session's variables or temporary tables. */
+  boolean mayFuse(boolean sessionHasData) {
     Undo known = undo;
-    return !stopped
-        && known != Undo.INCOMPLETE
-        && (known != Undo.HIDDEN || (probedClean && !usesVariables));
+    return !stopped && known != Undo.INCOMPLETE && (known != Undo.HIDDEN || !sessionHasData);
   }
 
   boolean mayHaveTriggers() {
     return undo != Undo.PLAIN;
-  }
-
-  /**
-   * Call it after a batch has run, fused or not. Only one that found a row has fired the triggers.
-   */
-  void probeIfDue(Transaction transaction, VendorStatement statement, long[] counts)
-      throws SQLException {
-    if (probeDue && Arrays.stream(counts).anyMatch(count -> count > 0)) {
-      probeDue = false;
-      statement.holdWarnings();
-      UndoPoint point = UndoPoint.trySet(transaction, "probe");
-      probedClean =
-          point != null && Boolean.FALSE.equals(transaction.quietly(point::findsLastingWrite));
-    }
   }
 
   /** Notes that a rollback has kept a write after all. */

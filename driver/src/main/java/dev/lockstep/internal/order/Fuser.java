@@ -108,9 +108,9 @@ final class Fuser {
         : null;
   }
 
-  /** False if it could not be undone, or the planner has since found the table to have changed. */
+  /** False if triggers rule it out, or the planner has since found the table to have changed. */
   boolean isSafe() {
-    return table.mayFuse(transaction.usesVariables())
+    return table.mayFuse(transaction.hasSessionData())
         && table.id.equals(batch.writes.id(batch.shape()))
         && !mayMissStamps();
   }

@@ -19,13 +19,14 @@ import org.jspecify.annotations.Nullable;
  * A batch as one or a few statements. If each finds as many rows as it has entries, and warns of
  * nothing, every entry's count is one. Otherwise the caller must undo them, and send the entries.
  *
- * <p>That check is why cached facts are enough: a new trigger, index or foreign key sees the same
+ * <p>That check is why cached facts are enough for a new index or foreign key, which sees the same
  * writes in the same order. Only a batch that {@linkplain FusedSql#reliesOnDefinition relies on the
  * definition} asks for it again. It asks after its writes, whose lock keeps DDL away.
  *
- * <p>One change goes unseen until the facts expire: a primary key that has been widened, so that
- * one entry finds two rows just where another finds none. The rows are then right, but those counts
- * are one.
+ * <p>Two changes by another process go unseen until the facts expire. A new trigger sees the same
+ * writes in the same order, but one reading of the clock. A primary key that has moved to other
+ * columns makes the statement scan, and lock rows that it does not write. If one entry then finds
+ * two rows just where another finds none, the rows are right, but those counts are one.
  */
 final class Fusion {
   /** Whether it failed on a time limit that each entry would have had to itself. */

@@ -130,9 +130,6 @@ public final class Orderer implements Stage {
             : wrapper.run(() -> sender.carryOut(plan, unfused, chunks, pending));
       }
       Result result = sender.carryOut(plan, unfused, chunks, pending).withFollowers(plan.followers);
-      if (plan.table != null) {
-        sender.probe(plan.table, result);
-      }
       if (sender.fused) {
         listener.fused(table);
       }

@@ -27,9 +27,6 @@ final class Plan {
   /** The same, where the server takes arrays. */
   @Nullable ArrayWrite arrays;
 
-  /** What is known of undoing a fused write, if this batch is of a kind to be fused. */
-  @Nullable FusedTable table;
-
   /** The batches to tell of a deadlock, which may show whether ordering them helps. */
   List<GivenOrder.Sample> samples = List.of();
 

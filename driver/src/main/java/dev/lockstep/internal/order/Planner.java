@@ -78,7 +78,6 @@ final class Planner {
     if (plan.tactic != Tactic.FUSE) {
       plan.fusion = fuseForSpeed(plan);
     }
-    plan.table = fuser == null ? null : fuser.table;
     return plan;
   }
 

@@ -148,6 +148,14 @@ public final class QueryRunner {
     }
   }
 
+  /** Runs a text that the server must see just once. The call's timeout and cancel apply. */
+  public void runUnprepared(String sql) throws SQLException {
+    try (Statement statement = unfiltered().createStatement()) {
+      statement.setFetchSize(0);
+      deadline.watch(statement, 0, () -> statement.execute(sql));
+    }
+  }
+
   /** Runs a statement that never waits and must run even for a cancelled call: a clean-up. */
   public void execute(String sql) throws SQLException {
     try (Statement statement = unfiltered().createStatement()) {

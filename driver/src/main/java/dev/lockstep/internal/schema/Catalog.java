@@ -165,6 +165,18 @@ public final class Catalog {
     return true;
   }
 
+  /** See {@link CatalogSource#triggersAllowFusing}; false if the server does not say. */
+  public boolean triggersAllowFusing(
+      TableName name, TableId table, TableFacts facts, Shape.Kind kind) throws SQLException {
+    return Boolean.TRUE.equals(
+        ask(() -> source.triggersAllowFusing(table, facts, kind, transaction.snapshotFor(name))));
+  }
+
+  /** Changes whenever the process runs DDL. */
+  public static long ddlCount() {
+    return ddlCount.get();
+  }
+
   /** Asks the server what a table's triggers do with sequences; the worst if it does not say. */
   public TriggerDraws triggerDraws(TableName name) throws SQLException {
     TableId id = freshId(name);

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.schema;
 
+import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,16 @@ public interface CatalogSource {
    * rollback restores. It is asked after a deadlock, of a table that is {@link Undo#HIDDEN}.
    */
   default boolean reachesOnlyTransactional(TableId table) throws SQLException {
+    return false;
+  }
+
+  /**
+   * Whether the triggers of an UPDATE or a DELETE are shown to leave the same rows after one
+   * statement as after many. In one they all read the same time, so a write that is keyed by the
+   * time, or that keeps history, could lose rows. Plain INSERTs would fail instead.
+   */
+  default boolean triggersAllowFusing(
+      TableId table, TableFacts facts, Shape.Kind kind, Snapshot snapshot) throws SQLException {
     return false;
   }
 

@@ -16,6 +16,8 @@ public final class TriggerBody {
 
   private static final Set<String> WRITES = Token.keys("INSERT REPLACE UPDATE DELETE");
 
+  private static final Set<String> QUERIES = Token.keys("SELECT TABLE");
+
   /** Words that a parenthesis may follow without a call. */
   private static final Set<String> CONTROL =
       Token.keys("ELSEIF WHILE UNTIL DEFAULT DO INT INTEGER TINYINT SMALLINT BIGINT");
@@ -35,6 +37,8 @@ public final class TriggerBody {
 
   private final Set<String> words = new LinkedHashSet<>();
   private final Set<TableName> written = new LinkedHashSet<>();
+  private final Set<String> queried = new LinkedHashSet<>();
+  private boolean onlyInserts = true;
   private boolean definition;
   private boolean understood;
   private boolean changesSession;
@@ -111,18 +115,37 @@ public final class TriggerBody {
     return Collections.unmodifiableSet(written);
   }
 
+  /** Whether each write is a plain INSERT, whose failure no handler can swallow. */
+  public boolean onlyInserts() {
+    return onlyInserts;
+  }
+
+  /** The {@link #words} of its queries, among which are all the tables that it reads. */
+  public Set<String> queried() {
+    return Collections.unmodifiableSet(queried);
+  }
+
   /** Reads the tokens between two semicolons: any words of control, then one statement. */
   private void read(List<Token> tokens, Syntax syntax) {
     Span s = Span.of(tokens, syntax);
     BitSet notCalls = new BitSet();
     int verb = s.size();
+    int query = 0;
+    while (query < s.size() && !s.get(query).in(QUERIES)) {
+      query++;
+    }
     for (int i = s.size() - 1; i >= 0; i--) {
       notCalls.set(i, s.get(i).in(CONTROL) || (definition && s.get(i).in(BLOCK_CONTROL)));
       if (s.get(i).isName()) {
-        words.add(s.get(i).name().text().toUpperCase(Locale.ROOT));
+        String word = s.get(i).name().text().toUpperCase(Locale.ROOT);
+        words.add(word);
+        if (i > query) {
+          queried.add(word);
+        }
       }
       changesSession |= s.get(i).in(SESSION_WRITES) || (s.has(i, "@") && isAssigned(s, i));
       understood &= !s.has(i, "CALL");
+      onlyInserts &= !s.has(i, "HANDLER", "FOR") && !s.has(i, "EXCEPTION", "WHEN");
       if ((s.get(i).in(WRITES) && !s.has(i + 1, "(") && !s.has(i - 1, "FOR"))
           || (definition && (s.has(i, "MERGE") || s.has(i, "DELETE", "(")))) {
         verb = i;
@@ -137,6 +160,7 @@ public final class TriggerBody {
       Reading reading = write.unconfirmed();
       understood &=
           reading.understood && reading.purity != Purity.UNKNOWN && Grammar.accepts(statement);
+      onlyInserts &= write.kind() == Shape.Kind.INSERT;
       written.addAll(write.written());
     }
   }

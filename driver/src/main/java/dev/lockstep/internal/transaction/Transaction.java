@@ -74,7 +74,7 @@ public final class Transaction implements CatalogTransaction {
   private List<TableName> firstTables = List.of();
   private boolean hasSnapshot;
   private boolean doomed;
-  private boolean usesVariables;
+  private boolean hasSessionData;
 
   /** The deadlock after which Lockstep rolled back more than the server had, until a rollback. */
   private @Nullable SQLException lostTo;
@@ -209,7 +209,7 @@ public final class Transaction implements CatalogTransaction {
       starts.ran(shape, autoCommit);
       Shape.Kind kind = shape.kind();
       if (kind != Shape.Kind.SHOW && Repeatability.unconfirmed(shape) != null) {
-        usesVariables |= shape.text().replace("@@", "").contains("@");
+        hasSessionData |= kind == Shape.Kind.TEMPORARY_DDL || shape.text().replace("@@", "").contains("@");
         sessionChanged();
       } else if (kind != Shape.Kind.SHOW) {
         harmless.add(shape);
@@ -221,9 +221,9 @@ public final class Transaction implements CatalogTransaction {
     return autoCommit || (textControlled() && succeeded && endsTransaction(call));
   }
 
-  /** Whether the application has ever set a user variable on this connection. */
-  public boolean usesVariables() {
-    return usesVariables;
+  /** Whether the application has ever set a user variable or made a temporary table here. */
+  public boolean hasSessionData() {
+    return hasSessionData;
   }
 
   /** Notes that names may now mean other tables, or that the session's modes have changed. */

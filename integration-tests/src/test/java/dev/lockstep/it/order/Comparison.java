@@ -27,9 +27,8 @@ final class Comparison {
     return of(connection -> Sql.batch(connection, sql, entries), queries);
   }
 
-  /** Sends a batch twice, since the first is not fused where the user cannot see the triggers. */
+  /** Sends a batch, so that Lockstep has the table's facts. */
   void warm(String sql, List<? extends List<?>> entries) throws SQLException {
-    batch(sql, entries);
     batch(sql, entries);
   }
 

@@ -218,7 +218,7 @@ class FusedLocksTest {
     return table;
   }
 
-  /** The first batch is not fused where the user cannot see the triggers. */
+  /** Sends a batch, so that Lockstep has the table's facts. */
   private static void warm(Wire wire, String write, String table, Keys keys, int... rows)
       throws SQLException {
     send(wire.connection, write, table, keys, IntStream.of(rows));

@@ -73,7 +73,7 @@ class FusedOrderTest {
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
-  void soDoesOneOnKeysOfEveryKindInEveryMode(Database db) throws SQLException {
+  void soDoesAnyTriggerOnKeysOfEveryKindInEveryMode(Database db) throws SQLException {
     long big = 9007199254740992L;
     Map<String, List<?>> keys =
         Map.of(
@@ -96,11 +96,13 @@ class FusedOrderTest {
       Sql.batch(db.vendor(), "INSERT INTO item VALUES (?, ?, 0)", entries);
       audit(db, "InnoDB", "UPDATE");
       for (String mode : List.of("useServerPrepStmts=false", "useServerPrepStmts=true")) {
-        Comparison both = new Comparison(user.withOptions(mode));
-        both.batch("UPDATE item SET n = n + ? WHERE k = ?", entries);
-        assertThat(both.batch("UPDATE item SET n = n + ? WHERE k = ?", entries, AUDIT))
-            .containsExactly("[1, 1, 1, 1]", "1|1", "2|3", "3|6", "4|10");
-        assertThat(both.wire.fused()).as("%s with %s", type, mode).isTrue();
+        for (Database account : List.of(db, user)) {
+          Comparison both = new Comparison(account.withOptions(mode));
+          assertThat(both.batch("UPDATE item SET n = n + ? WHERE k = ?", entries, AUDIT))
+              .containsExactly("[1, 1, 1, 1]", "1|1", "2|3", "3|6", "4|10");
+          assertThat(both.wire.fused()).as("%s with %s", type, mode).isEqualTo(account.equals(db));
+          assertThat(account.equals(db) || !both.wire.locks().isEmpty()).as("locked ahead").isTrue();
+        }
       }
     }
   }
@@ -203,7 +205,7 @@ class FusedOrderTest {
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
-  void theFirstBatchShowsSuchATriggerSoThatNoneIsFused(Database db) throws SQLException {
+  void noBatchIsFusedUnderSuchATrigger(Database db) throws SQLException {
     Items.createPlain(db, "item", 3);
     audit(db, "MyISAM", "UPDATE");
     Wire wire = new Wire(user, false);
@@ -222,14 +224,18 @@ class FusedOrderTest {
     Items.createPlain(db, "item", 3);
     audit(db, "InnoDB", "UPDATE");
     db.run("CREATE TABLE log (n INT) ENGINE = MyISAM");
-    Comparison both = new Comparison(user);
-    both.warm(Items.ADD, Items.ones(2, 1));
-    assertThat(both.wire.fused()).isTrue();
-    Wire wire = both.wire;
-    Sql.run(wire.connection, "INSERT INTO log VALUES (1)");
-    assertThat(Sql.batch(wire.connection, Items.ADD, Items.ones(3, 9, 1))).containsExactly(1, 0, 1);
-    assertThat(Sql.numbers(wire.connection, "SELECT id FROM audit ORDER BY place"))
-        .containsExactly(3L, 1L);
+    for (Database account : List.of(db, user)) {
+      Comparison both = new Comparison(account);
+      both.warm(Items.ADD, Items.ones(2, 1));
+      assertThat(both.wire.fused()).isEqualTo(account.equals(db));
+      Wire wire = both.wire;
+      Sql.run(wire.connection, "INSERT INTO log VALUES (1)");
+      assertThat(Sql.batch(wire.connection, Items.ADD, Items.ones(3, 9, 1)))
+          .containsExactly(1, 0, 1);
+      assertThat(Sql.numbers(wire.connection, "SELECT id FROM audit ORDER BY place"))
+          .containsExactly(3L, 1L);
+      wire.connection.rollback();
+    }
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})

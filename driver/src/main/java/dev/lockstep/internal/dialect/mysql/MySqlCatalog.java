@@ -1,6 +1,7 @@
 package dev.lockstep.internal.dialect.mysql;
 
 import dev.lockstep.internal.dialect.TableDraft;
+import dev.lockstep.internal.query.Lookup;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.CatalogSource;
 import dev.lockstep.internal.schema.Snapshot;
@@ -8,6 +9,7 @@ import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.schema.TableId;
 import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Name;
+import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.TriggerBody;
 import java.sql.SQLException;
@@ -129,6 +131,25 @@ final class MySqlCatalog implements CatalogSource {
         && new TableLockProbe(sql).locksOnlyInnoDb(table, facts);
   }
 
+  @Override
+  public boolean triggersAllowFusing(
+      TableId table, TableFacts facts, Shape.Kind kind, Snapshot snapshot) throws SQLException {
+    if (incomingKeys.fireTriggers()) {
+      return probe(table, facts, kind).triggersAndKeysOpenNothing();
+    }
+    Inserts inserts = new Inserts();
+    return inserts.areAll(table, () -> facts, kind, snapshot) && inserts.areNeverRead();
+  }
+
+  private TableOpenProbe probe(TableId table, TableFacts facts, Shape.Kind kind) {
+    return new TableOpenProbe(sql, version, new ExplainedWrite(table, facts, kind));
+  }
+
+  /** The transaction's lock on one table has not kept DDL from the others. */
+  private static Snapshot further(Snapshot snapshot) {
+    return snapshot == Snapshot.UNUSED ? snapshot : Snapshot.UNSAFE;
+  }
+
   private boolean seesTriggers(TableId table) throws SQLException {
     return version.showsTriggersToWriters() || session.grants().onTable(table, "TRIGGER");
   }
@@ -183,10 +204,51 @@ final class MySqlCatalog implements CatalogSource {
       }
       return undo;
     }
+  }
 
-    /** The transaction's lock on one table has not kept DDL from the others. */
-    private Snapshot further(Snapshot snapshot) {
-      return snapshot == Snapshot.UNUSED ? snapshot : Snapshot.UNSAFE;
+  /** Follows one write through triggers for as long as they only insert, to each table once. */
+  private final class Inserts {
+    private final Set<TableId> filled = new HashSet<>();
+    private final Set<String> queried = new HashSet<>();
+
+    /** Whether plain INSERTs into InnoDB are all that the write's triggers can write. */
+    boolean areAll(TableId table, Lookup<TableFacts> facts, Shape.Kind kind, Snapshot snapshot)
+        throws SQLException {
+      List<TriggerBody> bodies = List.of(TriggerBody.UNREADABLE);
+      if (seesTriggers(table)) {
+        bodies = dictionary.ask(snapshot, () -> dictionary.triggers(table, kind), bodies);
+      }
+      if (!bodies.stream().allMatch(TriggerBody::understood)) {
+        TableFacts known = facts.run();
+        return known != null && probe(table, known, kind).triggersOpenNothing();
+      }
+      for (TriggerBody body : bodies) {
+        queried.addAll(body.queried());
+        for (TableName written : body.written()) {
+          if (!body.onlyInserts() || !mayFill(resolve(written, table.schema()), snapshot)) {
+            return false;
+          }
+        }
+      }
+      return true;
+    }
+
+    /** A trigger that looks before it inserts could skip a row whose time is there already. */
+    boolean areNeverRead() {
+      return filled.stream().noneMatch(id -> queried.contains(id.name().toUpperCase(Locale.ROOT)));
+    }
+
+    private boolean mayFill(@Nullable TableId table, Snapshot snapshot) throws SQLException {
+      if (table == null || filled.size() == MAX_REACH) {
+        return false;
+      } else if (!filled.add(table)) {
+        return true;
+      }
+      MySqlDefinition definition = session.definition(table.schema(), table.name());
+      return definition != null
+          && !definition.view
+          && definition.isTransactional()
+          && areAll(table, () -> describe(table), Shape.Kind.INSERT, further(snapshot));
     }
   }
 }

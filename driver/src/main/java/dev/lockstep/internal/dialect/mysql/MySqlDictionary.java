@@ -8,6 +8,7 @@ import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.schema.Snapshot;
 import dev.lockstep.internal.schema.TableId;
+import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TriggerBody;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -97,9 +98,19 @@ final class MySqlDictionary {
         .get(0);
   }
 
-  /** MariaDB lists a trigger without its body to a user who lacks the TRIGGER privilege. */
   List<TriggerBody> triggers(TableId table) throws SQLException {
-    String text = "SELECT ACTION_STATEMENT, SQL_MODE" + TRIGGERS + ALL_ROWS;
+    return triggers(table, "");
+  }
+
+  /** Those that an INSERT, an UPDATE or a DELETE fires. */
+  List<TriggerBody> triggers(TableId table, Shape.Kind event) throws SQLException {
+    // MariaDB may list several events for one trigger.
+    return triggers(table, " AND EVENT_MANIPULATION LIKE '%" + event.name() + "%'");
+  }
+
+  /** MariaDB lists a trigger without its body to a user who lacks the TRIGGER privilege. */
+  private List<TriggerBody> triggers(TableId table, String condition) throws SQLException {
+    String text = "SELECT ACTION_STATEMENT, SQL_MODE" + TRIGGERS + condition + ALL_ROWS;
     return sql.query(
         new Query(text, table.schema(), table.name()),
         row -> {

@@ -68,6 +68,11 @@ final class MySqlVersion {
     return !mariaDb && release.isAtLeast(9, 7, 0);
   }
 
+  /** Whether a write may open its table's parents and children while foreign keys are checked. */
+  boolean opensTablesToCheckKeys() {
+    return !mariaDb && release.isAtLeast(9, 6, 0);
+  }
+
   /** Whether it has window functions and VALUES as a table. */
   boolean ranks() {
     return mariaDb ? release.isAtLeast(10, 3, 3) : release.isAtLeast(8, 0, 19);

@@ -1,0 +1,87 @@
+package dev.lockstep.internal.dialect.mysql;
+
+import dev.lockstep.internal.dialect.Cleanup;
+import dev.lockstep.internal.query.QueryRunner;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.util.List;
+
+/**
+ * Proves that a write's triggers reach no other table, without reading or firing them.
+ *
+ * <p>The session counts the tables that it opens. If an {@link ExplainedWrite} opens just one, that
+ * is its own. Whatever else is counted can spoil a proof, but cannot fake one.
+ */
+final class TableOpenProbe {
+  /** The first try may also count the server's own tables: its dictionary and statistics. */
+  private static final int TRIES = 2;
+
+  private static final String OPENS =
+      "/*M! SET STATEMENT sql_select_limit=9 FOR */ SHOW SESSION STATUS"
+          + " WHERE Variable_name IN ('Table_open_cache_hits', 'Table_open_cache_misses')";
+
+  private final QueryRunner sql;
+  private final MySqlVersion version;
+  private final ExplainedWrite write;
+
+  TableOpenProbe(QueryRunner sql, MySqlVersion version, ExplainedWrite write) {
+    this.sql = sql;
+    this.version = version;
+    this.write = write;
+  }
+
+  /** Where the server lets it, this leaves out the tables that foreign keys lead to. */
+  boolean triggersOpenNothing() throws SQLException {
+    if (opensOneTable()) {
+      return true;
+    }
+    return version.opensTablesToCheckKeys()
+        && checksKeys()
+        && Cleanup.after(
+            () -> {
+              sql.execute("SET SESSION foreign_key_checks = 0");
+              return opensOneTable();
+            },
+            this::checkKeysAgain);
+  }
+
+  /** For a session in which foreign keys' actions fire triggers too. */
+  boolean triggersAndKeysOpenNothing() throws SQLException {
+    return checksKeys() && opensOneTable();
+  }
+
+  private boolean opensOneTable() throws SQLException {
+    long before = opens();
+    for (int i = 0; i < TRIES && before >= 0 && write.send(sql); i++) {
+      long after = opens();
+      if (after == before + 1) {
+        return true;
+      }
+      before = after;
+    }
+    return false;
+  }
+
+  /** Negative if the server does not say. */
+  private long opens() throws SQLException {
+    List<Long> counts = sql.show(OPENS, row -> row.getLong(2));
+    return counts.size() == 2 ? counts.get(0) + counts.get(1) : -1;
+  }
+
+  private boolean checksKeys() throws SQLException {
+    return sql.show("SELECT @@foreign_key_checks LIMIT 1", row -> row.getBoolean(1)).get(0);
+  }
+
+  /** The application must never get the session back with its checks off. */
+  private void checkKeysAgain() throws SQLException {
+    try {
+      sql.execute("SET SESSION foreign_key_checks = 1");
+    } catch (SQLException | RuntimeException e) {
+      sql.connection().abort(Runnable::run);
+      throw new SQLNonTransientConnectionException(
+          "Lockstep closed the connection: it could not turn foreign_key_checks on again",
+          "08003",
+          e);
+    }
+  }
+}
