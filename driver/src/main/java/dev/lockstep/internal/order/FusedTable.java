@@ -10,14 +10,16 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Whether a table's triggers let its UPDATEs, or its DELETEs, be fused, as far as the process knows.
- * They do not if a rollback would keep one of their effects, or if they could {@linkplain
+ * Whether a table's triggers let its UPDATEs, or its DELETEs, be fused, as far as the process
+ * knows. They do not if a rollback would keep one of their effects, or if they could {@linkplain
  * Catalog#triggersAllowFusing tell one statement from many}.
  */
 final class FusedTable {
   private static final int MAX_TABLES = 10_000;
 
-  /** Triggers are not part of a table's id, so they are looked at again after this, or after DDL. */
+  /**
+   * Triggers are not part of a table's id, so they are looked at again after this, or after DDL.
+   */
   private static final long MAX_AGE = TimeUnit.SECONDS.toNanos(30);
 
   private static final BoundedCache<List<Object>, FusedTable> tables =
@@ -27,6 +29,7 @@ final class FusedTable {
 
   /** Also INCOMPLETE where the triggers rule fusing out for another reason. */
   private volatile Undo undo = Undo.INCOMPLETE;
+
   private volatile long expiry = System.nanoTime();
   private volatile long ddlSeen;
   private volatile boolean stopped;

@@ -209,7 +209,8 @@ public final class Transaction implements CatalogTransaction {
       starts.ran(shape, autoCommit);
       Shape.Kind kind = shape.kind();
       if (kind != Shape.Kind.SHOW && Repeatability.unconfirmed(shape) != null) {
-        hasSessionData |= kind == Shape.Kind.TEMPORARY_DDL || shape.text().replace("@@", "").contains("@");
+        hasSessionData |=
+            kind == Shape.Kind.TEMPORARY_DDL || shape.text().replace("@@", "").contains("@");
         sessionChanged();
       } else if (kind != Shape.Kind.SHOW) {
         harmless.add(shape);

@@ -101,7 +101,9 @@ class FusedOrderTest {
           assertThat(both.batch("UPDATE item SET n = n + ? WHERE k = ?", entries, AUDIT))
               .containsExactly("[1, 1, 1, 1]", "1|1", "2|3", "3|6", "4|10");
           assertThat(both.wire.fused()).as("%s with %s", type, mode).isEqualTo(account.equals(db));
-          assertThat(account.equals(db) || !both.wire.locks().isEmpty()).as("locked ahead").isTrue();
+          assertThat(account.equals(db) || !both.wire.locks().isEmpty())
+              .as("locked ahead")
+              .isTrue();
         }
       }
     }

@@ -124,7 +124,10 @@ class FusedTriggersTest {
         "CREATE TRIGGER doubles BEFORE UPDATE ON item FOR EACH ROW SET NEW.n = NEW.n * 2",
         "CREATE TRIGGER notes AFTER INSERT ON item FOR EACH ROW REPLACE " + NOTE);
     for (String mode :
-        List.of("useServerPrepStmts=false", "useServerPrepStmts=true", "useCursorFetch=true&defaultFetchSize=2")) {
+        List.of(
+            "useServerPrepStmts=false",
+            "useServerPrepStmts=true",
+            "useCursorFetch=true&defaultFetchSize=2")) {
       for (Database account : List.of(db, db.withDmlAccount())) {
         Comparison both = new Comparison(account.withOptions(mode));
         assertThat(both.batch(Items.ADD, Items.ones(3, 1, 4, 2), "SELECT SUM(n) FROM item"))
