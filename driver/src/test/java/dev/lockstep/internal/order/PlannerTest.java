@@ -235,6 +235,8 @@ class PlannerTest {
               true,
               "findsBy",
               true,
+              "triggersStopLaterStamps",
+              false,
               "isNumeric",
               true));
     }
