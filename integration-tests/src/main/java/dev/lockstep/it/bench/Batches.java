@@ -73,6 +73,8 @@ record Batches(int entries, By by, Extra extra) implements JdbcWork {
     }
     if (extra == Extra.AUDIT_TRIGGER) {
       db.run(
+          // With the other parts' definition, Lockstep would go by their facts for a while.
+          "ALTER TABLE item COMMENT 'audited'",
           "DROP TABLE IF EXISTS audit",
           "CREATE TABLE audit (place BIGINT AUTO_INCREMENT PRIMARY KEY, id INT, n BIGINT)",
           "CREATE TRIGGER audits AFTER UPDATE ON item FOR EACH ROW INSERT INTO audit (id, n) VALUES (NEW.id, NEW.n)");
