@@ -233,7 +233,8 @@ final class Learning {
       CalmTraffic calm, Database db, Contender contender, DataSource pool) throws Exception {
     calm.createTables(db);
     try (Transactions app = calm.open(pool)) {
-      Work work = unchecked(same -> app::run);
+      // The application outlives each of its loads, which would close it.
+      Work work = unchecked(same -> app.closing(() -> {}));
       load(contender, pool, work, 0).run(db, calm.threads(), Duration.ofSeconds(1));
       calm.deadlockOnce(db, app);
       load(contender, pool, work, 1).run(db, calm.threads(), TRIAL);

@@ -63,7 +63,10 @@ final class OperatonWork implements Work {
 
   @Override
   public boolean isExpected(Exception failure) {
-    return Deadlocks.isDeadlock(failure) || failure instanceof ProcessEngineException;
+    // The engine throws the last when an instance goes between two of its reads.
+    return Deadlocks.isDeadlock(failure)
+        || failure instanceof ProcessEngineException
+        || failure instanceof NullPointerException;
   }
 
   @Override
