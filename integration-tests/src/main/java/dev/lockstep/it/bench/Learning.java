@@ -27,6 +27,10 @@ import javax.sql.DataSource;
 final class Learning {
   private static final int THREADS = 8;
   private static final int ROUNDS = 5;
+
+  /** For programs so large that the JVM compiles them for most of a minute. */
+  private static final int WARM_UPS = 10;
+
   private static final Duration ROUND = Duration.ofSeconds(2);
   private static final Duration SIDE_BY_SIDE = Duration.ofSeconds(10);
 
@@ -75,7 +79,7 @@ final class Learning {
             calm.threads(),
             (db, contender, pool) -> afterOneDeadlock(calm, db, contender, pool));
       } else {
-        inTurn(calm.title(), calm.threads(), work(calm));
+        inTurn(calm.title(), calm.threads(), 0, work(calm));
       }
     }
     sideBySide("Other code, during a storm", THREADS, Learning::duringStorm);
@@ -119,15 +123,19 @@ final class Learning {
     for (Framework framework : Framework.values()) {
       for (Traffic traffic : Framework.traffic(target)) {
         Scenario scenario = framework.sending(traffic);
-        inTurn(scenario.title(), THREADS, work(scenario));
+        inTurn(scenario.title(), THREADS, 0, work(scenario));
       }
     }
     inTurn(
         "Operaton: complete three tasks while their instance is deleted",
         THREADS,
+        WARM_UPS,
         new OperatonWork());
     inTurn(
-        "Spring Integration: add to a message group, and poll it", THREADS, new MessageStoreWork());
+        "Spring Integration: add to a message group, and poll it",
+        THREADS,
+        WARM_UPS,
+        new MessageStoreWork());
   }
 
   /** Has the JVM compile both contenders' code, in a database whose rules are thrown away. */
@@ -164,7 +172,7 @@ final class Learning {
   }
 
   /** For traffic that keeps the cores busy. */
-  private void inTurn(String title, int threads, Work work) throws Exception {
+  private void inTurn(String title, int threads, int warmUps, Work work) throws Exception {
     if (!wanted.matcher(title).find()) {
       return;
     }
@@ -175,7 +183,7 @@ final class Learning {
               db,
               List.of(Contender.VENDOR, Contender.LOCKSTEP),
               2 * threads,
-              0,
+              warmUps,
               ROUNDS,
               (contender, pool, round) ->
                   load(contender, pool, work, round).run(db, threads, ROUND));
