@@ -67,12 +67,6 @@ public final class KeyOrder {
     return new KeyOrder(positions, exact);
   }
 
-  /** Orders keys for sorting their entries. */
-  public static KeyOrder forSorting(List<Key> keys, List<Column> columns, Ranker ranker)
-      throws SQLException {
-    return forLocking(keys, columns, ranker).sortable(keys, columns, ranker);
-  }
-
   /** Turns the order for locking these keys into one for sorting their entries. */
   public KeyOrder sortable(List<Key> keys, List<Column> columns, Ranker ranker)
       throws SQLException {

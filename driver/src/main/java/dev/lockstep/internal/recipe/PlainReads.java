@@ -44,13 +44,6 @@ final class PlainReads {
     this.transaction = transaction;
   }
 
-  /** For a transaction whose plain reads are known not to lock, which saves asking. */
-  static PlainReads belowSerializable(Transaction transaction) {
-    PlainReads reads = new PlainReads(transaction);
-    reads.free = transaction.hasSnapshot() ? true : null;
-    return reads;
-  }
-
   /** Whether a read may be made now. */
   boolean allowed() throws SQLException {
     if (free == null) {

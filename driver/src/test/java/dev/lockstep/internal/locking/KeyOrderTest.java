@@ -33,7 +33,7 @@ class KeyOrderTest {
     List<Key> keys = List.of(key(2, "b"), key(1, "B"), key(1, "a"), key(1, "b"));
 
     KeyOrder order =
-        KeyOrder.forSorting(
+        Steps.forSorting(
             keys,
             List.of(NUMBER, COLLATED),
             values -> {
@@ -50,8 +50,7 @@ class KeyOrderTest {
   @Test
   void withNoRanksTheOrderDoesOnlyForLocking() throws SQLException {
     KeyOrder order =
-        KeyOrder.forSorting(
-            List.of(key("z"), key("É"), key("a")), List.of(COLLATED), values -> null);
+        Steps.forSorting(List.of(key("z"), key("É"), key("a")), List.of(COLLATED), values -> null);
 
     assertThat(order.exact).isFalse();
     assertThat(order.rows).containsExactly(2, 0, 1);
@@ -62,9 +61,8 @@ class KeyOrderTest {
     List<Key> keys = IntStream.rangeClosed(0, 20_000).mapToObj(i -> key("k" + i)).toList();
     KeyOrder.Ranker ranker = values -> IntStream.range(0, values.size()).toArray();
 
-    assertThat(KeyOrder.forSorting(keys, List.of(COLLATED), ranker).exact).isFalse();
-    assertThat(KeyOrder.forSorting(keys.subList(0, 20_000), List.of(COLLATED), ranker).exact)
-        .isTrue();
+    assertThat(Steps.forSorting(keys, List.of(COLLATED), ranker).exact).isFalse();
+    assertThat(Steps.forSorting(keys.subList(0, 20_000), List.of(COLLATED), ranker).exact).isTrue();
   }
 
   @Test
@@ -75,7 +73,7 @@ class KeyOrderTest {
         };
 
     KeyOrder given =
-        KeyOrder.forSorting(List.of(key("B"), key("a"), key("b")), List.of(COLLATED), never);
+        Steps.forSorting(List.of(key("B"), key("a"), key("b")), List.of(COLLATED), never);
     KeyOrder locked =
         KeyOrder.forLocking(List.of(key("a"), key("c"), key("B")), List.of(COLLATED), never);
 
@@ -88,7 +86,7 @@ class KeyOrderTest {
     List<Key> keys = List.of(key("a", 1), key("B", 1), key("A", 9), key("a", 9));
 
     KeyOrder order =
-        KeyOrder.forSorting(keys, List.of(COLLATED, NUMBER), values -> new int[] {1, 2, 1});
+        Steps.forSorting(keys, List.of(COLLATED, NUMBER), values -> new int[] {1, 2, 1});
 
     assertThat(order.rows).containsExactly(2, 3, 1, 0);
   }

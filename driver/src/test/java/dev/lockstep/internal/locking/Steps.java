@@ -64,10 +64,15 @@ public final class Steps {
 
   public static KeyOrder order(int... ids) throws SQLException {
     List<Key> keys = Arrays.stream(ids).mapToObj(id -> Key.found(List.of(id))).toList();
-    return KeyOrder.forSorting(keys, List.of(column("id", integer())), values -> null);
+    return forSorting(keys, List.of(column("id", integer())), values -> null);
   }
 
   private static Script script(String sql, Syntax syntax) {
     return Script.of(sql, syntax);
+  }
+
+  static KeyOrder forSorting(List<Key> keys, List<Column> columns, KeyOrder.Ranker ranker)
+      throws SQLException {
+    return KeyOrder.forLocking(keys, columns, ranker).sortable(keys, columns, ranker);
   }
 }

@@ -36,7 +36,7 @@ public enum CalmTraffic implements Scenario {
   TWO_SHOPS("A payment to one of two shops, after a 100 ms call", 24) {
     @Override
     List<Long> ids(int number) {
-      long shop = 1 + new SplittableRandom(number).nextInt(2);
+      long shop = 1L + new SplittableRandom(number).nextInt(2);
       return List.of(shop, shop + 10);
     }
 
