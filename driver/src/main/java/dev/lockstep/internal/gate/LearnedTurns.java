@@ -168,7 +168,8 @@ final class LearnedTurns {
     outcome.failed = !trace.isCommitted();
     outcome.overtaken = turns.wasOvertaken();
     outcome.ofVictim = trace.path.isVictim();
-    outcome.stillCrossing = had.admitted && trace.path.samples.flow().showsOppositeOrders();
+    outcome.missed = !had.admitted;
+    outcome.orders = trace.path.samples.flow().orders();
     had.rules.forEach(
         (rule, governor) -> {
           if (governor.ended(trace.path.withoutTurn, outcome)) {

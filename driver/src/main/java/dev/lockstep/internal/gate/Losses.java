@@ -62,11 +62,12 @@ final class Losses {
       tables.addAll(statement.table == null ? List.of() : List.of(statement.table));
     }
     KeyFlow flow = trace.path.samples.flowWith(trace);
+    // One table's keys may do, as an order's does for its lines.
     // A victim that shows only one lock, or calls a routine, took others that have no names.
     boolean known =
         trace.showsSeveralLocks()
             && !trace.path.locksUnknownTables()
-            && tables.stream().allMatch(table -> flow.foresaw(trace, table.simpleName()));
+            && tables.stream().anyMatch(table -> flow.foresaw(trace, table.simpleName()));
     noted = new Noted(tables, known, turn, overBy);
   }
 

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.learning;
 
 import dev.lockstep.internal.trace.DatabaseHistory;
+import dev.lockstep.internal.trace.KeyFlow;
 import dev.lockstep.internal.trace.Timing;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,7 +22,8 @@ import java.util.function.Function;
  *
  * <p>A wait that is on hides whether it is still needed. So time spent waiting, beyond a tenth,
  * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease. It
- * is not used up while transactions are seen to lock rows in opposite orders.
+ * is not used up while transactions are seen to lock rows in opposite orders, and slowly where
+ * their orders cannot be seen.
  */
 public final class Governor {
   /** What every wait may cost, as a share of the transaction. */
@@ -165,7 +167,7 @@ public final class Governor {
       return false;
     }
     credit = bystander ? credit : Math.min(STAKE, credit + gain);
-    leaseLeft = Math.min(lease, leaseLeft + FREE - (presumed || outcome.stillCrossing ? 0 : share));
+    leaseLeft = Math.min(lease, leaseLeft + FREE - share * doubt(outcome));
     if (credit < 0) {
       state = State.TOO_COSTLY;
     } else if (leaseLeft < 0) {
@@ -189,6 +191,14 @@ public final class Governor {
       count += path.with.count();
     }
     return sum / Math.max(1, count);
+  }
+
+  /** How much of a wait is charged to the lease. */
+  private double doubt(Outcome outcome) {
+    if (presumed || (!outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE)) {
+      return 0;
+    }
+    return outcome.missed || outcome.orders == KeyFlow.Orders.COMPATIBLE ? 1 : FREE;
   }
 
   private double overrun() {

@@ -39,7 +39,8 @@ public final class Learner {
     final Turn turn;
 
     /**
-     * The tables are as in {@link Rule#tables}. The keys were known if they were before any lock.
+     * The tables are as in {@link Rule#tables}. The keys were known if one table's all were, before
+     * any lock.
      */
     public Loss(Set<String> tables, boolean keysWereKnown, Turn turn) {
       this.tables = Set.copyOf(tables);

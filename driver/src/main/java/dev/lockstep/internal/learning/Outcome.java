@@ -1,5 +1,7 @@
 package dev.lockstep.internal.learning;
 
+import dev.lockstep.internal.trace.KeyFlow;
+
 /** How a transaction that took a learned turn fared. Times are in nanoseconds. */
 public final class Outcome {
   public long began;
@@ -13,9 +15,9 @@ public final class Outcome {
   /** Whether its code path has ever lost a deadlock. */
   public boolean ofVictim;
 
-  /**
-   * Whether it got its turn, and its path's latest transactions would have deadlocked, had they
-   * met.
-   */
-  public boolean stillCrossing;
+  /** Whether it went on without its turn, which then prevented nothing. */
+  public boolean missed;
+
+  /** What its path's latest transactions show. */
+  public KeyFlow.Orders orders = KeyFlow.Orders.UNKNOWN;
 }

@@ -33,6 +33,15 @@ public final class KeyFlow {
   /** With fewer traces than this, a value that they all have may be chance. */
   private static final int ENOUGH_TRACES = 4;
 
+  /** What the traces show of the order in which rows are locked. */
+  public enum Orders {
+    /** Two of them locked two rows in opposite orders. */
+    OPPOSITE,
+    /** Enough of them named several rows, and no two did that. */
+    COMPATIBLE,
+    UNKNOWN
+  }
+
   /** One column of a statement, whose values are keys of a table. */
   public static final class Source {
     public final String column;
@@ -71,11 +80,11 @@ public final class KeyFlow {
   /** For each pattern, whether every trace knew all its keys by the time that it first came. */
   private final Map<Long, Boolean> keysKnownBy = new HashMap<>();
 
-  private final boolean oppositeOrders;
+  private final Orders orders;
 
   KeyFlow(List<Trace> traces) {
     findKeyColumns(traces);
-    oppositeOrders = anyTwoCross(traces);
+    orders = compareOrders(traces);
     List<Map<String, Set<String>>> locked = new ArrayList<>();
     traces.forEach(trace -> locked.add(lockedKeys(trace)));
 
@@ -118,9 +127,8 @@ public final class KeyFlow {
     return contestedInserts.contains(shape.pattern());
   }
 
-  /** Whether two of the traces locked two rows in opposite orders. */
-  public boolean showsOppositeOrders() {
-    return oppositeOrders;
+  public Orders orders() {
+    return orders;
   }
 
   /** Whether all the path's keys are known once it has bound this statement for the first time. */
@@ -215,8 +223,8 @@ public final class KeyFlow {
     return keys;
   }
 
-  private boolean anyTwoCross(List<Trace> traces) {
-    List<Set<String>> orders = new ArrayList<>();
+  private Orders compareOrders(List<Trace> traces) {
+    List<Set<String>> earlier = new ArrayList<>();
     for (Trace trace : traces) {
       Set<String> order = new LinkedHashSet<>();
       for (TracedStatement statement : trace.statements) {
@@ -227,14 +235,16 @@ public final class KeyFlow {
           }
         }
       }
-      for (Set<String> other : orders) {
+      for (Set<String> other : earlier) {
         if (!inCommon(order, other).equals(inCommon(other, order))) {
-          return true;
+          return Orders.OPPOSITE;
         }
       }
-      orders.add(order);
+      if (order.size() > 1) {
+        earlier.add(order);
+      }
     }
-    return false;
+    return earlier.size() >= ENOUGH_TRACES ? Orders.COMPATIBLE : Orders.UNKNOWN;
   }
 
   private static List<String> inCommon(Set<String> order, Set<String> other) {

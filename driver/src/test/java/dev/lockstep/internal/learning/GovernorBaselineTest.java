@@ -2,6 +2,7 @@ package dev.lockstep.internal.learning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.internal.trace.KeyFlow;
 import dev.lockstep.internal.trace.Timing;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ class GovernorBaselineTest {
     outcome.began = 1;
     outcome.took = (long) USUAL + wait;
     outcome.waited = wait;
-    outcome.stillCrossing = crossing;
+    outcome.orders = crossing ? KeyFlow.Orders.OPPOSITE : KeyFlow.Orders.COMPATIBLE;
     governor.ended(without, outcome);
   }
 

@@ -2,6 +2,7 @@ package dev.lockstep.internal.learning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.internal.trace.KeyFlow;
 import dev.lockstep.internal.trace.Timing;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,7 +15,7 @@ class GovernorTest {
   private final Governor governor = new Governor(0);
   private final Timing without = new Timing();
   private boolean victim = true;
-  private boolean crossing;
+  private KeyFlow.Orders orders = KeyFlow.Orders.COMPATIBLE;
 
   private void end(int own, int wait) {
     Outcome outcome = new Outcome();
@@ -22,7 +23,7 @@ class GovernorTest {
     outcome.took = (long) own + wait;
     outcome.waited = wait;
     outcome.ofVictim = victim;
-    outcome.stillCrossing = crossing;
+    outcome.orders = orders;
     governor.ended(without, outcome);
   }
 
@@ -131,7 +132,7 @@ class GovernorTest {
   @Test
   void aWaitIsNotDroppedAsATestWhileItIsSeenToBeNeeded() {
     start(100);
-    crossing = true;
+    orders = KeyFlow.Orders.OPPOSITE;
     assertThat(runsWith(600)).isEqualTo(FOR_GOOD);
     assertThat(runsWith(9 * USUAL)).isLessThan(20);
   }

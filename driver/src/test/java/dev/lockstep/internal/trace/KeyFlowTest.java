@@ -93,8 +93,17 @@ class KeyFlowTest {
     client.run(write("item", 1), write("item", 2)).commit();
     client.run(write("item", 1), write("item", 2), write("item", 3)).commit();
     Samples samples = client.run(write("item", 3), write("item", 2)).recorder.trace().path.samples;
-    assertThat(samples.flow().showsOppositeOrders()).isFalse();
+    assertThat(samples.flow().orders()).isEqualTo(KeyFlow.Orders.UNKNOWN);
     client.commit();
-    assertThat(samples.flow().showsOppositeOrders()).isTrue();
+    assertThat(samples.flow().orders()).isEqualTo(KeyFlow.Orders.OPPOSITE);
+  }
+
+  @Test
+  void itTakesSeveralTracesToShowThatThereAreNone() {
+    Samples samples = client.run(write("item", 1)).recorder.trace().path.samples;
+    for (int id = 2; id < 6; id++) {
+      client.run(write("item", id), write("item", id + 10)).commit();
+    }
+    assertThat(samples.flow().orders()).isEqualTo(KeyFlow.Orders.COMPATIBLE);
   }
 }

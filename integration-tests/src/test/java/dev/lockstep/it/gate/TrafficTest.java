@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
+import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Traffic;
 import dev.lockstep.it.traffic.Transactions;
@@ -84,7 +85,7 @@ class TrafficTest {
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})
-  void twoHostsLoseNoMoreOnceEachHasLearned(Database db) throws Exception {
+  void twoHostsLoseNoMoreOnceEachHasLearned(Database db, LogCapture log) throws Exception {
     for (Traffic traffic : List.of(Traffic.BY_CATEGORY, Traffic.ORDER_AND_LINES)) {
       traffic.createTables(db);
       List<Transactions> hosts =
@@ -97,17 +98,18 @@ class TrafficTest {
                           traffic))
               .toList();
       Transactions both = number -> hosts.get(number % 2).run(number);
+      log.clear();
       Load learning =
           Load.run(
               both,
               Load.THREADS,
               0,
               20_000,
-              load -> load.lost.stream().map(n -> n % 2).distinct().count() == 2);
+              load -> Gates.containing("on all hosts", log.all()).size() >= 2);
       Load after = Load.run(both, Load.THREADS, 20_000, 20_600);
 
-      // A host whose first loss was to itself may need another to take its turns on the server.
-      assertThat(after.lost).as(traffic.title()).hasSizeLessThanOrEqualTo(2);
+      // Each may have had to learn one more table, or one of them twice.
+      assertThat(after.lost).as(traffic.title()).hasSizeLessThanOrEqualTo(4);
       learning.committed.addAll(after.committed);
       traffic.check(db, learning.committed);
     }
