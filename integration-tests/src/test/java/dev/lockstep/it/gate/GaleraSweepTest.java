@@ -133,7 +133,10 @@ class GaleraSweepTest {
       value = {MARIADB, MARIADB_CJ},
       topology = GALERA)
   void whileTextKeysAreRanked(Database db) throws Exception {
-    sweep(db, batch("UPDATE tag SET n = n + 1 WHERE id = ?", each("b", "é", "A")), "WITH v");
+    sweep(
+        db.withSettings("fuse=false"),
+        batch("UPDATE tag SET n = n + 1 WHERE id = ?", each("b", "é", "A")),
+        "WITH v");
   }
 
   @DatabaseTest(
@@ -141,7 +144,7 @@ class GaleraSweepTest {
       topology = GALERA)
   void whileRowsAreLockedAhead(Database db) throws Exception {
     db.run("CREATE TRIGGER t BEFORE UPDATE ON item FOR EACH ROW SET NEW.n = NEW.n * 2");
-    sweep(db, bumps(3, 1, 2), "FOR UPDATE");
+    sweep(db.withSettings("fuse=false"), bumps(3, 1, 2), "FOR UPDATE");
   }
 
   @DatabaseTest(

@@ -143,7 +143,8 @@ class ReportTest {
         .allSatisfy(
             report ->
                 assertThat(report)
-                    .contains("lacks the PROCESS privilege", "Likely cause: unknown"));
+                    .contains("lacks the PROCESS privilege")
+                    .containsPattern("Likely cause: (row|table) order"));
     assertThat(status(victim, "Com_show_grants")).isEqualTo(asked);
     assertThat(status(victim, "Com_show_engine_status")).isZero();
   }
