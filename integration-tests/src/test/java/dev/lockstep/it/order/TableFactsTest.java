@@ -171,7 +171,7 @@ class TableFactsTest {
     if (db.target() != MYSQL) {
       new LockOrder(db)
           .add(
-              new Wire(user, false),
+              Wire.unfused(user),
               "upsert",
               "item",
               rows,
@@ -181,7 +181,7 @@ class TableFactsTest {
     }
     new LockOrder(db)
         .add(
-            new Wire(user, false),
+            Wire.unfused(user),
             "update",
             "item",
             rows,
@@ -190,7 +190,7 @@ class TableFactsTest {
         .check();
     new LockOrder(db)
         .add(
-            new Wire(user, false),
+            Wire.unfused(user),
             "delete",
             "item",
             rows,
