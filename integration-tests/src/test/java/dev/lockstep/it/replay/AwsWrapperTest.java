@@ -98,11 +98,7 @@ class AwsWrapperTest {
       assertThat(Sql.batch(app, sql, List.of(List.of(7, 5), List.of(8, 4), List.of(9, 2))))
           .containsExactly(1, 1, 1);
       app.commit();
-      assertThat(log.debug())
-          .anyMatch(
-              line ->
-                  line.startsWith("sort, ")
-                      && line.contains("then fuse") == db.target().isInnoDb());
+      assertThat(log.debug()).anyMatch(line -> line.startsWith("fuse, "));
       assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(0L, 9L, 0L, 8L, 7L);
 
       duel.begin();
