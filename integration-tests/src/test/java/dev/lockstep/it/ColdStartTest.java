@@ -35,12 +35,12 @@ class ColdStartTest {
   @Test
   void norDoesAnOrdinaryBatch() throws Exception {
     assertThat(run(List.of("-verbose:class"), "batch"))
-        .contains(".order.Sorter ", "JMX is not running")
+        .contains(".order.Sorter ")
         .doesNotContain(".CCJSqlParser ", ".Caffeine ");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"monitor", "connection", "time"})
+  @ValueSource(strings = {"monitor", "connection", "batch", "time"})
   void theMBeansComeWith(String event) throws Exception {
     assertThat(run(List.of(), event))
         .contains("dev.lockstep:type=Total", "dev.lockstep:type=Table,name=item");

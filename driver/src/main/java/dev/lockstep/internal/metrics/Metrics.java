@@ -50,6 +50,7 @@ public final class Metrics {
   private volatile boolean deferred;
 
   private volatile long deferredAt;
+  private volatile boolean batched;
 
   public Metrics() {
     // A monitor that has never seen a counter at zero would miss its first step.
@@ -64,8 +65,14 @@ public final class Metrics {
    * Adds to the total and to the table. For a timed metric the amount is one event's nanoseconds.
    */
   public void add(Metric metric, @Nullable String table, String label, long amount) {
-    if (deferred && !metric.isRoutine()) {
-      publishDeferred();
+    if (deferred) {
+      // A batch holds locks, so its MBeans wait for the end of its transaction.
+      if (metric == Metric.BATCHES) {
+        batched = true;
+      }
+      if (!metric.isRoutine() || (batched && metric == Metric.TRANSACTIONS)) {
+        publishDeferred();
+      }
     }
     total.counter(metric, label).add(amount);
     if (table != null) {
@@ -76,7 +83,7 @@ public final class Metrics {
   /**
    * Notes a new connection. Starting JMX costs more than the rest of a first connection, so unless
    * it is running the MBeans wait for a second one, which a pool opens in the background, or for
-   * some trouble.
+   * something worth watching.
    */
   public void connected() {
     if (!published) {

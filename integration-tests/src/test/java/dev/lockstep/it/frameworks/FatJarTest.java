@@ -62,7 +62,9 @@ class FatJarTest {
       assertThat(Path.of(plain + ".out")).hasContent("HikariDataSource on Lockstep");
       assertThat(Path.of(leftover + ".out")).hasContent("HikariDataSource on Lockstep");
       assertThat(Path.of(druid + ".out")).hasContent("DruidDataSourceWrapper on Lockstep");
-      assertThat(log).containsPattern("dev.lockstep.order.*sort").doesNotContain("ERROR");
+      assertThat(log)
+          .containsPattern("dev.lockstep.order.*: (sort|fuse), because")
+          .doesNotContain("ERROR");
       assertThat(db.numbers("SELECT stock FROM product")).containsExactly(3L, 3L);
 
       assertRerun(jar, db, noDruid);
