@@ -30,11 +30,10 @@ public final class Deadlocks {
     return has(failure, link -> link.getErrorCode() == RECORD_CHANGED);
   }
 
-  /**
-   * The same for PostgreSQL's serialization failure. MySQL's deadlock has that state, with a code.
-   */
+  /** That, or PostgreSQL's 40001. MySQL's deadlock has that state too, but with a code. */
   public static boolean isSerializationFailure(@Nullable Throwable failure) {
-    return has(failure, link -> link.getErrorCode() == 0 && "40001".equals(link.getSQLState()));
+    return isSnapshotConflict(failure)
+        || has(failure, link -> link.getErrorCode() == 0 && "40001".equals(link.getSQLState()));
   }
 
   private static boolean has(@Nullable Throwable failure, Predicate<SQLException> test) {

@@ -72,10 +72,10 @@ public final class Load {
       app.run(number);
       committed.add(number);
     } catch (Exception e) {
-      if (Deadlocks.isDeadlock(e) || Deadlocks.isSerializationFailure(e)) {
-        lost.add(number);
-      } else if (Deadlocks.isSnapshotConflict(e)) {
+      if (Deadlocks.isSnapshotConflict(e) && !Deadlocks.isDeadlock(e)) {
         conflicts.add(number);
+      } else if (Deadlocks.isDeadlock(e) || Deadlocks.isSerializationFailure(e)) {
+        lost.add(number);
       } else {
         throw e;
       }
