@@ -57,6 +57,11 @@ public final class TableSettings {
     return prevent;
   }
 
+  /** Whether transactions on the table may be made to take learned turns. */
+  public boolean allowsTurns() {
+    return enabled() && !gate().isOff();
+  }
+
   public boolean lockLoaded() {
     return lockLoaded;
   }

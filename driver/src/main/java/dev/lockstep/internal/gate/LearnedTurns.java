@@ -5,7 +5,6 @@ import dev.lockstep.internal.learning.GovernedRule;
 import dev.lockstep.internal.learning.Governor;
 import dev.lockstep.internal.learning.Learner;
 import dev.lockstep.internal.learning.Outcome;
-import dev.lockstep.internal.learning.Rule;
 import dev.lockstep.internal.learning.RuleBook;
 import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.log.Faults;
@@ -142,7 +141,7 @@ final class LearnedTurns {
     waited += planned.admittedAt - start;
     planned.rules.forEach(
         (rule, governor) -> {
-          String table = Rule.simpleName(rule.rule().tables.first());
+          String table = rule.rule().firstTable();
           listener.waited(table, took, planned.admitted);
           listener.cured(table, governor.equals(rule.gate) ? Cure.GATE : Cure.TURN);
         });
@@ -158,7 +157,8 @@ final class LearnedTurns {
   }
 
   private void judge(Trace trace, Turn had, long now) {
-    if (had.admitted && !turns.wasOvertaken() && had.stallLeft(had.admittedAt) == 0) {
+    boolean overtaken = turns.wasOvertaken();
+    if (had.admitted && !overtaken && had.stallLeft(had.admittedAt) == 0) {
       trace.path.holding.add((double) (now - had.admittedAt), false);
     }
     Outcome outcome = new Outcome();
@@ -166,7 +166,7 @@ final class LearnedTurns {
     outcome.took = now - trace.began;
     outcome.waited = waited;
     outcome.failed = !trace.isCommitted();
-    outcome.overtaken = turns.wasOvertaken();
+    outcome.overtaken = overtaken;
     outcome.ofVictim = trace.path.isVictim();
     outcome.missed = !had.admitted;
     outcome.orders = trace.path.samples.flow().orders();
@@ -175,7 +175,7 @@ final class LearnedTurns {
           if (governor.ended(trace.path.withoutTurn, outcome)) {
             boolean gate = governor.equals(rule.gate);
             if (gate) {
-              listener.gatesClosed(Rule.simpleName(rule.rule().tables.first()), -1);
+              listener.gatesClosed(rule.rule().firstTable(), -1);
             }
             if (governor.state() == Governor.State.TOO_COSTLY && rule.claimDrop(governor)) {
               RuleLog.dropped(rule.rule(), gate, governor.cost());

@@ -101,15 +101,11 @@ final class Losses {
     for (TableName table : trace.contestedTables()) {
       String name = session.fullNameWhileIdle(table, table.simpleName());
       TableSettings ofTable = SessionLimits.settings(name, settings);
-      if (ofTable.prevent() && allowsTurns(ofTable) && !book.coversAllHosts(name)) {
+      if (ofTable.prevent() && ofTable.allowsTurns() && !book.coversAllHosts(name)) {
         boolean known = trace.path.samples.flowWith(trace).foresaw(trace, table.simpleName());
         learn(new Noted(Set.of(table), known, Learner.Turn.PRESUMED, System.nanoTime()));
       }
     }
-  }
-
-  private boolean allowsTurns(TableSettings table) {
-    return table.enabled() && !table.gate().isOff();
   }
 
   private void learn(Noted loss) {
@@ -121,7 +117,7 @@ final class Losses {
     if (tables.isEmpty()) {
       tables.add(session.fullNameWhileIdle(null, Rule.UNKNOWN_TABLES));
     }
-    if (!tables.stream().allMatch(table -> allowsTurns(SessionLimits.settings(table, settings)))) {
+    if (!tables.stream().allMatch(table -> SessionLimits.settings(table, settings).allowsTurns())) {
       return;
     }
     RuleBook.Lesson lesson =
@@ -129,7 +125,7 @@ final class Losses {
             new Learner.Loss(tables, loss.keysWereKnown, loss.turn),
             System.nanoTime(),
             loss.overBy);
-    String table = Rule.simpleName(lesson.rule.tables.first());
+    String table = lesson.rule.firstTable();
     if (lesson.gatesClosed != 0) {
       listener.gatesClosed(table, lesson.gatesClosed);
     }

@@ -108,7 +108,7 @@ final class TurnPlanner {
           own && spelled != null
               ? session.settings(spelled, settings)
               : SessionLimits.settings(table, settings);
-      if (!ofTable.enabled() || ofTable.gate().isOff()) {
+      if (!ofTable.allowsTurns()) {
         return Set.of();
       }
       served |=

@@ -43,6 +43,11 @@ public final class Rule {
     return table.substring(table.lastIndexOf('.') + 1);
   }
 
+  /** The table that its metrics count under, without the schema. */
+  public String firstTable() {
+    return simpleName(tables.first());
+  }
+
   /** Whether transactions would wait just as they do under the other. */
   public boolean actsLike(Rule other) {
     return tables.equals(other.tables) && gate == other.gate && acrossHosts == other.acrossHosts;

@@ -54,10 +54,7 @@ final class Advice {
   }
 
   private static boolean wouldObey(TableSettings table) {
-    return table.enabled()
-        && !table.prevent()
-        && !table.gate().isOff()
-        && table.gate().name() == null;
+    return table.allowsTurns() && !table.prevent() && table.gate().name() == null;
   }
 
   private boolean isParent(String table, String child) {
