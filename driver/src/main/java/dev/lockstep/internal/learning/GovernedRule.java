@@ -38,6 +38,10 @@ public final class GovernedRule {
   }
 
   void deadlocked(Rule next, Learner.Loss loss, long overBy) {
+    if (next.acrossHosts && !rule.acrossHosts) {
+      keys.widened();
+      gate.widened();
+    }
     rule = next;
     boolean hadTurn = loss.turn != Learner.Turn.NONE;
     // A wait for the few keys that were known would only hide how bad it is with no wait.

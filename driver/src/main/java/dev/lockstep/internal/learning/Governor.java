@@ -92,6 +92,14 @@ public final class Governor {
   private double lease = LEASE_GROWTH * STAKE;
   private double leaseLeft;
 
+  /** How far the measured costs have faded since the wait was last on. */
+  private double faded = 1;
+
+  private double allowance;
+
+  /** Working the allowance out takes a step for each path, so it is done once in as many ends. */
+  private int endsUntilReview;
+
   Governor(long now) {
     stalledUntil = now;
     unprovenUntil = now;
@@ -132,6 +140,19 @@ public final class Governor {
       state = State.ON;
       credit = STAKE;
       leaseLeft = lease;
+      paths.values().forEach(path -> path.with.shorten(faded));
+      faded = 1;
+    }
+  }
+
+  /**
+   * Notes that the wait now covers more hosts. What it failed to prevent before says nothing of it.
+   */
+  synchronized void widened() {
+    if (state == State.ON) {
+      paths.values().forEach(path -> path.with.forgetFailures());
+      credit = STAKE;
+      endsUntilReview = 0;
     }
   }
 
@@ -156,7 +177,11 @@ public final class Governor {
     double own = Math.max(1, outcome.took - outcome.waited);
     boolean heldUp = stalled || outcome.overtaken;
     path.own.add(heldUp && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
-    double allowed = path.usual() * (1 + allowance());
+    if (--endsUntilReview < 0) {
+      allowance = allowance();
+      endsUntilReview = paths.size() - 1;
+    }
+    double allowed = path.usual() * (1 + allowance);
     double counted = stalled ? Math.min((double) outcome.took, 2 * allowed) : outcome.took;
     path.with.add(counted, outcome.failed);
     double share = Math.min(outcome.waited / own, stalled ? 1 : Double.MAX_VALUE);
@@ -179,7 +204,7 @@ public final class Governor {
 
   /** Notes a transaction that would have waited, had the wait been on. */
   public synchronized void passed() {
-    paths.values().forEach(path -> path.with.shorten(FADING));
+    faded *= FADING;
   }
 
   /** How many times as long a commit has taken with the wait as without; zero if not measured. */
@@ -190,7 +215,7 @@ public final class Governor {
       sum += path.with.count() * path.with.perCommit() / path.usual();
       count += path.with.count();
     }
-    return sum / Math.max(1, count);
+    return faded * sum / Math.max(1, count);
   }
 
   /** How much of a wait is charged to the lease. */

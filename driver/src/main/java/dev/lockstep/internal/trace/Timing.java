@@ -19,6 +19,10 @@ public final class Timing {
     nanos *= factor;
   }
 
+  public synchronized void forgetFailures() {
+    failures = 0;
+  }
+
   public synchronized double count() {
     return count;
   }

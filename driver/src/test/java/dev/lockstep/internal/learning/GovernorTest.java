@@ -56,6 +56,24 @@ class GovernorTest {
   }
 
   @Test
+  void aWaitOnAllHostsIsNotChargedForWhatWasLostWithinTheProcess() {
+    start(0);
+    for (int i = 0; i < 8; i++) {
+      Outcome lost = new Outcome();
+      lost.began = 1;
+      lost.took = USUAL;
+      lost.ofVictim = true;
+      lost.failed = true;
+      governor.ended(without, lost);
+    }
+    governor.widened();
+    for (int i = 0; i < 20; i++) {
+      end(USUAL, USUAL);
+    }
+    assertThat(governor.state()).isEqualTo(Governor.State.ON);
+  }
+
+  @Test
   void aWaitThatMultipliesTheTimeGoesAtOnceAndARareDeadlockDoesNotBringItBack() {
     start(1);
     assertThat(runsWith(9 * USUAL)).isLessThan(10);
