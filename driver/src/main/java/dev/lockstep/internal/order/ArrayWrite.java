@@ -108,7 +108,10 @@ final class ArrayWrite {
     }
     undo.release();
     if (!whole) {
-      history.missed();
+      // After DDL each connection fails its check once, which says nothing of the statement.
+      if (ran || transaction.catalog().isStill(batch.table(), batch.writes.id(batch.shape()))) {
+        history.missed();
+      }
       return null;
     }
     history.succeeded();

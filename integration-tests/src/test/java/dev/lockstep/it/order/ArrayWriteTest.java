@@ -196,6 +196,25 @@ class ArrayWriteTest {
   }
 
   @DatabaseTest(POSTGRESQL)
+  void oneChangeOfTheTableDoesNotStopAPoolFromFusing(Database db) throws SQLException {
+    Items.createPlain(db, "item", 3);
+    List<Wire> pool =
+        List.of(new Wire(db, false), new Wire(db, false), new Wire(db, false), new Wire(db, false));
+    for (int round = 0; round < 3; round++) {
+      if (round == 1) {
+        db.run("ALTER TABLE item ADD note TEXT");
+      }
+      for (Wire wire : pool) {
+        wire.clear();
+        Sql.batch(wire.connection, Items.ADD, Items.ones(3, 1));
+        wire.connection.commit();
+        assertThat(wire.fused()).isEqualTo(round != 1);
+      }
+    }
+    assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(12L, 0L, 12L);
+  }
+
+  @DatabaseTest(POSTGRESQL)
   void aLimitOnEachStatementMakesItGiveWay(Database db) throws Exception {
     Items.createPlain(db, "item", 3);
     Connection holder = db.vendorTransaction();
