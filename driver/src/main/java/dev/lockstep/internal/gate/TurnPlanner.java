@@ -16,14 +16,12 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether a transaction should take a learned turn before its latest call, and for what.
  */
 final class TurnPlanner {
-  private static final Pattern SKIP_LOCKED = Pattern.compile("(?i)\\bSKIP LOCKED\\b");
 
   private final Transaction transaction;
   private final Settings settings;
@@ -45,8 +43,7 @@ final class TurnPlanner {
   /** NOWAIT asks not to wait, and so does SKIP LOCKED until its code has deadlocked. */
   static boolean isWilling(Call call, Trace trace) {
     Shape shape = call.shapes().get(0);
-    return !shape.neverWaits()
-        || (trace.path.isVictim() && SKIP_LOCKED.matcher(shape.text()).find());
+    return !shape.neverWaits() || (trace.path.isVictim() && !shape.hasNoWait());
   }
 
   /**

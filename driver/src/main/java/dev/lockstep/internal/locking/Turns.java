@@ -31,6 +31,12 @@ public final class Turns {
 
   private static final long WAIT_WITH_LOCKS = TimeUnit.SECONDS.toNanos(1);
 
+  /**
+   * The wait of one that holds another parent. Two that take them in opposite orders wait this out
+   * every time, and all who want either parent queue behind them.
+   */
+  private static final long WAIT_WITH_A_PARENT = TimeUnit.MILLISECONDS.toNanos(50);
+
   /** So many other hosts are taken to be ahead, since their queues cannot be seen. */
   private static final int HOSTS_AHEAD = 3;
 
@@ -99,14 +105,17 @@ public final class Turns {
    * locks has only {@link #WAIT_WITH_LOCKS} for all of its turns, and then goes on to wait for
    * rows.
    */
-  public boolean take(String name, long deadline) throws SQLException {
+  public boolean takeForParent(String name, long deadline, boolean holdsAParent)
+      throws SQLException {
     if (!transaction.holdsLocks()) {
       return take(name, deadline, false);
     }
     long start = System.nanoTime();
+    long most =
+        Math.min(
+            WAIT_WITH_LOCKS - waitedWithLocks, holdsAParent ? WAIT_WITH_A_PARENT : Long.MAX_VALUE);
     try {
-      return take(
-          name, start + Math.min(deadline - start, WAIT_WITH_LOCKS - waitedWithLocks), false);
+      return take(name, start + Math.min(deadline - start, most), false);
     } finally {
       waitedWithLocks += System.nanoTime() - start;
     }

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class ParentLocks {
   /** PostgreSQL's advisory locks share one small table among all sessions. */
   private static final int MAX_NAMED_LOCKS = 256;
-
-  /**
-   * The wait of one that holds another parent. Two that take them in opposite orders wait this out
-   * every time, and all who want either parent queue behind them.
-   */
-  private static final long WAIT_WITH_A_PARENT = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final Transaction transaction;
   private final Listener listener;
@@ -189,9 +182,7 @@ final class ParentLocks {
   private boolean takeNamedLock(ParentRows rows, Key key, long until) throws SQLException {
     String name = rows.lockName(key);
     boolean tooMany = turns.count() >= MAX_NAMED_LOCKS && !turns.holds(name);
-    long now = System.nanoTime();
-    long most = holdsAParent && transaction.holdsLocks() ? WAIT_WITH_A_PARENT : Long.MAX_VALUE;
-    return tooMany || turns.take(name, now + Math.min(until - now, most));
+    return tooMany || turns.takeForParent(name, until, holdsAParent);
   }
 
   private @Nullable BitSet existing(ParentRows rows) throws SQLException {

@@ -50,7 +50,8 @@ public final class Shape {
   private List<TableName> locked = List.of();
 
   private boolean returnsRows;
-  private boolean neverWaits;
+  private boolean noWait;
+  private boolean skipsLocked;
 
   private boolean locksShared;
   private boolean sequenceDraw;
@@ -96,7 +97,8 @@ public final class Shape {
     tables = scanner.tables();
     written = scanner.written();
     locked = scanner.locked();
-    neverWaits = scanner.neverWaits;
+    noWait = scanner.noWait;
+    skipsLocked = scanner.skipsLocked;
     locksShared =
         kind == Kind.SELECT && !locked.isEmpty() && !s.mentions("UPDATE") && written.isEmpty();
     boolean returning =
@@ -223,7 +225,11 @@ public final class Shape {
 
   /** Returns whether it has NOWAIT or SKIP LOCKED. */
   public boolean neverWaits() {
-    return neverWaits;
+    return noWait || skipsLocked;
+  }
+
+  public boolean hasNoWait() {
+    return noWait;
   }
 
   /** Returns whether it is a SELECT that does nothing but draw from a sequence. */

@@ -45,7 +45,8 @@ final class TableScanner {
 
   private final List<Mention> mentions = new ArrayList<>();
   private boolean joined;
-  boolean neverWaits;
+  boolean noWait;
+  boolean skipsLocked;
 
   /** The positions of names that a list of columns may follow: they call no function. */
   final BitSet declaredNames = new BitSet();
@@ -231,7 +232,8 @@ final class TableScanner {
         declaredNames.set(s.offset() + i);
       }
       locking |= Keywords.startsLock(s, i);
-      neverWaits |= locking && (token.is("NOWAIT") || s.has(i, "SKIP", "LOCKED"));
+      noWait |= locking && token.is("NOWAIT");
+      skipsLocked |= locking && s.has(i, "SKIP", "LOCKED");
       return s.after(i);
     }
 
