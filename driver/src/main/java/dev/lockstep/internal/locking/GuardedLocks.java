@@ -68,16 +68,24 @@ public final class GuardedLocks {
     } else if (transaction.untouched()) {
       return succeeds(lock, UndoPoint.start(transaction));
     }
+    try {
+      // Locks that are taken under a savepoint make the writes costly. So where the queries can
+      // fail only as the writes would, the savepoint covers just a check of them.
+      if (!timeoutTooShort && networkMillis == 0 && rows.onlyCompares() && timeLimit() == 0) {
+        return checkAndLock(rows);
+      }
+    } catch (SQLException e) {
+      if (!dialect.meansAborted(e)) {
+        throw e;
+      }
+      return false; // The application's statement will say so.
+    }
     UndoPoint point = UndoPoint.trySet(transaction, "locks");
     if (point == null) {
       return false;
     }
-    // Locks that are taken under a savepoint make the writes costly. So where the queries can
-    // fail only as the writes would, the savepoint covers just a check of them.
-    boolean checkSuffices =
-        !timeoutTooShort && networkMillis == 0 && rows.onlyCompares() && timeLimit() == 0;
-    boolean works = succeeds(checkSuffices ? rows::check : lock, point);
-    if (works && !checkSuffices) {
+    boolean works = succeeds(lock, point);
+    if (works) {
       if (transaction.held().takeSavepoint(dialect.savepointBudget())) {
         savepoints.push(point);
         return true;
@@ -90,6 +98,25 @@ public final class GuardedLocks {
       lock.run();
     }
     return works;
+  }
+
+  private boolean checkAndLock(RowLocks rows) throws SQLException {
+    UndoPoint point = UndoPoint.named(transaction, "locks");
+    try {
+      rows.checkAndLock(point);
+      return true;
+    } catch (SQLException e) {
+      if (dialect.classify(e) != Failure.ORDINARY || dialect.meansAborted(e)) {
+        throw e;
+      }
+      // With autosave, the driver may have gone back already.
+      if (point.tryToLeave() || dialect.has(Trait.AUTOSAVE)) {
+        return false;
+      }
+      throw e;
+    } catch (RuntimeException rejectedByDriver) {
+      return false;
+    }
   }
 
   /** Makes a time limit an ordinary failure, after which the guard checks the transaction. */

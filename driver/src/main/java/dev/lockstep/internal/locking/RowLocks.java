@@ -11,6 +11,7 @@ import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.transaction.Transaction;
+import dev.lockstep.internal.transaction.UndoPoint;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -102,12 +103,29 @@ public final class RowLocks {
     return run("");
   }
 
-  /** Has the server check the queries and their values, and lock no row. */
-  void check() throws SQLException {
-    run("LIMIT 0 " + queries.lockClause(keyChanges, false));
+  /**
+   * Locks the rows outside the savepoint. Each query is first sent under it with LIMIT 0, in the
+   * same round trip, so that the server checks it and its values.
+   */
+  void checkAndLock(UndoPoint point) throws SQLException {
+    String clause = queries.lockClause(keyChanges, false);
+    found =
+        run(
+            "",
+            query ->
+                transaction
+                    .sql()
+                    .countAll(
+                        point
+                            .around(new Query("").append(query).append("LIMIT 0 " + clause))
+                            .append(query)
+                            .append(clause)));
   }
 
-  /** Whether queries that passed the {@link #check} cannot fail on what a row holds. */
+  /**
+   * Whether queries that the server has {@linkplain #checkAndLock checked} cannot fail on what a
+   * row holds.
+   */
   boolean onlyCompares() {
     return filters.stream()
         .filter(Objects::nonNull)
@@ -120,9 +138,16 @@ public final class RowLocks {
     return where.onlyEqualities() || !COMPUTES.matcher(where.sql().toString()).find();
   }
 
+  private interface Sender {
+    int rowsOf(Query query) throws SQLException;
+  }
+
   private int run(String clause) throws SQLException {
-    int seconds = answerMillis / 1000;
-    boolean singly = answerMillis > 0 && seconds == 0;
+    return run(clause, query -> transaction.sql().count(query, answerMillis / 1000));
+  }
+
+  private int run(String clause, Sender sender) throws SQLException {
+    boolean singly = answerMillis > 0 && answerMillis < 1000;
     boolean sorts = columns.stream().allMatch(column -> column.type().sortsAsInJava());
     Column other = queries.locksAsItReads() ? columnOutsideKey() : null;
     // A range is locked in the index's order, and a part of a composite key may be scanned whole.
@@ -151,7 +176,7 @@ public final class RowLocks {
         }
         query.append(" " + clause);
       }
-      count += transaction.sql().count(query, seconds);
+      count += sender.rowsOf(query);
     }
     return count;
   }

@@ -26,6 +26,12 @@ public final class Query {
     return this;
   }
 
+  public Query append(Query other) {
+    text.append(other.text);
+    parameters.addAll(other.parameters);
+    return this;
+  }
+
   /** Appends a placeholder for the parameter. */
   public Query append(Parameter parameter) {
     text.append('?');

@@ -121,19 +121,36 @@ public final class QueryRunner {
     return run(query, 0, QueryRunner::firstResult, reader);
   }
 
+  /** Runs a text of several commands in one round trip, and counts the rows of all its queries. */
+  public int countAll(Query query) throws SQLException {
+    return runCommands(
+        query,
+        (statement, rows, count) ->
+            rows ? count + readAll(statement.getResultSet(), row -> true).size() : count);
+  }
+
   /** Runs a text whose last command is a write, in one round trip, and returns that one's count. */
   public int writeAfterCommands(Query query) throws SQLException {
+    return runCommands(query, (statement, rows, count) -> statement.getUpdateCount());
+  }
+
+  private interface Counting {
+    /** The count after the statement's current result, which may be rows. */
+    int next(Statement statement, boolean rows, int count) throws SQLException;
+  }
+
+  private int runCommands(Query query, Counting counting) throws SQLException {
     try (PreparedStatement statement = prepare(query)) {
       query.bind(statement);
       return deadline.watch(
           statement,
           0,
           () -> {
-            int count = -1;
+            int count = 0;
             for (boolean rows = statement.execute();
                 rows || statement.getUpdateCount() != -1;
                 rows = statement.getMoreResults()) {
-              count = statement.getUpdateCount();
+              count = counting.next(statement, rows, count);
             }
             return count;
           });

@@ -4,6 +4,7 @@ import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.query.Action;
+import dev.lockstep.internal.query.Query;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.Objects;
@@ -53,6 +54,24 @@ public final class UndoPoint {
   /** What sets it, at the start of a text of several commands. */
   public String asFirstCommand() {
     return savepoint == null ? "" : savepoint + "; ";
+  }
+
+  /** Starts a text that sets it, runs the query and releases it. */
+  public Query around(Query query) {
+    return new Query(asFirstCommand()).append(query).append("; RELEASE " + savepoint + "; ");
+  }
+
+  /** Goes back to it after such a text has failed. False if the failure came after its release. */
+  public boolean tryToLeave() throws SQLException {
+    try {
+      transaction.sql().execute("ROLLBACK TO " + savepoint + "; RELEASE " + savepoint);
+      return true;
+    } catch (SQLException gone) {
+      if (dialect.classify(gone) != Failure.ORDINARY) {
+        throw gone;
+      }
+      return false;
+    }
   }
 
   /** Returns null if the server will not set one, as MariaDB will not once Aria is involved. */

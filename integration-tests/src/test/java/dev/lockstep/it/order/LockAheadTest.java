@@ -136,11 +136,7 @@ class LockAheadTest {
   void aFailingQueryOfItsOwnCostsTheTransactionNothing(Database db) throws SQLException {
     Items.create(db, 3);
     Wire wire = Wire.unfused(db);
-    wire.rewrite(
-        sql ->
-            sql.matches("SELECT .* UPDATE")
-                ? sql.replace("SELECT", "SELECT no_such_column,")
-                : sql);
+    wire.rewrite(sql -> Wire.isLock(sql) ? sql.replace("SELECT", "SELECT no_such_column,") : sql);
 
     // The first starts the transaction. On PostgreSQL the next are only checked, and those with a
     // time limit run under savepoints, of which the last are past their ration.
@@ -151,11 +147,44 @@ class LockAheadTest {
       wire.clear();
       assertThat(Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 1)))
           .containsExactly(1, 1);
-      assertThat(wire.texts()).filteredOn(sql -> sql.matches("SELECT .* UPDATE")).hasSize(1);
+      assertThat(wire.locks()).hasSize(1);
     }
     wire.connection.commit();
 
     assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(20L, 0L, 20L);
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void norDoesItWithAutosave(Database db) throws SQLException {
+    Items.create(db, 3);
+    for (String autosave : List.of("conservative", "always", "always&cleanupSavepoints=true")) {
+      db.run("UPDATE item SET n = 0");
+      Wire wire = Wire.unfused(db.withOptions("autosave=" + autosave));
+      Sql.update(wire.connection, Items.ADD, 1, 2);
+      Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 1));
+      wire.rewrite(sql -> Wire.isLock(sql) ? sql.replace("SELECT", "SELECT no_such_column,") : sql);
+      Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 1));
+      wire.connection.commit();
+
+      assertThat(wire.locks()).hasSize(2);
+      assertThat(db.numbers("SELECT n FROM item ORDER BY id"))
+          .as(autosave)
+          .containsExactly(2L, 1L, 2L);
+    }
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void afterOtherWorkItTakesOneRoundTrip(Database db) throws SQLException {
+    Items.create(db, 5);
+    Wire wire = Wire.unfused(db);
+    Sql.update(wire.connection, Items.ADD, 1, 5);
+    Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(4, 3));
+    wire.clear();
+
+    Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(2, 1));
+
+    assertThat(wire.locks()).hasSize(1);
+    assertThat(wire.texts()).containsExactly(Items.ADD_UNSORTABLE, wire.locks().get(0));
   }
 
   @DatabaseTest(POSTGRESQL)

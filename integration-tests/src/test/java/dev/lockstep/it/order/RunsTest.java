@@ -94,7 +94,11 @@ class RunsTest {
             filled(wire, Items.SET, 4, 2),
             filled(wire, Items.ADD, 6, 3));
     AtomicBoolean lost = new AtomicBoolean();
-    wire.rewrite(sql -> Wire.isLock(sql) && !lost.getAndSet(true) ? "SELECT lose(?)" : sql);
+    wire.rewrite(
+        sql ->
+            Wire.isLock(sql) && !lost.getAndSet(true)
+                ? sql.replaceFirst("[^;]*$", "SELECT lose(?)")
+                : sql);
 
     assertThat(BatchExecution.flush(run)).containsOnly(new int[] {1, 1});
     wire.connection.commit();

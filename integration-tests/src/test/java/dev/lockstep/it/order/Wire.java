@@ -141,10 +141,15 @@ final class Wire {
     return texts.stream().filter(Wire::isLock).toList();
   }
 
-  static boolean isLock(String sql) {
-    return LOCK.matcher(sql).lookingAt()
-        && (sql.endsWith(" UPDATE") || sql.endsWith(" UPDATE)"))
-        && !sql.contains(" LIMIT 0 ");
+  /** On PostgreSQL a check of the query may come first in the same text. */
+  static boolean isLock(String text) {
+    String sql =
+        text.replaceFirst("^SAVEPOINT lockstep_locks; .*; RELEASE SAVEPOINT lockstep_locks; ", "");
+    return LOCK.matcher(sql).lookingAt() && (sql.endsWith(" UPDATE") || sql.endsWith(" UPDATE)"));
+  }
+
+  private static int firstLockValue(String text) {
+    return 1 + (int) text.chars().limit(text.lastIndexOf(';') + 1).filter(c -> c == '?').count();
   }
 
   /**
@@ -193,7 +198,11 @@ final class Wire {
     if (prepares || method.getName().equals("createStatement")) {
       return Proxies.of(
           method.getReturnType(),
-          new Batches(result, prepares && locks().contains((String) args[0])));
+          new Batches(
+              result,
+              prepares && locks().contains((String) args[0])
+                  ? firstLockValue((String) args[0])
+                  : Integer.MAX_VALUE));
     }
     return result;
   }
@@ -238,13 +247,13 @@ final class Wire {
 
   private final class Batches implements Proxies.Handler {
     private final Object statement;
-    private final boolean locking;
+    private final int firstLockValue;
     private final Entries entries = new Entries();
     private List<String> given = List.of();
     private boolean trial;
 
-    Batches(Object statement, boolean locking) {
-      this.locking = locking;
+    Batches(Object statement, int firstLockValue) {
+      this.firstLockValue = firstLockValue;
       this.statement = statement;
     }
 
@@ -260,7 +269,8 @@ final class Wire {
         awaitsKeys = false;
         fusedKeys += ((Object[]) ((java.sql.Array) args[1]).getArray()).length;
       } else if (name.startsWith("set") && args.length > 1) {
-        lockedValues += !locking ? 0 : args[1] instanceof long[] array ? array.length : 1;
+        lockedValues +=
+            (int) args[0] < firstLockValue ? 0 : args[1] instanceof long[] array ? array.length : 1;
 
       } else if (name.equals("clearBatch") && fusedKeys > 0) {
         rearranged = true;

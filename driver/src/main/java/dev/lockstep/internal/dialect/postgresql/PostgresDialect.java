@@ -31,6 +31,7 @@ public final class PostgresDialect extends Dialect {
 
   private final PostgresCatalog catalog;
   private final PostgresLocks locks;
+  private final PostgresLockQueries lockQueries = new PostgresLockQueries();
   private final VendorObject driver;
 
   public PostgresDialect(QueryRunner sql, DatabaseMetaData metaData) throws SQLException {
@@ -203,6 +204,11 @@ public final class PostgresDialect extends Dialect {
 
   @Override
   public LockQueries lockQueries() {
-    return new PostgresLockQueries();
+    return lockQueries;
+  }
+
+  @Override
+  public void sessionChanged() {
+    lockQueries.sessionChanged();
   }
 }

@@ -4,6 +4,7 @@ import dev.lockstep.internal.dialect.LockQueries;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
 import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
 
 /** The queries that lock rows on PostgreSQL. */
 final class PostgresLockQueries implements LockQueries {
@@ -11,6 +12,17 @@ final class PostgresLockQueries implements LockQueries {
   private static final String STATEMENT_TIMEOUT =
       "SELECT CAST(1000 * pg_catalog.date_part('epoch',"
           + " CAST(pg_catalog.current_setting('statement_timeout') AS interval)) AS bigint)";
+
+  /** The server's own setting may be reloaded, which nothing announces. */
+  private static final long MAX_AGE = TimeUnit.SECONDS.toNanos(30);
+
+  private long timeLimit;
+  private long expiry = System.nanoTime();
+
+  /** Has the time limit read again. */
+  void sessionChanged() {
+    expiry = System.nanoTime();
+  }
 
   @Override
   public String lockClause(boolean keyChanges, boolean noWait) {
@@ -30,7 +42,11 @@ final class PostgresLockQueries implements LockQueries {
 
   @Override
   public long timeLimit(QueryRunner sql) throws SQLException {
-    return sql.query(new Query(STATEMENT_TIMEOUT), row -> row.getLong(1)).get(0);
+    if (System.nanoTime() - expiry >= 0) {
+      timeLimit = sql.query(new Query(STATEMENT_TIMEOUT), row -> row.getLong(1)).get(0);
+      expiry = System.nanoTime() + MAX_AGE;
+    }
+    return timeLimit;
   }
 
   @Override
