@@ -44,7 +44,9 @@ final class Learning {
           "Vendor, commits/s",
           "Vendor, failed",
           "Lockstep, failed",
-          "Ratio");
+          "Ratio",
+          "Vendor, slowest ms",
+          "Lockstep, slowest ms");
 
   /** What one contender does in a database of its own. */
   @FunctionalInterface
@@ -114,7 +116,11 @@ final class Learning {
                 + ": the hosts lost "
                 + tallies.stream().map(tally -> tally.lost().size()).toList());
         return new Sample(
-            committed * 1e9 / (double) (System.nanoTime() - start), committed, failed, Double.NaN);
+            committed * 1e9 / (double) (System.nanoTime() - start),
+            committed,
+            failed,
+            Double.NaN,
+            Double.NaN);
       }
     }
   }
@@ -221,7 +227,14 @@ final class Learning {
         Spread.of(vendor, Sample::commitsPerSecond).medianOnly(0),
         failures(vendor),
         failures(lockstep),
-        ratio);
+        ratio,
+        slowest(vendor),
+        slowest(lockstep));
+  }
+
+  private static String slowest(List<Sample> samples) {
+    double millis = samples.stream().mapToDouble(Sample::slowestMillis).max().orElseThrow();
+    return Double.isNaN(millis) ? "" : String.format(Locale.ROOT, "%,.0f", millis);
   }
 
   private static String failures(List<Sample> samples) {

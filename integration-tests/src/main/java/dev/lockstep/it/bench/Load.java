@@ -46,7 +46,8 @@ final class Load {
         committed.cardinality() / seconds,
         committed.cardinality(),
         failed,
-        Spread.quantile(sorted, 0.99));
+        Spread.quantile(sorted, 0.99),
+        Spread.quantile(sorted, 1));
   }
 
   /** Returns how many seconds it took. */

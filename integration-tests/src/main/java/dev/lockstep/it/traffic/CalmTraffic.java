@@ -120,6 +120,37 @@ public enum CalmTraffic implements Scenario {
     }
   },
 
+  TWO_SCHEMAS("One code path, and two tenants with a schema each", 8) {
+    @Override
+    List<Long> ids(int number) {
+      return isOtherTenants(number) ? List.of() : super.ids(number);
+    }
+
+    @Override
+    void run(Connection connection, DataSource pool, int number) throws SQLException {
+      // Both tenants work on the same ids at the same time.
+      List<Long> ids = ascending(number == VICTIM ? number : number / 2 * 2, 2);
+      read(connection, ids);
+      Traffic.pause(10);
+      increment(connection, ids);
+    }
+
+    @Override
+    public Transactions open(DataSource pool) throws SQLException {
+      TenantSchema other = new TenantSchema(pool);
+      return Transactions.of(
+              pool,
+              (connection, number) -> {
+                other.choose(connection, isOtherTenants(number));
+                run(connection, pool, number);
+              })
+          .closing(other);
+    }
+
+    private boolean isOtherTenants(int number) {
+      return number % 2 == 1;
+    }
+  },
   ONE_TENANT("Three kinds of code, and one tenant in every statement", 12) {
     @Override
     List<Long> ids(int number) {

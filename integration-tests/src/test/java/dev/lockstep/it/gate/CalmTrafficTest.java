@@ -47,6 +47,11 @@ class CalmTrafficTest {
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void oneCodePathForTwoSchemas(Database db) throws Exception {
+    failsNoMore(db, CalmTraffic.TWO_SCHEMAS);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void aTenantInEveryStatementCallsForNoGate(Database db, LogCapture log) throws Exception {
     failsNoMore(db, CalmTraffic.ONE_TENANT);
     assertThat(Gates.containing("Lockstep has", log.all()))
