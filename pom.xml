@@ -5,7 +5,7 @@
 
   <groupId>dev.lockstep</groupId>
   <artifactId>lockstep-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Lockstep</name>
   <description>A JDBC driver that wraps the vendor's so that applications stop failing on deadlocks.</description>
