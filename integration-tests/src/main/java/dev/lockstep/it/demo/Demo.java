@@ -92,13 +92,18 @@ public final class Demo {
           Trial.THREADS,
           time.toMillis());
       out.printf(ROW, "workload", "driver", "committed", "failed", "commits/s", "rows correct");
+      Summary summary = new Summary();
       for (Workload workload : Workload.values()) {
         // Otherwise so short a run would mostly time the JVM, as it loads and compiles the code.
         trial(owner, lockstepUrl(), workload, WARM_UP);
-        print(workload.title(), "vendor", trial(owner, vendorUrl, workload, Integer.MAX_VALUE));
-        print("", "Lockstep", trial(owner, lockstepUrl(), workload, Integer.MAX_VALUE));
+        Outcome vendor = trial(owner, vendorUrl, workload, Integer.MAX_VALUE);
+        print(workload.title(), "vendor", vendor);
+        Outcome lockstep = trial(owner, lockstepUrl(), workload, Integer.MAX_VALUE);
+        print("", "Lockstep", lockstep);
+        summary.add(workload.title(), vendor, lockstep);
       }
       out.println();
+      summary.lines().forEach(out::println);
     }
   }
 

@@ -17,6 +17,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class DemoTest {
@@ -29,6 +30,10 @@ class DemoTest {
     assertThat(printed.toString(UTF_8).lines())
         .filteredOn(line -> line.matches(".*(vendor|Lockstep) +\\d+ +\\d+ +[\\d.]+ +yes"))
         .hasSize(2 * Workload.values().length);
+    assertThat(printed.toString(UTF_8))
+        .contains("through the vendor's driver, and " + failuresInTheTable("Lockstep") + " through")
+        .contains("Failed transactions: " + failuresInTheTable("vendor") + " through")
+        .endsWith("The rows were correct after every run." + System.lineSeparator());
     assertThat(demoTables(db)).isZero();
   }
 
@@ -67,6 +72,14 @@ class DemoTest {
     assertThatThrownBy(demo::run)
         .hasMessageContaining("demo.url must be a JDBC URL")
         .hasMessageNotContaining("hunter2");
+  }
+
+  private int failuresInTheTable(String driver) {
+    return Pattern.compile(driver + " +\\d+ +(\\d+) ")
+        .matcher(printed.toString(UTF_8))
+        .results()
+        .mapToInt(row -> Integer.parseInt(row.group(1)))
+        .sum();
   }
 
   private Demo demo(Database db, Duration time) {
