@@ -55,6 +55,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-actuator-autoconfigure</artifactId>
+      <version>2.7.18</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <version>${h2.version}</version>
@@ -86,6 +92,28 @@
               <compilerArgs>
                 <arg>--patch-module=dev.lockstep=${project.build.outputDirectory}</arg>
               </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>standalone-pom</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/standalone</outputDirectory>
+              <overwrite>true</overwrite>
+              <resources>
+                <resource>
+                  <directory>src/main/pom</directory>
+                  <filtering>true</filtering>
+                </resource>
+              </resources>
             </configuration>
           </execution>
         </executions>
@@ -182,8 +210,19 @@
                   <resource>module-info.class</resource>
                   <file>${project.build.directory}/module/module-info.class</file>
                 </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/maven/dev.lockstep/lockstep-driver/pom.xml</resource>
+                  <file>${project.build.directory}/standalone/pom.xml</file>
+                </transformer>
               </transformers>
               <filters>
+                <filter>
+                  <!-- This POM names a parent, which someone who has only the jar lacks. -->
+                  <artifact>dev.lockstep:lockstep-driver</artifact>
+                  <excludes>
+                    <exclude>META-INF/maven/**/pom.xml</exclude>
+                  </excludes>
+                </filter>
                 <filter>
                   <artifact>com.github.*:*</artifact>
                   <includes>

@@ -284,7 +284,7 @@
             <it.old-mariadb>${project.build.directory}/dependency/old-mariadb.jar</it.old-mariadb>
             <it.aws-wrapper>${project.build.directory}/dependency/aws-wrapper.jar</it.aws-wrapper>
             <it.opentelemetry-agent>${project.build.directory}/dependency/opentelemetry-agent.jar</it.opentelemetry-agent>
-            <!-- FatJarTest builds an application with the same Maven. -->
+            <!-- Some tests build applications with the same Maven. -->
             <maven.home>${maven.home}</maven.home>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>
           </systemPropertyVariables>

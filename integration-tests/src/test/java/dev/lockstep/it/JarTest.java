@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
 import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -48,6 +49,18 @@ class JarTest {
             "META-INF/spring-configuration-metadata.json",
             "META-INF/licenses/Apache-2.0.txt",
             "META-INF/licenses/THIRD-PARTY.txt");
+  }
+
+  @Test
+  void itsOnlyPomStandsAlone() throws IOException {
+    List<JarEntry> poms =
+        files().stream().filter(file -> file.getName().endsWith("/pom.xml")).toList();
+    assertThat(poms).hasSize(1);
+    String version = jar.getManifest().getMainAttributes().getValue("Implementation-Version");
+    assertThat(jar.getInputStream(poms.get(0)))
+        .asString(StandardCharsets.UTF_8)
+        .contains("<artifactId>lockstep-driver</artifactId>", "<version>" + version + "</version>")
+        .doesNotContain("<parent>", "<dependencies>", "${");
   }
 
   @Test

@@ -3,32 +3,33 @@ package dev.lockstep.it.frameworks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.lockstep.LockstepDriver;
 import dev.lockstep.it.support.Database;
-import dev.lockstep.it.support.Jvm;
 import dev.lockstep.it.support.Target;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Builds {@code src/test/boot-app}, which uses JPA, and runs it with {@code java -jar}. */
+/**
+ * Builds {@code src/test/boot-app}, which has JPA and no Actuator, and runs it with {@code java
+ * -jar}.
+ */
 @EnabledIfSystemProperty(named = "maven.home", matches = ".+", disabledReason = "It needs Maven")
 class FatJarTest {
-  private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+  private Builds builds;
 
-  @TempDir Path directory;
+  @BeforeEach
+  void useADirectory(@TempDir Path directory) {
+    builds = new Builds(directory);
+  }
 
   @ParameterizedTest(name = "Spring Boot {0}")
   @CsvSource({
@@ -40,7 +41,12 @@ class FatJarTest {
   void startsWithOnlyThePrefixChanged(
       String boot, String druidStarter, String druidPackage, Target server) throws Exception {
     assumeTrue(server.isAvailable(), "No server for " + server);
-    Path jar = build(boot, druidStarter);
+    Path jar =
+        builds.bootJar(
+            "boot-app",
+            boot,
+            "druid.starter=" + druidStarter,
+            "lockstep.jar=" + Builds.lockstepJar());
     try (Database db = Database.create(server)) {
       Product.createTable(db, 2);
       Map.Entry<String, String> vendorDriver =
@@ -57,7 +63,7 @@ class FatJarTest {
       Path leftover = configure("leftover", db, Map.ofEntries(noDruid, vendorDriver));
       Path druid = configure("druid", db, Map.ofEntries(druidFilters, vendorDriver));
 
-      String log = run(Jvm.JAVA, QUICK_START, "-jar", jar, plain, leftover, druid);
+      String log = builds.java("-jar", jar, plain, leftover, druid);
 
       assertThat(Path.of(plain + ".out")).hasContent("HikariDataSource on Lockstep");
       assertThat(Path.of(leftover + ".out")).hasContent("HikariDataSource on Lockstep");
@@ -84,7 +90,7 @@ class FatJarTest {
     Path jpa =
         configure("jpa", db, Map.ofEntries(noDruid, inPool, Map.entry("shop.crossing", "jpa")));
 
-    String log = run(Jvm.JAVA, QUICK_START, "-jar", jar, vendor, jdbc, jpa);
+    String log = builds.java("-jar", jar, vendor, jdbc, jpa);
 
     assertThat(Path.of(vendor + ".out")).hasContent("JdbcTransactionManager lost 1");
     assertThat(Path.of(jdbc + ".out")).hasContent("JdbcTransactionManager lost 0");
@@ -95,43 +101,12 @@ class FatJarTest {
     assertThat(db.numbers("SELECT stock FROM product")).containsExactlyInAnyOrder(5L, 6L);
   }
 
-  private Path build(String boot, String druidStarter) throws Exception {
-    Path lockstep =
-        Path.of(LockstepDriver.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    run(
-        Path.of(
-            System.getProperty("maven.home"), "bin", OS.WINDOWS.isCurrentOs() ? "mvn.cmd" : "mvn"),
-        "--batch-mode",
-        "--quiet",
-        "--file=src/test/boot-app/pom.xml",
-        "-Dmaven.repo.local=" + System.getProperty("maven.repo.local"),
-        "-Dboot.version=" + boot,
-        "-Ddruid.starter=" + druidStarter,
-        "-Dlockstep.jar=" + lockstep,
-        "-Doutput=" + directory,
-        "package",
-        "spring-boot:repackage");
-    return directory.resolve("shop.jar");
-  }
-
   private Path configure(String name, Database db, Map<String, String> more) throws IOException {
-    Properties properties = new Properties();
-    properties.setProperty("spring.datasource.url", db.lockstepUrl());
-    properties.setProperty("spring.datasource.username", db.user());
-    properties.setProperty("spring.datasource.password", db.password());
+    Map<String, String> properties = new HashMap<>();
+    properties.put("spring.datasource.url", db.lockstepUrl());
+    properties.put("spring.datasource.username", db.user());
+    properties.put("spring.datasource.password", db.password());
     properties.putAll(more);
-    Path file = directory.resolve(name + ".properties");
-    try (OutputStream out = Files.newOutputStream(file)) {
-      properties.store(out, null);
-    }
-    return file;
-  }
-
-  /** Returns what the command printed. */
-  private String run(Object... command) throws Exception {
-    Path log = Files.createTempFile(directory, "run", ".log");
-    ProcessBuilder builder = new ProcessBuilder(Stream.of(command).map(Object::toString).toList());
-    builder.environment().merge("MAVEN_OPTS", QUICK_START, (given, more) -> given + " " + more);
-    return Jvm.run(builder, log);
+    return builds.propertiesFile(name, properties);
   }
 }
