@@ -3,6 +3,7 @@ package dev.lockstep;
 import dev.lockstep.internal.jdbc.Connections;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.session.LiveSettings;
+import dev.lockstep.internal.view.Usage;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.ConnectionBuilder;
@@ -37,6 +38,7 @@ public final class LockstepDataSource implements DataSource, AutoCloseable {
     this.delegate = Objects.requireNonNull(delegate, "dataSource");
     this.properties = new ConnectionProperties(properties);
     exclusive = PlainDataSources.includes(delegate);
+    Usage.dataSourceWrapped();
   }
 
   /** Wraps a data source, unless it is wrapped already. The first connection reads the settings. */

@@ -80,7 +80,7 @@ public final class LockstepDriver extends Connector implements Driver {
     }
     LockstepUrl parts = new LockstepUrl(url);
     ConnectionProperties properties = new ConnectionProperties(info);
-    Settings settings = properties.loadSettings(parts.settings).current();
+    Settings settings = properties.loadSettings(parts.settings).peek();
     List<DriverPropertyInfo> all = new ArrayList<>();
     for (Setting<?> setting : Setting.all()) {
       if (setting.isGlobal()) {

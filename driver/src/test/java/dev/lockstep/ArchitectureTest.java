@@ -28,6 +28,7 @@ class ArchitectureTest {
           "spring",
           "",
           "jdbc",
+          "view",
           "session",
           "report",
           "gate",

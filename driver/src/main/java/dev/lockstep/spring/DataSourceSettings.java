@@ -28,7 +28,7 @@ final class DataSourceSettings {
   /** A property under another name may be one that no pool uses. */
   private static final Pattern DATA_SOURCE_KEY = Pattern.compile(".*data[-_]?source.*");
 
-  private static final Pattern URL_KEY = Pattern.compile("(?i).*url");
+  static final Pattern URL_KEY = Pattern.compile("(?i).*url");
   private static final Pattern IN_URL = Pattern.compile("(?i)" + SETTING);
 
   /** An entry in a pool's map of connection properties. */
@@ -42,6 +42,7 @@ final class DataSourceSettings {
   private final ConfigurableEnvironment environment;
   private final Set<MethodPattern> rerun = new LinkedHashSet<>();
   private boolean anyDataSourceIsSound;
+  private boolean anyForAll;
 
   private DataSourceSettings(ConfigurableEnvironment environment) {
     this.environment = environment;
@@ -54,7 +55,7 @@ final class DataSourceSettings {
     DataSourceSettings settings = new DataSourceSettings(environment);
     keys.forEach(settings::search);
     try {
-      settings.load(Map.of());
+      settings.anyForAll = !settings.load(Map.of()).isEmpty();
     } catch (SettingsException mistake) {
       // A data source can be sound all the same: it may name another file, or switch Lockstep off.
       if (!settings.anyDataSourceIsSound) {
@@ -70,6 +71,11 @@ final class DataSourceSettings {
    */
   Set<MethodPattern> rerun() {
     return rerun;
+  }
+
+  /** Whether there is any setting, for all data sources or for one. */
+  boolean hasAny() {
+    return anyForAll || anyDataSourceIsSound;
   }
 
   private void search(String key) {
@@ -123,8 +129,9 @@ final class DataSourceSettings {
     return true;
   }
 
-  private void load(Map<String, String> connectionProperties) throws SettingsException {
-    LiveSettings settings = LiveSettings.of(Sources.read(connectionProperties, Map.of()));
-    rerun.addAll(settings.configured().rerun());
+  private Sources load(Map<String, String> connectionProperties) throws SettingsException {
+    Sources sources = Sources.read(connectionProperties, Map.of());
+    rerun.addAll(LiveSettings.of(sources).configured().rerun());
+    return sources;
   }
 }

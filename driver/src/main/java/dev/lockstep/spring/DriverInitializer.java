@@ -11,12 +11,14 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Tells Boot what it cannot work out from a {@code jdbc:lockstep:} URL, reads the settings among
- * its properties, gives it the meters, and sets up {@code lockstep.rerun}. This is an initializer
- * because that is the one hook with the same name in Boot 2.7, 3 and 4.
+ * its properties, gives it the meters and the endpoint, and sets up {@code lockstep.rerun}. This is
+ * an initializer because that is the one hook with the same name in Boot 2.7, 3 and 4.
  */
 public final class DriverInitializer
     implements ApplicationContextInitializer<ConfigurableApplicationContext> {
   private static final String MICROMETER = "io.micrometer.core.instrument.binder.MeterBinder";
+  private static final String ACTUATOR =
+      "org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint";
   private static final String TRANSACTIONS = "org.springframework.transaction.TransactionManager";
   private static final String PROXIES = "org.springframework.aop.Advisor";
 
@@ -30,7 +32,8 @@ public final class DriverInitializer
         beans -> {
           addProperties(context.getEnvironment());
           SpringSettings.publish(context);
-          Set<MethodPattern> rerun = DataSourceSettings.read(context.getEnvironment()).rerun();
+          DataSourceSettings settings = DataSourceSettings.read(context.getEnvironment());
+          Set<MethodPattern> rerun = settings.rerun();
           DruidPools.addTo(beans);
           if (isPresent(PROXIES)) {
             DynamicDataSources.addTo(beans, context.getEnvironment());
@@ -38,6 +41,10 @@ public final class DriverInitializer
           if (isPresent(MICROMETER)) {
             Meters.addTo(beans);
           }
+          if (isPresent(ACTUATOR)) {
+            StatusEndpoint.addTo(beans, context.getEnvironment());
+          }
+          UnusedSettingsCheck.addTo(context, settings.hasAny());
           if (!rerun.isEmpty() && isPresent(TRANSACTIONS) && isPresent(PROXIES)) {
             RerunPostProcessor.addTo(context, rerun);
           }

@@ -3,6 +3,8 @@ package dev.lockstep.spring;
 import dev.lockstep.internal.metrics.Counter;
 import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.metrics.Metrics;
+import dev.lockstep.internal.view.Mode;
+import dev.lockstep.internal.view.Status;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -19,8 +21,8 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 
 /**
- * Shows each of Lockstep's counters as a meter. Those of a table have names of their own, so that
- * no sum over a name counts anything twice.
+ * Shows each of Lockstep's counters and gauges as a meter. Those of a table have names of their
+ * own, so that no sum over a name counts anything twice.
  */
 final class Meters implements MeterBinder {
   private static final String BEAN = "lockstepMeters";
@@ -47,6 +49,16 @@ final class Meters implements MeterBinder {
         };
     listeners.add(listener);
     Metrics.SHARED.subscribe(listener);
+
+    Gauge.builder("lockstep.config.bad", Status::badConfigGauge)
+        .description("1 while the file that lockstep.config names has a mistake or is missing")
+        .register(registry);
+    for (Mode mode : Mode.values()) {
+      Gauge.builder("lockstep.mode", () -> Status.modeGauge(mode))
+          .tag("mode", mode.label())
+          .description("1 while a data source runs in this mode")
+          .register(registry);
+    }
   }
 
   /** Lets go of the registries, since Lockstep may outlive their context. */

@@ -102,7 +102,7 @@ final class PoolProperties {
   }
 
   /** Unlike getProperty, this does not fail on a placeholder in a property that nobody uses. */
-  private String read(String key) {
+  String read(String key) {
     return environment.resolvePlaceholders("${" + key + ":}");
   }
 }

@@ -5,6 +5,7 @@ import dev.lockstep.internal.config.Setting;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.SettingsException;
 import dev.lockstep.internal.log.Log;
+import dev.lockstep.internal.session.LiveSettings;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
@@ -40,7 +41,7 @@ final class SpringSettings {
     }
     ApplicationSettings settings = read(context.getEnvironment());
     beans.registerSingleton(BEAN, settings);
-    ((DefaultSingletonBeanRegistry) beans).registerDisposableBean(BEAN, settings::stopped);
+    ((DefaultSingletonBeanRegistry) beans).registerDisposableBean(BEAN, () -> stopped(settings));
     ApplicationListener<ApplicationEvent> started =
         event -> {
           if (event instanceof ContextRefreshedEvent && context.equals(event.getSource())) {
@@ -53,6 +54,14 @@ final class SpringSettings {
           "Another running Spring application has different lockstep.* properties. Its new"
               + " connections get this one's until this one stops. To keep the two apart, put the"
               + " settings in their URLs.");
+    }
+  }
+
+  /** After a restart in the same JVM, the view must not show the settings from before it. */
+  private static void stopped(ApplicationSettings settings) {
+    settings.stopped();
+    if (!ApplicationSettings.anyRunning()) {
+      LiveSettings.forgetUse();
     }
   }
 

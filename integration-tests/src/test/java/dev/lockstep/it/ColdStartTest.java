@@ -43,11 +43,23 @@ class ColdStartTest {
   @ValueSource(strings = {"monitor", "connection", "batch", "time"})
   void theMBeansComeWith(String event) throws Exception {
     assertThat(run(List.of(), event))
-        .contains("dev.lockstep:type=Total", "dev.lockstep:type=Table,name=item");
+        .contains(
+            "dev.lockstep:type=Total",
+            "dev.lockstep:type=Status",
+            "dev.lockstep:type=Table,name=item");
+  }
+
+  @Test
+  void aJvmThatHasNoJmxStillConnects() throws Exception {
+    assertThat(run(Jvm.of(List.of("--limit-modules=java.sql"), TwoConnections.class)))
+        .contains("connected twice");
   }
 
   private String run(List<String> options, String event) throws Exception {
-    ProcessBuilder java = Jvm.of(options, Program.class, event);
+    return run(Jvm.of(options, Program.class, event));
+  }
+
+  private String run(ProcessBuilder java) throws Exception {
     // Some of the other drivers on the tests' class path start JMX when they are loaded.
     java.environment()
         .put(
@@ -60,6 +72,17 @@ class ColdStartTest {
                             .matches("(?!.*\\.jar$).*|(h2|lockstep|jsqlparser|caffeine)-.*"))
                 .collect(Collectors.joining(File.pathSeparator)));
     return Jvm.run(java, folder.resolve("output"));
+  }
+
+  /** The second would register the MBeans. */
+  static final class TwoConnections {
+    private TwoConnections() {}
+
+    public static void main(String[] arguments) throws SQLException {
+      DriverManager.getConnection("jdbc:lockstep:h2:mem:").close();
+      DriverManager.getConnection("jdbc:lockstep:h2:mem:").close();
+      System.out.println("connected twice");
+    }
   }
 
   /** Runs a transaction, lets the named event happen, and prints the MBeans. */

@@ -45,6 +45,10 @@ public final class ApplicationSettings {
     return running.stream().anyMatch(each -> !each.started);
   }
 
+  public static boolean anyRunning() {
+    return !running.isEmpty();
+  }
+
   static ApplicationSettings current() {
     return Objects.requireNonNullElse(running.peekFirst(), NONE);
   }

@@ -35,8 +35,8 @@ final class SettingLine {
       SettingLine entry = parse(key, tidy(value.getValue()), written + " in " + source);
       SettingLine twin = byKey.put(key, entry);
       if (twin != null && !twin.text.equalsIgnoreCase(entry.text)) {
-        throw new SettingsException(
-            entry + " is given twice, in different letter case and with different values.");
+        throw entry.mistake(
+            "", " is given twice, in different letter case and with different values.");
       }
       entries.add(entry);
     }
@@ -52,25 +52,23 @@ final class SettingLine {
   static SettingLine parse(String key, String text, String origin) throws SettingsException {
     String table = tableIn(key);
     Setting<?> setting = find(key, table, origin);
+    SettingLine line = new SettingLine(setting, table, text, origin);
     if (table == null && !setting.isGlobal()) {
-      throw new SettingsException(origin + " needs a table. Write " + setting.key("<name>") + ".");
+      throw line.mistake("", " needs a table. Write " + setting.key("<name>") + ".");
     }
     if (table != null && !setting.isPerTable()) {
-      throw new SettingsException(
-          origin + " cannot be set for one table. Write " + setting.key() + ".");
+      throw line.mistake("", " cannot be set for one table. Write " + setting.key() + ".");
     }
     if (table != null && !TableKey.isValid(table)) {
-      throw new SettingsException(
-          "Bad table name for "
-              + origin
-              + ": expected one table or schema.table, without quotes or wildcards.");
+      throw line.mistake(
+          "Bad table name for ",
+          ": expected one table or schema.table, without quotes or wildcards.");
     }
     if (setting.format().parse(text).isEmpty()) {
       // The value is left out: after a mistyped separator in a URL it may hold the password.
-      throw new SettingsException(
-          "Bad value for " + origin + ": expected " + setting.format().expected + ".");
+      throw line.mistake("Bad value for ", ": expected " + setting.format().expected + ".");
     }
-    return new SettingLine(setting, table, text, origin);
+    return line;
   }
 
   private static @Nullable String tableIn(String key) {
@@ -86,7 +84,16 @@ final class SettingLine {
         return setting;
       }
     }
-    throw new SettingsException("Unknown setting " + origin + ". " + Spelling.advice(key));
+    throw new SettingsException(
+        "Unknown setting " + origin + ". " + Spelling.advice(key, /* quoteTable= */ true),
+        "Unknown setting. " + Spelling.advice(key, /* quoteTable= */ false));
+  }
+
+  /** An error whose message names this line between the two texts. */
+  SettingsException mistake(String before, String after) {
+    String key =
+        table == null ? setting.key() : setting.key(TableKey.isValid(table) ? table : "<name>");
+    return new SettingsException(before + origin + after, before + key + after);
   }
 
   /** Whether this line sets {@code enabled} to that value, for all tables or for one. */

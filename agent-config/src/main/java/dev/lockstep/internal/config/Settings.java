@@ -191,14 +191,20 @@ public final class Settings {
         differences.add(setting.key() + "=" + text(setting));
       }
     }
+    differences.addAll(tableLines());
+    return differences;
+  }
+
+  /** Each table's own values, as {@code key=value}. */
+  public List<String> tableLines() {
+    List<String> found = new ArrayList<>();
     new TreeMap<>(perTable)
         .forEach(
             (table, own) ->
                 Setting.all().stream()
                     .filter(own::containsKey)
-                    .forEach(
-                        setting -> differences.add(setting.key(table) + "=" + own.get(setting))));
-    return differences;
+                    .forEach(setting -> found.add(setting.key(table) + "=" + own.get(setting))));
+    return found;
   }
 
   @Override
@@ -251,10 +257,11 @@ public final class Settings {
       table = TableKey.tableOf(written);
       String next = schema == null ? table : schema + "." + table;
       if (!path.add(next)) {
-        throw new SettingsException(
+        String cycle =
             String.format(
                 "%s makes a cycle of parents: %s -> %s. A table cannot be its own ancestor.",
-                parent.key(), String.join(" -> ", path), next));
+                parent.key(), String.join(" -> ", path), next);
+        throw new SettingsException(cycle, cycle);
       }
     }
   }

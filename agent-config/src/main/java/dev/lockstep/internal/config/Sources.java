@@ -64,6 +64,11 @@ public final class Sources {
     return new Sources(System.getenv(), connectionProperties, urlParameters);
   }
 
+  /** Whether no source has any setting. */
+  public boolean isEmpty() {
+    return weaker.isEmpty() && stronger.isEmpty();
+  }
+
   /** The path that {@code lockstep.config} gives; null if there is none. */
   public @Nullable String file() {
     return config == null ? null : config.text;
@@ -168,7 +173,8 @@ public final class Sources {
         return parse(bytes, source, warn);
       }
     } catch (IOException e) {
-      throw new SettingsException("Cannot read " + source + ": " + e, e);
+      throw new SettingsException(
+          "Cannot read " + source + ": " + e, "Cannot read " + source + ".", e);
     }
   }
 
@@ -179,13 +185,15 @@ public final class Sources {
       entries = parse(bytes, "the file " + config.text, warn);
     } catch (NoSuchFileException e) {
       Path missing = Path.of(config.text).toAbsolutePath();
-      throw new SettingsException(config + " names a file that does not exist: " + missing, e);
+      throw new SettingsException(
+          config + " names a file that does not exist: " + missing, "The file does not exist.", e);
     } catch (IOException | InvalidPathException e) {
-      throw new SettingsException(config + " names a file that cannot be read: " + e, e);
+      throw new SettingsException(
+          config + " names a file that cannot be read: " + e, "The file cannot be read.", e);
     }
     for (SettingLine entry : entries) {
       if (entry.setting.equals(Setting.CONFIG)) {
-        throw new SettingsException(entry + " is not allowed: that file cannot name another.");
+        throw entry.mistake("", " is not allowed: that file cannot name another.");
       }
     }
     return entries;
@@ -196,7 +204,7 @@ public final class Sources {
       throws IOException, SettingsException {
     byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
     if (bytes.length > MAX_FILE_BYTES) {
-      throw new SettingsException("Cannot read " + source + ": it is larger than 1 MB.");
+      throw unreadable(source, "it is larger than 1 MB.", null);
     }
     Properties properties =
         new Properties() {
@@ -213,13 +221,17 @@ public final class Sources {
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       properties.load(new StringReader(text.replace(BYTE_ORDER_MARK, "")));
     } catch (CharacterCodingException e) {
-      throw new SettingsException(
-          "Cannot read " + source + ": it is not UTF-8. Save it as UTF-8.", e);
+      throw unreadable(source, "it is not UTF-8. Save it as UTF-8.", e);
     } catch (IllegalArgumentException e) {
-      throw new SettingsException(
-          "Cannot read " + source + ": it has a bad \\u escape. Write a backslash as \\\\.", e);
+      throw unreadable(source, "it has a bad \\u escape. Write a backslash as \\\\.", e);
     }
     return SettingLine.parseAll(toMap(properties), source);
+  }
+
+  private static SettingsException unreadable(
+      String source, String why, @Nullable Exception cause) {
+    return new SettingsException(
+        "Cannot read " + source + ": " + why, "Cannot read the file: " + why, cause);
   }
 
   /** A source that holds other people's keys too. */

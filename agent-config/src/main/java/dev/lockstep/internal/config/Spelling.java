@@ -12,7 +12,7 @@ public final class Spelling {
   private Spelling() {}
 
   /** A sentence for the user about an unknown key, which is in lower case. */
-  static String advice(String key) {
+  static String advice(String key, boolean quoteTable) {
     String path = withoutLeading(key, "lockstep");
     // "retry.attempts" is a misspelt name, while "orders.retry" is a table and a name.
     Setting<?> global = nearestSetting(path);
@@ -26,7 +26,7 @@ public final class Spelling {
       String table = withoutLeading(path.substring(0, dot), "table");
       return suggest(
           setting.isPerTable()
-              ? setting.key(table.equals("table") ? "<name>" : table)
+              ? setting.key(quoteTable && !table.equals("table") ? table : "<name>")
               : setting.key());
     }
     return "Expected lockstep.<setting> or lockstep.table.<name>.<setting>, with one of "

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.cache;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.ToIntFunction;
@@ -42,6 +43,10 @@ public final class BoundedCache<K, V> {
   public synchronized void remove(K key) {
     V removed = entries.remove(key);
     weight -= removed == null ? 0 : weigh(removed);
+  }
+
+  public List<V> values() {
+    return List.copyOf(entries.values());
   }
 
   public int size() {

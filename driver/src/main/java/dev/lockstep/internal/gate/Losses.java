@@ -100,7 +100,7 @@ final class Losses {
   private void prevent(Trace trace) {
     for (TableName table : trace.contestedTables()) {
       String name = session.fullNameWhileIdle(table, table.simpleName());
-      TableSettings ofTable = SessionLimits.settings(name, settings);
+      TableSettings ofTable = Rule.settings(name, settings);
       if (ofTable.prevent() && ofTable.allowsTurns() && !book.coversAllHosts(name)) {
         boolean known = trace.path.samples.flowWith(trace).foresaw(trace, table.simpleName());
         learn(new Noted(Set.of(table), known, Learner.Turn.PRESUMED, System.nanoTime()));
@@ -117,7 +117,7 @@ final class Losses {
     if (tables.isEmpty()) {
       tables.add(session.fullNameWhileIdle(null, Rule.UNKNOWN_TABLES));
     }
-    if (!tables.stream().allMatch(table -> SessionLimits.settings(table, settings).allowsTurns())) {
+    if (!tables.stream().allMatch(table -> Rule.settings(table, settings).allowsTurns())) {
       return;
     }
     RuleBook.Lesson lesson =

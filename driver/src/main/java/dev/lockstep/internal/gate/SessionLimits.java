@@ -25,12 +25,6 @@ final class SessionLimits {
     this.transaction = transaction;
   }
 
-  /** The settings of a table that is named as in {@link Rule#tables}. */
-  static TableSettings settings(String table, Settings settings) {
-    int dot = table.lastIndexOf('.');
-    return settings.table(dot <= 0 ? null : table.substring(0, dot), Rule.simpleName(table));
-  }
-
   /** The settings of a table as this session finds it. */
   TableSettings settings(TableName table, Settings settings) throws SQLException {
     TableSettings found =

@@ -107,7 +107,7 @@ final class TurnPlanner {
       TableSettings ofTable =
           own && spelled != null
               ? session.settings(spelled, settings)
-              : SessionLimits.settings(table, settings);
+              : Rule.settings(table, settings);
       if (!ofTable.allowsTurns()) {
         return Set.of();
       }

@@ -1,13 +1,21 @@
 package dev.lockstep.internal.jdbc;
 
+import dev.lockstep.internal.log.Faults;
+import dev.lockstep.internal.metrics.Metrics;
 import dev.lockstep.internal.session.Greeting;
 import dev.lockstep.internal.session.LiveSettings;
 import dev.lockstep.internal.session.Session;
+import dev.lockstep.internal.view.StatusBean;
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /** Puts Lockstep in front of a vendor's connection. */
 public final class Connections {
+  static {
+    // Inside the guard, since a trimmed JVM may have no JMX.
+    Faults.guard(() -> Metrics.SHARED.addBean("Status", StatusBean::new));
+  }
+
   private Connections() {}
 
   /**

@@ -1,5 +1,7 @@
 package dev.lockstep.internal.learning;
 
+import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.config.TableSettings;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.SortedSet;
@@ -41,6 +43,12 @@ public final class Rule {
   /** The name of one of its tables, without the schema. */
   public static String simpleName(String table) {
     return table.substring(table.lastIndexOf('.') + 1);
+  }
+
+  /** The settings of a table that is named as in {@link #tables}. */
+  public static TableSettings settings(String table, Settings settings) {
+    int dot = table.lastIndexOf('.');
+    return settings.table(dot <= 0 ? null : table.substring(0, dot), simpleName(table));
   }
 
   /** The table that its metrics count under, without the schema. */

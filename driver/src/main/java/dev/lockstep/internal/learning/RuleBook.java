@@ -40,6 +40,13 @@ public final class RuleBook {
     return known != null ? known : databases.add(server, new RuleBook());
   }
 
+  /** The rules of every database. */
+  public static List<GovernedRule> allRules() {
+    return databases.values().stream()
+        .flatMap(book -> book.rules.stream())
+        .collect(Collectors.toList());
+  }
+
   public boolean isEmpty() {
     return rules.isEmpty();
   }

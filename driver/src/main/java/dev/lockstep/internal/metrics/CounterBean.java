@@ -1,20 +1,10 @@
 package dev.lockstep.internal.metrics;
 
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import javax.management.Attribute;
-import javax.management.AttributeList;
-import javax.management.AttributeNotFoundException;
 import javax.management.Descriptor;
-import javax.management.DynamicMBean;
 import javax.management.ImmutableDescriptor;
-import javax.management.MBeanAttributeInfo;
-import javax.management.MBeanInfo;
-import javax.management.ReflectionException;
 import javax.management.openmbean.ArrayType;
 import javax.management.openmbean.CompositeDataSupport;
 import javax.management.openmbean.CompositeType;
@@ -25,23 +15,15 @@ import javax.management.openmbean.TabularData;
 import javax.management.openmbean.TabularDataSupport;
 import javax.management.openmbean.TabularType;
 
-/**
- * Shows a set of counters as an MXBean would. It has no MXBean interface, because JMX cannot call
- * one whose package the module does not export.
- */
-final class CounterBean implements DynamicMBean {
+/** Shows a set of counters as an MXBean would. */
+final class CounterBean extends ReadOnlyBean {
   private static final String MAP = "java.util.Map<java.lang.String, java.lang.Long>";
   private static final String[] ROW = {"key", "value"};
 
-  private interface Getter {
-    Object get() throws OpenDataException;
-  }
-
   private final CounterSet counters;
-  private final Map<String, Getter> getters = new HashMap<>();
-  private final List<MBeanAttributeInfo> attributes = new ArrayList<>();
 
   CounterBean(CounterSet counters) throws OpenDataException {
+    super("Lockstep's metrics", new ImmutableDescriptor("mxbean=true", "immutableInfo=true"));
     this.counters = counters;
     count(
         "BatchesSorted", Metric.BATCHES, tactic -> tactic.equals("sort") || tactic.equals("fuse"));
@@ -120,55 +102,6 @@ final class CounterBean implements DynamicMBean {
   private void add(String name, String javaType, OpenType<?> open, Getter getter) {
     Descriptor types = new ImmutableDescriptor(Map.of("openType", open, "originalType", javaType));
     String type = open instanceof SimpleType ? javaType : open.getClassName();
-    attributes.add(new MBeanAttributeInfo(name, type, name, true, false, false, types));
-    getters.put(name, getter);
-  }
-
-  @Override
-  public MBeanInfo getMBeanInfo() {
-    MBeanAttributeInfo[] all = attributes.toArray(new MBeanAttributeInfo[0]);
-    Descriptor kind = new ImmutableDescriptor("mxbean=true", "immutableInfo=true");
-    return new MBeanInfo(getClass().getName(), "Lockstep's metrics", all, null, null, null, kind);
-  }
-
-  @Override
-  public Object getAttribute(String name) throws AttributeNotFoundException {
-    Getter getter = getters.get(name);
-    if (getter == null) {
-      throw new AttributeNotFoundException("No such attribute: " + name);
-    }
-    try {
-      return getter.get();
-    } catch (OpenDataException e) {
-      throw new IllegalStateException("Lockstep could not read " + name, e);
-    }
-  }
-
-  @Override
-  public AttributeList getAttributes(String[] names) {
-    AttributeList found = new AttributeList();
-    for (String name : names) {
-      try {
-        found.add(new Attribute(name, getAttribute(name)));
-      } catch (AttributeNotFoundException unknown) {
-        // JMX asks that it be left out.
-      }
-    }
-    return found;
-  }
-
-  @Override
-  public void setAttribute(Attribute attribute) throws AttributeNotFoundException {
-    throw new AttributeNotFoundException("Read-only attribute: " + attribute.getName());
-  }
-
-  @Override
-  public AttributeList setAttributes(AttributeList values) {
-    return new AttributeList();
-  }
-
-  @Override
-  public Object invoke(String name, Object[] arguments, String[] types) throws ReflectionException {
-    throw new ReflectionException(new NoSuchMethodException(name), "No such operation: " + name);
+    attribute(name, type, types, getter);
   }
 }

@@ -36,6 +36,10 @@ final class MBeans {
     register("type=Table,name=" + name + copy, bean(counters));
   }
 
+  void add(String type, ReadOnlyBean bean) {
+    register("type=" + type + copy, bean);
+  }
+
   /** The total goes last, since its name is what reserves the others. */
   void unregister() {
     for (int i = names.size() - 1; i >= 0; i--) {

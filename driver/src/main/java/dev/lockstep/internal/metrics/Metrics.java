@@ -4,6 +4,7 @@ import dev.lockstep.internal.log.Faults;
 import java.util.AbstractMap;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,6 +32,8 @@ public final class Metrics {
   /** Published with the counters. */
   public final Switch mainSwitch = new Switch();
 
+  public final Suspects suspects = new Suspects();
+
   private static final long LONGEST_DEFERRAL = TimeUnit.SECONDS.toNanos(5);
 
   final CounterSet total = new CounterSet(null, this);
@@ -42,6 +45,9 @@ public final class Metrics {
 
   /** Made on first use, inside the guard: a trimmed JVM may have no JMX. */
   private @Nullable MBeans beans;
+
+  /** By type, the MBeans of other packages. */
+  private final Map<String, Supplier<ReadOnlyBean>> otherBeans = new HashMap<>();
 
   private final ReentrantLock beansLock = new ReentrantLock();
   private volatile boolean published;
@@ -179,10 +185,23 @@ public final class Metrics {
           () -> {
             if (!published) {
               published = true;
-              beans = new MBeans(total, mainSwitch);
+              MBeans fresh = new MBeans(total, mainSwitch);
+              beans = fresh;
+              otherBeans.forEach((type, bean) -> fresh.add(type, bean.get()));
             }
           });
     }
+  }
+
+  /** Registers one more MBean with the others, or at once if they are there. */
+  public void addBean(String type, Supplier<ReadOnlyBean> bean) {
+    withBeans(
+        () -> {
+          otherBeans.put(type, bean);
+          if (beans != null) {
+            beans.add(type, bean.get());
+          }
+        });
   }
 
   /** Unregisters every MBean, and registers none from now on. */

@@ -2,15 +2,11 @@ package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Parent;
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.config.Suggestions;
-import dev.lockstep.internal.config.TableSettings;
 import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.diagnosis.Participant;
 import dev.lockstep.internal.trace.PathId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,25 +14,18 @@ import org.jspecify.annotations.Nullable;
  * different deadlocks and hosts never conflict.
  */
 final class Advice {
-  /** What a setting accepts as the name of a table. */
-  private static final Pattern NAME =
-      Pattern.compile("(?!\\s)[^.,()\\[\\]`'\"*<>\\p{Cntrl}]+(?<!\\s)");
-
   private final Settings settings;
 
   Advice(Settings settings) {
     this.settings = settings;
   }
 
-  /** A line for each of the victim's tables that lacks {@code prevent}, and would obey it. */
-  List<String> preventLines(Participant victim) {
+  /** The victim's tables on which {@code prevent} could help. */
+  static List<String> tablesToPrevent(Participant victim) {
     List<String> tables = new ArrayList<>(victim.tables);
     // Code that only inserts takes no turn until it has lost a deadlock itself.
     tables.removeIf(victim::onlyInserts);
-    return tables.stream()
-        .filter(table -> NAME.matcher(table).matches() && wouldObey(settings.table(null, table)))
-        .map(table -> Suggestions.line(table, "prevent", "true"))
-        .collect(Collectors.toList());
+    return tables;
   }
 
   /** The {@code @Transactional} method that {@code rerun} could take; or nothing. */
@@ -51,10 +40,6 @@ final class Advice {
     return (gate != null && gate.equals(gateOf(other.gateTable)))
         || isParent(one.earlier, one.later)
         || isParent(one.later, one.earlier);
-  }
-
-  private static boolean wouldObey(TableSettings table) {
-    return table.allowsTurns() && !table.prevent() && table.gate().name() == null;
   }
 
   private boolean isParent(String table, String child) {

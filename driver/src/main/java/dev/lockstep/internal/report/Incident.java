@@ -26,6 +26,9 @@ final class Incident {
   /** The report below its headline. A repeat can end before the first has been diagnosed. */
   final CompletableFuture<String> details = new CompletableFuture<>();
 
+  /** Whether the details may quote values, and so are for the log alone. */
+  volatile boolean showsValues;
+
   private final @Nullable String table;
   private final AtomicBoolean claimed = new AtomicBoolean();
   private final Set<String> outcomes = ConcurrentHashMap.newKeySet();
@@ -44,13 +47,18 @@ final class Incident {
   @SuppressWarnings("FutureReturnValueIgnored") // The guard reports any failure.
   void ended(String outcome, boolean warning, String headline, Metrics metrics) {
     if (outcomes.add(outcome)) {
-      details.thenAccept(text -> Faults.guard(() -> write(warning, headline + text, metrics)));
+      details.thenAccept(text -> Faults.guard(() -> write(warning, headline, text, metrics)));
     }
   }
 
-  private void write(boolean warning, String report, Metrics metrics) {
+  private void write(boolean warning, String headline, String text, Metrics metrics) {
+    String report = headline + text;
+    String shown =
+        showsValues
+            ? headline + "\n  With lockstep.log-values, the rest is only in the log."
+            : report;
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    metrics.addReport(table, () -> now + " (count " + times + ") " + report);
+    metrics.addReport(table, () -> now + " (count " + times + ") " + shown);
     String repeats = "\n  This has happened " + times + " times; the details are of the first.";
     Consumer<String> logger = warning ? log::warn : log::info;
     logger.accept(times.get() == 1 ? report : report + repeats);

@@ -58,7 +58,12 @@ final class Incidents {
             Set.copyOf(failed.victim.tables),
             failed.statements.stream().map(statement -> statement.kind).collect(Collectors.toSet()),
             showsValues);
-    return count(pattern, failed.table, what + ReportText.on(failed.table) + " at " + failed.site);
+    String title = what + ReportText.on(failed.table) + " at " + failed.site;
+    Incident incident = count(pattern, failed.table, title);
+    if (incident != null) {
+      incident.showsValues = showsValues;
+    }
+    return incident;
   }
 
   /** Returns the pattern's incident; null if the period has no room for another. */

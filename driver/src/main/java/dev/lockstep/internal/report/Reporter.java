@@ -1,6 +1,7 @@
 package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.config.Suggestions;
 import dev.lockstep.internal.diagnosis.DeadlockLog;
 import dev.lockstep.internal.diagnosis.Diagnosis;
 import dev.lockstep.internal.diagnosis.FailedCall;
@@ -161,6 +162,7 @@ final class Reporter implements Listener {
     incident = incidents.count(failed, loss.noun(), settings.logValues());
     if (incident != null && incident.claim()) {
       String method = new Advice(settings).methodToRerun(recorder.pathId());
+      metrics.suspects.add(List.of(), method);
       incident.details.complete(
           ReportText.serialization(failed, handling(), settings.logValues(), method));
     }
@@ -181,15 +183,11 @@ final class Reporter implements Listener {
     try {
       Diagnosis diagnosis =
           deadlockLog.diagnose(failed, recorder.history::sequencesOf, settings.logValues());
-      Advice advice = new Advice(settings);
-      details =
-          ReportText.deadlock(
-              failed,
-              handling(),
-              settings,
-              diagnosis,
-              advice.preventLines(failed.victim),
-              advice.methodToRerun(recorder.pathId()));
+      List<String> tables = Advice.tablesToPrevent(failed.victim);
+      String method = new Advice(settings).methodToRerun(recorder.pathId());
+      metrics.suspects.add(tables, method);
+      List<String> lines = Suggestions.preventLines(tables, settings);
+      details = ReportText.deadlock(failed, handling(), settings, diagnosis, lines, method);
     } finally {
       fresh.details.complete(details);
     }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +39,8 @@ public final class LiveSettings {
   private final ReentrantLock reading = new ReentrantLock();
   private volatile Settings inForce;
   private volatile long readAt = System.nanoTime();
-  private @Nullable String mistake;
+  private volatile boolean used;
+  private volatile @Nullable SettingsException mistake;
   private long mistakeSavedAt;
   private boolean putOff;
 
@@ -76,8 +78,28 @@ public final class LiveSettings {
     }
   }
 
-  /** The same object for as long as nothing has changed. */
+  /** Those that a connection has asked for. */
+  public static List<LiveSettings> inUse() {
+    synchronized (shared) {
+      return shared.values().stream().filter(each -> each.used).collect(Collectors.toList());
+    }
+  }
+
+  /** Counts none as in use until a connection asks for it again, as each transaction does. */
+  public static void forgetUse() {
+    inUse().forEach(each -> each.used = false);
+  }
+
+  /** For a connection. The same object for as long as nothing has changed. */
   public Settings current() {
+    if (!used) {
+      used = true;
+    }
+    return peek();
+  }
+
+  /** Like {@link #current}, for a caller that is no connection. */
+  public Settings peek() {
     Settings configured = configured();
     return Metrics.SHARED.mainSwitch.isOn() ? configured : OFF;
   }
@@ -95,6 +117,11 @@ public final class LiveSettings {
       }
     }
     return inForce;
+  }
+
+  /** What was wrong with the file when it was last read; null if nothing was. */
+  public @Nullable SettingsException mistake() {
+    return mistake;
   }
 
   /** Whether Lockstep is off, and no change of a file could switch it on. */
@@ -123,21 +150,23 @@ public final class LiveSettings {
       boolean changed = !rest.equals(inForce);
       inForce = changed ? rest : inForce;
       // Each save is answered, or its author would think that it had taken effect.
-      if (changed || savedAt != mistakeSavedAt || !Objects.equals(e.getMessage(), mistake)) {
+      SettingsException last = mistake;
+      boolean same = last != null && Objects.equals(e.getMessage(), last.getMessage());
+      if (changed || savedAt != mistakeSavedAt || !same) {
         logMistake(e, savedAt);
       }
     }
   }
 
   private void logMistake(SettingsException e, long savedAt) {
-    mistake = e.getMessage();
+    mistake = e;
     mistakeSavedAt = savedAt;
     String state = inForce.enabled() ? "runs with " + describe(inForce) : "is off";
     String message =
         "Lockstep "
             + state
             + ". It takes only enabled=false from its file until this is mended: "
-            + mistake;
+            + e.getMessage();
     Faults.guard(() -> log.error(message));
   }
 

@@ -58,6 +58,17 @@ class MetricsTest {
   }
 
   @Test
+  void theSuspectsAreBounded() {
+    Suspects suspects = new Suspects();
+    for (int i = 0; i < 1_000; i++) {
+      suspects.add(List.of("table" + i), i % 2 == 0 ? "" : "method" + i);
+    }
+
+    assertThat(suspects.tables()).hasSize(Suspects.MAX).contains("table0");
+    assertThat(suspects.methods()).hasSize(Suspects.MAX).contains("method1").doesNotContain("");
+  }
+
+  @Test
   void attributesHaveTheTypesThatAnMXBeanWouldGiveThem() throws Exception {
     SampleMXBean sample =
         (SampleMXBean)

@@ -196,8 +196,8 @@ class MetricsTest {
       Driver first = deploy(one);
       Set<ObjectName> withFirst = names();
       Driver second = deploy(two);
-      assertThat(withFirst).hasSize(before.size() + 3);
-      assertThat(names()).hasSize(before.size() + 6);
+      assertThat(withFirst).hasSize(before.size() + 4);
+      assertThat(names()).hasSize(before.size() + 8);
       assertThat(names()).filteredOn(name -> name.toString().contains("a,b")).hasSize(2);
 
       second.getClass().getMethod("deregister").invoke(null);
