@@ -4,7 +4,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Servers that speak a known database's protocol and give its name, but are another product. */
+/**
+ * Servers that speak a known database's protocol and give its name, but are another product.
+ *
+ * <p>These are tested with stand-ins that answer as their manuals, source or issue trackers say.
+ * Behind a proxy, the version that the proxy announces counts: OceanBase's says 5.6.25, which is
+ * too old.
+ */
 public final class Lookalikes {
   /** True builds append whatever their makers like to a version, so the others are listed. */
   private static final Pattern NAMES =

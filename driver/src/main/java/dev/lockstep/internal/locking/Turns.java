@@ -86,7 +86,8 @@ public final class Turns {
    * The lock covers this process only if asking the server would take the transaction's snapshot.
    *
    * <p>A holder that has kept someone waiting for all of {@code gate-wait} is overtaken by the rest
-   * too. It may be waiting for them, and each would wait as long in vain.
+   * too. It may be waiting for them, and each would wait as long in vain. A holder on another host
+   * cannot be overtaken, so each does wait that long for it.
    */
   public boolean takeAtGate(String name, long deadline) throws SQLException {
     return take(name, deadline, true);

@@ -15,7 +15,13 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code chunk-size} and {@code isolate-failures} come to for one call. */
+/**
+ * What {@code chunk-size} and {@code isolate-failures} come to for one call.
+ *
+ * <p>Chunks have no commit between them, and change nothing that the caller sees. So {@code
+ * chunk-size} alone leaves whole a batch that may be asked for generated keys, or runs unordered in
+ * autocommit.
+ */
 final class Chunks {
   private static final Chunks WHOLE = new Chunks(0, false, false);
   private static final Set<Shape.Kind> INSERTS = Set.of(Shape.Kind.INSERT, Shape.Kind.UPSERT);

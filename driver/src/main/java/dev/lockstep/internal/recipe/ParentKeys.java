@@ -25,7 +25,12 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the parent rows of one call: from its statements where they say, and else by reading. */
+/**
+ * Finds the parent rows of one call: from its statements where they say, and else by reading.
+ *
+ * <p>The recipe is skipped for joins, INSERT … SELECT, NOWAIT, SKIP LOCKED, computed keys, and a
+ * LIMIT that would need a read.
+ */
 final class ParentKeys {
   static final String RECIPE = "parent";
   private static final int MAX_DEPTH = 16;

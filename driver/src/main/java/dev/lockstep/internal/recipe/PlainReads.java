@@ -66,7 +66,10 @@ final class PlainReads {
     }
   }
 
-  /** Whether the rows of a statement can be found by running its WHERE a second time. */
+  /**
+   * Whether the rows of a statement can be found by running its WHERE a second time. They cannot
+   * with a LIMIT, or an unknown or random function.
+   */
   static boolean canFind(BoundStatement statement) {
     Condition where = statement.target().where();
     return statement.target().canBeFound() && (where == null || statement.canAppend(where.sql()));

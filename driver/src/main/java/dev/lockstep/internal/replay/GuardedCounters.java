@@ -15,6 +15,9 @@ import java.util.function.Predicate;
  * <p>Code that sends {@code SET stock = stock - ? WHERE id = ? AND stock >= ?} leaves both the sum
  * and the check to the database. That holds only while the path never sets the column, tests it in
  * another way, takes from it with no guard, or adds to it with none where it has a ceiling.
+ *
+ * <p>The other columns that a guarded UPDATE adds to or sets to the present time may move too, on
+ * the same terms, and so may {@code ON UPDATE} columns. A version may not, since a WHERE tests it.
  */
 final class GuardedCounters {
   private final List<WriteUse> uses;

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * session of its own. A single {@code insertOrUpdate} shares the application's, so it counts only
  * where nothing of the application's can run before that write. The single forms that call a
  * service's or an entity's methods never count, since the stack does not show their overrides.
+ * Those are {@code Model}'s, and all before MyBatis-Plus 3.5.7.
  */
 final class MyBatisPlusStack {
   static final String MAPPER = "com.baomidou.mybatisplus.core.mapper.BaseMapper";

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * values and then inserts a row about it draws its key under that row's lock, so the highest key
  * marks the last write. A replay writes after the winner but keeps its older key, and so must not
  * be made if the winner has added to the same history. Increments give one result in either order.
+ *
+ * <p>The check misses a commit that comes just after it, and times or ids that the application got
+ * in another way.
  */
 final class OvertakenKeys {
   private final SequenceUse tables;

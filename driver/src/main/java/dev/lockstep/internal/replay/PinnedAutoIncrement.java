@@ -26,6 +26,10 @@ import java.util.List;
 /**
  * Makes an INSERT take the auto-increment keys that it took the first time. A rollback does not
  * give them back, so nobody else can have them.
+ *
+ * <p>The replay is refused if the rows come from a query or a multi-row upsert, if one call both
+ * gives and draws keys, if RETURNING computes from them, or if a BEFORE trigger sets or takes the
+ * key.
  */
 final class PinnedAutoIncrement {
   private final Transaction transaction;

@@ -297,7 +297,12 @@ final class Replayer {
     listener.surfaced(refused.refusal, refused.reason);
   }
 
-  /** Leaves the transaction as the vendor's deadlock would have, as far as that can be done. */
+  /**
+   * Leaves the transaction as the vendor's deadlock would have, as far as that can be done.
+   *
+   * <p>On InnoDB and H2 it is then gone, and on PostgreSQL aborted. Where the server would have
+   * undone only the statement, as on DM8, calls throw until the application rolls back.
+   */
   private void abandonReplay(SQLException deadlock, @Nullable Call call, boolean hadWork) {
     run.forgetMove();
     if (transaction.autoCommit()) {

@@ -90,7 +90,8 @@ public final class WriteText {
   }
 
   /**
-   * Cuts up a write whose WHERE equates the key's columns with slots; null if it has any extras.
+   * Cuts up a write whose WHERE equates the key's columns with slots; null if it has any extras,
+   * such as IGNORE, LIMIT or RETURNING.
    */
   public static @Nullable WriteText of(Shape shape, List<String> key) {
     Target target = Objects.requireNonNull(shape.target());

@@ -40,7 +40,7 @@ import java.util.stream.Stream;
 /**
  * A fused batch leaves the vendor's rows, counts, warnings and errors, for every column type,
  * setter, literal and driver mode. {@code -Dfuse.thinning=1 -Dfuse.share=1} runs every pair in
- * every mode.
+ * every mode. An emulated MySQL then needs {@code -Djunit.jupiter.execution.timeout.mode=disabled}.
  */
 class FusedValuesTest {
   private static final int ROWS = 6;

@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 /**
  * Random transfers on a few accounts, with connections killed at random. The ledger's only key is
  * generated, so that a transfer applied twice would show, and each posting refers to it. Choose
- * another seed with {@code -Dit.seed}.
+ * another seed with {@code -Dit.seed}, and another length with {@code -Dit.transfers}.
  */
 class BankTest {
   private static final long SEED = Long.getLong("it.seed", 1);

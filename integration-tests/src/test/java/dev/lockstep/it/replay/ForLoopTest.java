@@ -21,7 +21,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Eight threads each update 20 of 200 rows, one statement at a time, in random order. */
+/**
+ * Eight threads each update 20 of 200 rows, one statement at a time, in random order. {@code
+ * -Dit.transactions} sets how often.
+ */
 class ForLoopTest {
   private static final int THREADS = 8;
   private static final int TRANSACTIONS = Integer.getInteger("it.transactions", 25);

@@ -20,6 +20,8 @@ import java.util.SplittableRandom;
 /**
  * Draws pairs of small transactions and stages their deadlock. Where Lockstep heals one, the rows
  * and all that both sides saw must be those of a schedule that runs on the vendor's driver.
+ *
+ * <p>{@code -Dit.pairs} sets how many.
  */
 class RandomPairsTest {
   private static final long SEED = Long.getLong("it.seed", 1);

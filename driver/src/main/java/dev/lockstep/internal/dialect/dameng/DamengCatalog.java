@@ -32,7 +32,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The catalog of DM8: the driver's standard metadata, and one query for what that leaves out. */
+/**
+ * The catalog of DM8: the driver's standard metadata, and one query for what that leaves out.
+ *
+ * <p>SYSOBJECTS, SYSINDEXES and SYSCONS take the role SOI. The manual is not consistent on whether
+ * a new user has it.
+ */
 final class DamengCatalog implements CatalogSource {
   /** The indexes {@code X} of table {@code O}. Its rows are stored in one of them. */
   private static final String COUNT_INDEXES =

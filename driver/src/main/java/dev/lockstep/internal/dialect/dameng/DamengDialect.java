@@ -52,7 +52,7 @@ public final class DamengDialect extends Dialect {
       case 20001: // or failed to.
       case -6010: // The server lost the connection.
         return Failure.CONNECTION_LOST;
-      case -6403:
+      case -6403: // As a staged deadlock on Dameng's community site shows.
         return Failure.DEADLOCK;
       case -608: // The session's limit for one request.
       case -6515: // A cancel.

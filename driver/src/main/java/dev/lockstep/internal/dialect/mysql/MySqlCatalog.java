@@ -214,6 +214,8 @@ final class MySqlCatalog implements CatalogSource {
     /** Whether plain INSERTs into InnoDB are all that the write's triggers can write. */
     boolean areAll(TableId table, Lookup<TableFacts> facts, Shape.Kind kind, Snapshot snapshot)
         throws SQLException {
+      // MySQL hides from a DML account whether there are any triggers. Above READ COMMITTED it
+      // cannot show them in the middle of most transactions either. Both count as unreadable.
       List<TriggerBody> bodies = List.of(TriggerBody.UNREADABLE);
       if (seesTriggers(table)) {
         bodies = dictionary.ask(snapshot, () -> dictionary.triggers(table, kind), bodies);

@@ -82,7 +82,10 @@ final class MySqlDriver {
     return traits.contains(trait);
   }
 
-  /** Whether an UPDATE batch is sure to give each entry's count, and its warnings are known. */
+  /**
+   * Whether an UPDATE batch is sure to give each entry's count, and its warnings are known. That is
+   * not so in bulk, nor known of Connector/J 5.1 or MariaDB's driver 2.
+   */
   boolean countsEachEntry(boolean prepared) {
     return (kind == Kind.CONNECTOR_J || kind == Kind.MARIADB)
         && !(prepared && has(Trait.BULK_UPDATES));

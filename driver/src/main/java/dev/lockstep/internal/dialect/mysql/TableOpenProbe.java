@@ -30,7 +30,12 @@ final class TableOpenProbe {
     this.write = write;
   }
 
-  /** Where the server lets it, this leaves out the tables that foreign keys lead to. */
+  /**
+   * Where the server lets it, this leaves out the tables that foreign keys lead to.
+   *
+   * <p>MySQL opens those from 9.6, unless foreign keys go unchecked. MariaDB opens the tables that
+   * a key cascades to, so there a cascade spoils the proof.
+   */
   boolean triggersOpenNothing() throws SQLException {
     if (opensOneTable()) {
       return true;

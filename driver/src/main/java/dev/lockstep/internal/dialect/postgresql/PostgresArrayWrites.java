@@ -17,7 +17,12 @@ import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Sorted batches as {@code UPDATE … FROM unnest(…)}. */
+/**
+ * Sorted batches as {@code UPDATE … FROM unnest(…)}.
+ *
+ * <p>Only prepared batches go this way, and not on a table with child tables or domains, whose
+ * facts one short check cannot cover.
+ */
 final class PostgresArrayWrites implements ArrayWrites {
   /** Dates and times are left out: pgjdbc sends some with no type, and rounds others. */
   private static final Map<Class<?>, String> BY_CLASS =
