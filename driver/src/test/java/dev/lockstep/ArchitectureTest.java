@@ -30,6 +30,7 @@ class ArchitectureTest {
           "jdbc",
           "session",
           "report",
+          "risk",
           "gate",
           "replay",
           "recipe",

@@ -139,6 +139,13 @@ public final class Setting<T> {
           "false",
           Scope.GLOBAL,
           "Show keys, values and literals in deadlock reports.");
+  static final Setting<Boolean> LOG_RISKS =
+      new Setting<>(
+          "log-risks",
+          Format.BOOLEAN,
+          "false",
+          Scope.GLOBAL,
+          "Log each risk of deadlock once, at INFO. It slows every statement, so it is for test systems.");
   static final Setting<String> CONFIG =
       new Setting<>("config", Format.PATH, "", Scope.GLOBAL, "The path of a file of settings.");
 
@@ -163,6 +170,7 @@ public final class Setting<T> {
           RETRY_MEMORY,
           GATE_WAIT,
           LOG_VALUES,
+          LOG_RISKS,
           CONFIG);
 
   private enum Scope {

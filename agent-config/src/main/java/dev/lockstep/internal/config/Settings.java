@@ -40,6 +40,7 @@ public final class Settings {
   private final long retryMemory;
   private final Duration gateWait;
   private final boolean logValues;
+  private final boolean logRisks;
   private final boolean observe;
 
   Settings(List<SettingLine> weakestFirst) {
@@ -66,6 +67,7 @@ public final class Settings {
     gateWait = Setting.GATE_WAIT.valueIn(global);
     observe = Setting.OBSERVE.valueIn(global);
     logValues = Setting.LOG_VALUES.valueIn(global);
+    logRisks = Setting.LOG_RISKS.valueIn(global);
   }
 
   /** Reads every source once. In the two maps, keys that are not Lockstep's are ignored. */
@@ -176,6 +178,10 @@ public final class Settings {
 
   public boolean logValues() {
     return logValues;
+  }
+
+  public boolean logRisks() {
+    return logRisks;
   }
 
   /** A setting's global value as it was written, or else its default. */

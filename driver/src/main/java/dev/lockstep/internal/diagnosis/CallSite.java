@@ -67,7 +67,7 @@ public final class CallSite {
   private CallSite() {}
 
   /** The innermost frames of the application, as {@code callee < caller}. */
-  static String here(int frames) {
+  public static String here(int frames) {
     String site =
         innermost(frames).stream().map(CallSite::describe).collect(Collectors.joining(" < "));
     return site.isEmpty() ? "framework code only" : site;

@@ -38,9 +38,8 @@ public final class LockSequence {
     lastCall = now;
   }
 
-  /** Returns whether the statement makes a new step. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
-  public boolean add(StatementSummary statement, int executions, long now) {
+  public void add(StatementSummary statement, int executions, long now) {
     lastCall = now;
     Item step = first;
     for (int steps = 1; !step.statement.equals(statement); steps++) {
@@ -49,16 +48,14 @@ public final class LockSequence {
         // Many spellings of a write to one table must leave room for the tables that follow.
         if (steps == MAX_STEPS || (steps >= MAX_STEPS / 2 && addsNoTable(statement))) {
           overflowed = true;
-          return false;
+          return;
         }
         next = new Item(statement, now);
         step.next = next;
       }
       step = next;
     }
-    boolean fresh = step.executions == 0;
     step.executions += executions;
-    return fresh;
   }
 
   private boolean addsNoTable(StatementSummary statement) {

@@ -20,7 +20,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the vendor's driver, as it is set, does to a batch that Order must keep or work around. */
-final class DriverRules {
+public final class DriverRules {
   static final String JOINED = "its statements are joined in one text";
 
   private DriverRules() {}
@@ -29,7 +29,7 @@ final class DriverRules {
    * Whether the driver, in autocommit, holds the locks of many entries at once. If not, the batch
    * cannot deadlock, though one statement for all of it could.
    */
-  static boolean holdsManyLocks(Call call, Dialect dialect) {
+  public static boolean holdsManyLocks(Call call, Dialect dialect) {
     if (!call.isPreparedBatch()) {
       return dialect.has(Trait.AUTOCOMMIT_HOLDS_TEXTS);
     }

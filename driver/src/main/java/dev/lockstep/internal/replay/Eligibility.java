@@ -22,13 +22,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What keeps a transaction from being replayed. */
-final class Eligibility {
+public final class Eligibility {
   private Eligibility() {}
 
   /**
    * What can be told of a call without the server or JSqlParser; null if nothing stands in the way.
    */
-  static @Nullable Refusal of(Call call, Settings settings) {
+  public static @Nullable Refusal of(Call call, Settings settings) {
     for (Shape shape : call.shapes()) {
       Refusal refusal = Repeatability.unconfirmed(shape);
       if (refusal != null || isSwitchedOff(shape, settings)) {

@@ -17,14 +17,14 @@ import java.util.List;
  * Tells whether a call has taken an explicit lock on a row. Such a lock may guard something outside
  * the database, and a replay would let go of it without the application's knowing.
  */
-enum LockedRows {
+public enum LockedRows {
   NONE,
   SOME,
   /** A streamed result does not say whether it has rows until the first is fetched. */
   IF_FETCHED;
 
   /** Judges by what the call returned, before the application has looked at it. */
-  static LockedRows of(Call call, Statement statement, Result result, Dialect dialect) {
+  public static LockedRows of(Call call, Statement statement, Result result, Dialect dialect) {
     boolean locks = false;
     boolean countless = false;
     for (Shape shape : call.shapes()) {
@@ -69,7 +69,8 @@ enum LockedRows {
     return false;
   }
 
-  private static LockedRows ofResult(Statement statement, Result result, Dialect dialect)
+  /** Whether a lone statement that gave no count has found rows. */
+  public static LockedRows ofResult(Statement statement, Result result, Dialect dialect)
       throws SQLException {
     if (!result.hasRows) {
       return ifAny(statement.getUpdateCount() != 0);

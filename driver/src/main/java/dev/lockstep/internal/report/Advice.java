@@ -1,10 +1,8 @@
 package dev.lockstep.internal.report;
 
-import dev.lockstep.internal.config.Parent;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.Suggestions;
 import dev.lockstep.internal.config.TableSettings;
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.diagnosis.Participant;
 import dev.lockstep.internal.trace.PathId;
 import java.util.ArrayList;
@@ -45,26 +43,7 @@ final class Advice {
     return settings.rerun().stream().anyMatch(pattern -> pattern.matches(method)) ? "" : method;
   }
 
-  /** Whether the settings already keep these two orders from deadlocking. */
-  boolean isSettled(LockOrders.Pair one, LockOrders.Pair other) {
-    String gate = gateOf(one.gateTable);
-    return (gate != null && gate.equals(gateOf(other.gateTable)))
-        || isParent(one.earlier, one.later)
-        || isParent(one.later, one.earlier);
-  }
-
   private static boolean wouldObey(TableSettings table) {
     return table.allowsTurns() && !table.prevent() && table.gate().name() == null;
-  }
-
-  private boolean isParent(String table, String child) {
-    Parent parent = settings.table(null, child).parent();
-    return parent != null && parent.simpleName().equalsIgnoreCase(table);
-  }
-
-  private @Nullable String gateOf(@Nullable String table) {
-    return table != null && settings.table(null, table).enabled()
-        ? settings.table(null, table).gate().name()
-        : null;
   }
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.report;
 
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
@@ -90,8 +89,8 @@ final class GuardedListener implements Listener {
   }
 
   @Override
-  public void tablesReversed(LockOrders.Pair known, LockOrders.Pair reverse) {
-    Faults.guard(() -> reporter.tablesReversed(known, reverse));
+  public boolean wasOrdered() {
+    return reporter.wasOrdered();
   }
 
   @Override

@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +21,9 @@ final class Incidents {
   static final int MAX_PATTERNS = 50;
   static final Duration PERIOD = Duration.ofMinutes(10);
 
-  private static final int MAX_EARLY_WARNINGS = 50;
-
   private static final BoundedCache<String, Incidents> databases =
       new BoundedCache<>(DatabaseHistory.MAX_DATABASES);
 
-  private final Set<Set<String>> warned = ConcurrentHashMap.newKeySet();
   private final LongSupplier clock;
   private final Map<List<?>, Incident> patterns = new LinkedHashMap<>();
   private long periodBegan;
@@ -40,11 +36,6 @@ final class Incidents {
   static Incidents of(String server) {
     Incidents known = databases.get(server);
     return known != null ? known : databases.add(server, new Incidents(System::nanoTime));
-  }
-
-  /** Returns true the first time that it is asked about these two tables, in either order. */
-  boolean claimEarlyWarning(String one, String other) {
-    return warned.size() < MAX_EARLY_WARNINGS && warned.add(Set.of(one, other));
   }
 
   /** A pattern is the same code failing on the same tables, whatever its exact SQL. */

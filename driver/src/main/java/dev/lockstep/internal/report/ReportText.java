@@ -5,7 +5,6 @@ import dev.lockstep.internal.diagnosis.Cause;
 import dev.lockstep.internal.diagnosis.Cycle;
 import dev.lockstep.internal.diagnosis.Diagnosis;
 import dev.lockstep.internal.diagnosis.FailedCall;
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.diagnosis.Participant;
 import dev.lockstep.internal.diagnosis.ServerAccount;
 import dev.lockstep.internal.diagnosis.StatementSummary;
@@ -69,18 +68,6 @@ final class ReportText {
         + on(table)
         + " reached the application.\n  This is not a deadlock, and"
         + " is never replayed: another transaction held a lock for too long.";
-  }
-
-  static String earlyWarning(LockOrders.Pair known, LockOrders.Pair reverse) {
-    ReportText report = new ReportText();
-    report.text.append("Transactions lock " + known.earlier + " and " + known.later);
-    report.text.append(" in opposite orders, and will deadlock if they meet on the same rows.");
-    for (LockOrders.Pair pair : List.of(known, reverse)) {
-      report.line(1, pair.earlier + ", then " + pair.later + " at " + pair.site);
-    }
-    report.line(1, "Lockstep will replay their deadlocks where it can, and learn from them.");
-    report.line(1, "In the code: " + Cause.TABLE_ORDER.advice);
-    return report.text.toString();
   }
 
   /** What was done with a batch, to follow the word "Lockstep". */

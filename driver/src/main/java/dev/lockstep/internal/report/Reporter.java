@@ -4,7 +4,6 @@ import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.diagnosis.DeadlockLog;
 import dev.lockstep.internal.diagnosis.Diagnosis;
 import dev.lockstep.internal.diagnosis.FailedCall;
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.diagnosis.LockSequence;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
@@ -83,11 +82,8 @@ final class Reporter implements Listener {
   }
 
   @Override
-  public void tablesReversed(LockOrders.Pair known, LockOrders.Pair reverse) {
-    if (!new Advice(settings).isSettled(known, reverse)
-        && incidents.claimEarlyWarning(known.earlier, known.later)) {
-      log.info(ReportText.earlyWarning(known, reverse));
-    }
+  public boolean wasOrdered() {
+    return tactic != null && tactic != Tactic.PASS;
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.session;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.gate.Gate;
 import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.order.Orderer;
@@ -9,10 +8,10 @@ import dev.lockstep.internal.order.PendingBatches;
 import dev.lockstep.internal.recipe.LockLoaded;
 import dev.lockstep.internal.recipe.Recipes;
 import dev.lockstep.internal.report.Monitoring;
+import dev.lockstep.internal.risk.RiskRecorder;
 import dev.lockstep.internal.statement.Stage;
 import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Transaction;
-import java.util.function.BiConsumer;
 
 /** The parts of a pipeline that are made anew when the settings change. */
 final class Mechanisms {
@@ -20,13 +19,13 @@ final class Mechanisms {
   final Listener listener;
   final Gate gate;
   final Stage writer;
-  final BiConsumer<LockOrders.Pair, LockOrders.Pair> earlyWarning;
+  final RiskRecorder risks;
   final TableCheck tableCheck;
 
   Mechanisms(Transaction transaction, Settings settings, Turns turns, PendingBatches pending) {
     this.settings = settings;
     listener = Monitoring.observe(transaction, settings);
-    earlyWarning = listener::tablesReversed;
+    risks = new RiskRecorder(transaction, settings, listener);
     Stage orderer = new Orderer(transaction, listener, pending);
     Stage loaded =
         settings.hasLockLoaded() ? new LockLoaded(transaction, listener, orderer) : orderer;

@@ -7,6 +7,7 @@ import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.order.PendingBatches;
 import dev.lockstep.internal.replay.Replay;
 import dev.lockstep.internal.replay.Replay.Outcome;
+import dev.lockstep.internal.risk.RiskRecorder;
 import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
@@ -83,6 +84,7 @@ final class Pipeline {
     mechanisms.gate.end(seen);
     if (open) {
       mechanisms.listener.ended();
+      mechanisms.risks.ended();
     }
     transaction.end(seen);
   }
@@ -100,11 +102,13 @@ final class Pipeline {
         if (!passes(call)) {
           enterGate(call);
         }
-        Faults.guard(() -> recorder.sending(call, mechanisms.earlyWarning));
+        Faults.guard(() -> recorder.sending(call));
         mechanisms.listener.running(call);
+        prepareRisks(call);
       }
       Outcome outcome = replay.run(call, statement);
       succeeded = true;
+      mechanisms.risks.ran(call, statement, outcome.result);
       return outcome.watchedBy(recorder.fetchedRows(call));
     } catch (SQLException e) {
       if (transaction.dialect().classify(e) == Failure.CONNECTION_LOST) {
@@ -125,6 +129,17 @@ final class Pipeline {
   private void enterGate(Call call) throws SQLException {
     try {
       mechanisms.gate.enter(call);
+    } catch (SQLException e) {
+      replay.refuse(Refusal.EARLIER_FAILURE);
+      throw call.nothingApplied(e);
+    }
+  }
+
+  private void prepareRisks(Call call) throws SQLException {
+    try {
+      if (RiskRecorder.isOn(mechanisms.settings) && !readsDiagnostics(call)) {
+        mechanisms.risks.before(call);
+      }
     } catch (SQLException e) {
       replay.refuse(Refusal.EARLIER_FAILURE);
       throw call.nothingApplied(e);
@@ -160,6 +175,10 @@ final class Pipeline {
   }
 
   private boolean passes(Call call) {
+    return readsDiagnostics(call) || mechanisms.settings.observe() || transaction.textControlled();
+  }
+
+  private static boolean readsDiagnostics(Call call) {
     for (Shape shape : call.shapes()) {
       if (shape.unconfirmed().purity.compareTo(Purity.SESSION) >= 0
           && !shape.locked().isEmpty()
@@ -167,6 +186,6 @@ final class Pipeline {
         return true;
       }
     }
-    return mechanisms.settings.observe() || transaction.textControlled();
+    return false;
   }
 }

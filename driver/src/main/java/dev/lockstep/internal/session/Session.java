@@ -15,6 +15,7 @@ import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.replay.Replay;
 import dev.lockstep.internal.replay.Replay.Change;
 import dev.lockstep.internal.replay.Replay.Outcome;
+import dev.lockstep.internal.risk.RiskRecorder;
 import dev.lockstep.internal.sql.Script;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Batch;
@@ -114,6 +115,7 @@ public final class Session {
       return false;
     }
     return settings.hasRecipes()
+        || RiskRecorder.isOn(settings)
         || (Orderer.mayOrder(first)
             && (settings.defaults().order() || !settings.overrides().isEmpty()));
   }

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.trace;
 
 import dev.lockstep.internal.cache.BoundedCache;
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.diagnosis.LockSequence;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,8 +20,6 @@ public final class DatabaseHistory {
 
   private static final BoundedCache<String, DatabaseHistory> databases =
       new BoundedCache<>(MAX_DATABASES);
-
-  final LockOrders lockOrders = new LockOrders();
 
   private final BoundedCache<PathId, CodePath> paths = new BoundedCache<>(MAX_PATHS);
   private final BoundedCache<Long, Deque<LockSequence>> sessions = new BoundedCache<>(MAX_SESSIONS);

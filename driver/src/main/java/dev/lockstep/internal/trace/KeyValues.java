@@ -14,14 +14,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Which values are worth remembering as possible keys, and how they compare. */
-final class KeyValues {
+public final class KeyValues {
   private static final int MAX_TEXT = 128;
   private static final int MAX_BYTES = 32;
 
   private KeyValues() {}
 
   /** A small copy that will not change; null if the value is no likely key. */
-  static @Nullable Object keep(@Nullable Object value) {
+  public static @Nullable Object keep(@Nullable Object value) {
     if (value instanceof Long || value instanceof Integer) {
       return value;
     } else if (value instanceof String) {
@@ -53,7 +53,7 @@ final class KeyValues {
   }
 
   /** The same text for a key whichever type carries it, on every host. */
-  static String spell(Object kept) {
+  public static String spell(Object kept) {
     if (kept instanceof BigDecimal) {
       return ((BigDecimal) kept).stripTrailingZeros().toPlainString();
     }

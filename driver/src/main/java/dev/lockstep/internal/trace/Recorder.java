@@ -1,14 +1,12 @@
 package dev.lockstep.internal.trace;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.diagnosis.LockSequence;
 import dev.lockstep.internal.diagnosis.StatementSummary;
 import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.Call;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -96,12 +94,8 @@ public final class Recorder {
     }
   }
 
-  /**
-   * Notes that the call has passed the gates.
-   *
-   * @param reversed is told of two transactions that lock two tables in opposite orders
-   */
-  public void sending(Call call, BiConsumer<LockOrders.Pair, LockOrders.Pair> reversed) {
+  /** Notes that the call has passed the gates. */
+  public void sending(Call call) {
     callBegan = System.nanoTime();
     List<Shape> shapes = call.shapes();
     int executions = call.isSingleStatement() ? 1 : Math.max(call.count(), 2);
@@ -114,9 +108,7 @@ public final class Recorder {
           history.add(session, trace.sequence);
           trace.path.locked();
         }
-        if (trace.sequence.add(statement, executions, callBegan)) {
-          history.lockOrders.note(trace.sequence, statement, reversed);
-        }
+        trace.sequence.add(statement, executions, callBegan);
       }
     }
   }

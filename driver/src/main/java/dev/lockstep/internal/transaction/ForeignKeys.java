@@ -2,6 +2,7 @@ package dev.lockstep.internal.transaction;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lockstep.internal.schema.Catalog;
 import dev.lockstep.internal.schema.ForeignKey;
 import dev.lockstep.internal.schema.TableId;
 import dev.lockstep.internal.sql.TableName;
@@ -10,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 
-/** The foreign keys that tables have, read only for transactions that have deadlocked. */
+/** The foreign keys that tables have, read only for lock-loaded and for the search for risks. */
 public final class ForeignKeys {
   private static final int MAX_TABLES = 1_000;
 
@@ -30,7 +31,7 @@ public final class ForeignKeys {
     if (id == null) {
       return List.of();
     }
-    List<Object> key = List.of(transaction.dialect().server(), id);
+    List<Object> key = List.of(transaction.dialect().server(), id, Catalog.ddlCount());
     List<ForeignKey> keys = known.getIfPresent(key);
     if (keys == null) {
       keys =

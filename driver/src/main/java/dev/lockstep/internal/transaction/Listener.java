@@ -1,6 +1,5 @@
 package dev.lockstep.internal.transaction;
 
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
 import java.sql.SQLException;
@@ -11,8 +10,8 @@ public interface Listener {
   /** The application is about to run a call, and has passed any gate. Replays are not announced. */
   void running(Call call);
 
-  /** This transaction locks two tables in the reverse of another's order. */
-  void tablesReversed(LockOrders.Pair known, LockOrders.Pair reverse);
+  /** Whether Order saw to the order in which the running call locks its rows. */
+  boolean wasOrdered();
 
   /** The transaction is over, or in autocommit the call is. */
   void ended();

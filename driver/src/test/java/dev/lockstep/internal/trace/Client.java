@@ -61,7 +61,7 @@ final class Client {
     Entry entry = new Entry(sql, Script.of(sql, MySqlSyntax.of(true, false)), null);
     Call call = new Call(null, null, Set.of(), entry, true);
     recorder.arrived(call, false);
-    recorder.sending(call, (known, reverse) -> {});
+    recorder.sending(call);
     return call;
   }
 }

@@ -30,8 +30,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.slf4j.LoggerFactory;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** When a report is written, what it leaves out, and that writing it changes nothing. */
 class ReportTest {
@@ -307,54 +305,6 @@ class ReportTest {
 
     assertThat(attempts).hasPositiveValue();
     assertThat(db.numbers("SELECT n FROM item ORDER BY id")).containsExactly(2L, 2L, 0L);
-  }
-
-  @DatabaseTest(H2)
-  void oppositeOrdersAreToldOnceThoughTheyNeverMet() throws Exception {
-    Connection connection = db.lockstepTransaction();
-    JdbcTemplate jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
-    for (int round = 0; round < 3; round++) {
-      checkOut(jdbc);
-      connection.commit();
-      assertThat(earlyWarnings()).hasSize(Math.min(round, 1));
-      refund(jdbc);
-      connection.commit();
-    }
-
-    assertThat(earlyWarnings()).hasSize(1);
-    String warning = earlyWarnings().get(0);
-    assertThat(warning)
-        .contains("orders, then item at " + getClass().getName() + ".checkOut(ReportTest.java:")
-        .contains("item, then orders at " + getClass().getName() + ".refund(ReportTest.java:");
-    // A gate costs far more than a deadlock that may never happen.
-    assertThat(Shop.settingsIn(warning)).isEmpty();
-    assertThat(warning).contains("and learn from them");
-  }
-
-  @DatabaseTest(H2)
-  void ordersThatCannotDeadlockAreNotTold() throws Exception {
-    Sql.run(db.lockstep(), order(1), item(10), order(1), item(10));
-    Connection connection = db.lockstepTransaction();
-    Shop.finish(connection, "SELECT n FROM item", order(1), item(10), order(1));
-    Connection gated =
-        db.withSettings("table.item.gate=shop", "table.orders.gate=shop").lockstepTransaction();
-    Shop.finish(gated, item(10), order(1));
-
-    assertThat(earlyWarnings()).isEmpty();
-  }
-
-  private static void checkOut(JdbcTemplate jdbc) {
-    jdbc.update(order(1));
-    jdbc.update(item(10));
-  }
-
-  private static void refund(JdbcTemplate jdbc) {
-    jdbc.update(item(10));
-    jdbc.update(order(1));
-  }
-
-  private List<String> earlyWarnings() {
-    return log.info().stream().filter(line -> line.contains("in opposite orders")).toList();
   }
 
   private static long status(Connection connection, String name) throws SQLException {
