@@ -65,7 +65,7 @@ public final class Execution implements Journal.Item {
   final @Nullable ShownKeys keys;
 
   /** Whether the application uses nothing of its rows but that they are there. */
-  final boolean existenceCheck;
+  public final boolean existenceCheck;
 
   /** What a replay runs in place of the call, so that its rows keep their keys; or nothing. */
   private List<Call> pinned = List.of();

@@ -21,7 +21,8 @@ final class Analysis {
           // What Lockstep has in fact ordered is no risk.
           if (risk.outcome == Forecast.Outcome.ORDERED && !recording.settings.observe()) {
             return;
-          } else if (risks.containsKey(risk.id)) {
+          }
+          if (risks.containsKey(risk.id)) {
             risks.merge(risk.id, risk, Risk::with);
           } else if (risks.size() < MAX_RISKS) {
             risks.put(risk.id, risk);

@@ -84,6 +84,7 @@ public final class Forecast {
         // A guarded counter may move only under a read that came before every lock.
         excused &= !step.shape.mayLock();
         if (!excused
+            && !step.checksExistence
             && step.isPlainReadOf(table)
             && writes.stream().anyMatch(write -> changes(write, step.shape))) {
           return "it had read what the winner changes, in " + LogText.shorten(step.shape.text());

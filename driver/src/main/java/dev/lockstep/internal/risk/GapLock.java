@@ -36,7 +36,8 @@ final class GapLock {
       Table table = step.table;
       if (table == null || !table.hasRowLocks() || !step.shape.mayLock()) {
         continue;
-      } else if (step.shape.inserts()) {
+      }
+      if (step.shape.inserts()) {
         gaps.insert(table, step, position, found);
       } else {
         gaps.search(table, step, position);

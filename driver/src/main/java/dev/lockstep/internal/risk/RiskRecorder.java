@@ -8,6 +8,7 @@ import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.order.DriverRules;
 import dev.lockstep.internal.replay.Eligibility;
 import dev.lockstep.internal.replay.LockedRows;
+import dev.lockstep.internal.replay.Replay;
 import dev.lockstep.internal.schema.Catalog;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
@@ -108,14 +109,14 @@ public final class RiskRecorder {
   }
 
   /** Notes a call that has succeeded. */
-  public void ran(Call call, VendorStatement statement, Result result) {
+  public void ran(Call call, VendorStatement statement, Replay.Outcome outcome) {
     Recording current = recording;
     if (!expected || current == null) {
       return;
     }
     expected = false;
     try {
-      record(current, call, statement.jdbc(), result);
+      record(current, call, statement.jdbc(), outcome);
       Watch.OPEN.forEach(watch -> watch.follow(current));
       if (settings.logRisks()) {
         LOGGED.follow(current);
@@ -149,8 +150,9 @@ public final class RiskRecorder {
         : !call.entries().isEmpty() && DriverRules.holdsManyLocks(call, dialect);
   }
 
-  private void record(Recording current, Call call, Statement statement, Result result)
+  private void record(Recording current, Call call, Statement statement, Replay.Outcome outcome)
       throws SQLException {
+    Result result = outcome.result;
     Shape first = call.shapes().get(0);
     if (call.isSingleStatement()
         && first.kind() == Shape.Kind.SELECT
@@ -184,6 +186,7 @@ public final class RiskRecorder {
     boolean lockedExplicitly = LockedRows.of(call, statement, result, dialect) != LockedRows.NONE;
     for (Step step : steps) {
       step.refusal = refusal;
+      step.checksExistence = outcome.execution != null && outcome.execution.existenceCheck;
       step.lockedExplicitly = lockedExplicitly;
       step.ordered = listener.wasOrdered() || isOrderedOtherwise(step);
       current.add(step);

@@ -66,16 +66,18 @@ final class Row {
     List<Comparator<Row>> orders = new ArrayList<>();
     for (int first = 0; first < columns.size(); first++) {
       for (Comparator<Object> byValue : VALUE_ORDERS) {
-        Comparator<Row> order = (one, other) -> 0;
-        for (int i = 0; i < columns.size(); i++) {
-          String column = columns.get((first + i) % columns.size());
-          order =
-              order.thenComparing(row -> Objects.requireNonNull(row.values.get(column)), byValue);
+        Comparator<Row> order = by(columns.get(first), byValue);
+        for (int i = 1; i < columns.size(); i++) {
+          order = order.thenComparing(by(columns.get((first + i) % columns.size()), byValue));
         }
         orders.add(order);
       }
     }
     return orders;
+  }
+
+  private static Comparator<Row> by(String column, Comparator<Object> byValue) {
+    return Comparator.comparing(row -> Objects.requireNonNull(row.values.get(column)), byValue);
   }
 
   private static int compareAsJava(Object one, Object other) {

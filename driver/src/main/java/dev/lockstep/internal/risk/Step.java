@@ -38,6 +38,9 @@ final class Step {
   /** Whether it took a lock that a replay must not let go of. */
   boolean lockedExplicitly;
 
+  /** Whether a replay compares only that it found a row. */
+  boolean checksExistence;
+
   /** What else about it rules out a replay. */
   @Nullable Refusal refusal;
 

@@ -108,7 +108,7 @@ final class Pipeline {
       }
       Outcome outcome = replay.run(call, statement);
       succeeded = true;
-      mechanisms.risks.ran(call, statement, outcome.result);
+      mechanisms.risks.ran(call, statement, outcome);
       return outcome.watchedBy(recorder.fetchedRows(call));
     } catch (SQLException e) {
       if (transaction.dialect().classify(e) == Failure.CONNECTION_LOST) {

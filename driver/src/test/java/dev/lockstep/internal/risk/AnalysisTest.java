@@ -221,6 +221,7 @@ class AnalysisTest {
     List<String> healed = List.of("row-order:item HEALED");
     List<String> letThrough = List.of("row-order:item LET_THROUGH");
     assertThat(new Shop().commit(read, item(2), item(1)).risks()).isEqualTo(letThrough);
+    assertThat(new Shop().commit("exists:" + read, item(2), item(1)).risks()).isEqualTo(healed);
     assertThat(new Shop().commit("SELECT price FROM item", item(2), item(1)).risks())
         .isEqualTo(healed);
     assertThat(new Shop().commit(read, guarded + 2, guarded + 1).risks()).isEqualTo(healed);
@@ -258,7 +259,7 @@ class AnalysisTest {
 
     assertThat(shop.risks()).containsExactly("row-order:item LET_THROUGH");
     String text = shop.analysis.risks().get(0).toString();
-    assertThat(text.split("Also:")).hasSize(Risk.MAX_PLACES).doesNotHaveDuplicates();
+    assertThat(text.split("Also:", -1)).hasSize(Risk.MAX_PLACES).doesNotHaveDuplicates();
     assertThat(text).contains("would let it through").doesNotContain("987654");
   }
 

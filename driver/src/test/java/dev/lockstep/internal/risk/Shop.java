@@ -22,8 +22,9 @@ import java.util.stream.Stream;
 
 /**
  * Feeds an analysis with transactions on a shop's tables, with no database. A statement may start
- * with {@code none:} if it finds no row, {@code +} if it is in the batch of the one before, {@code
- * sorted:} if Lockstep orders its batch, and {@code @} if it starts another transactional call.
+ * with {@code none:} if it finds no row, {@code exists:} if it is an existence check, {@code +} if
+ * it is in the batch of the one before, {@code sorted:} if Lockstep orders its batch, and {@code @}
+ * if it starts another transactional call.
  */
 final class Shop {
   final Analysis analysis = new Analysis();
@@ -37,7 +38,8 @@ final class Shop {
   Shop(String... lines) throws SettingsException {
     Map<String, String> given = new HashMap<>();
     for (String line : lines) {
-      given.put("lockstep." + line.split("=")[0], line.split("=")[1]);
+      String[] parts = line.split("=", 2);
+      given.put("lockstep." + parts[0], parts[1]);
     }
     settings = Settings.load(given, Map.of());
   }
@@ -82,7 +84,7 @@ final class Shop {
     for (String statement : statements) {
       call += statement.startsWith("+") ? 0 : 1;
       invocation += statement.startsWith("@") ? 1 : 0;
-      String sql = statement.replaceFirst("^[+@]?(none:|sorted:)?", "");
+      String sql = statement.replaceFirst("^[+@]?(none:|sorted:|exists:)?", "");
       BoundStatement bound =
           new Entry(sql, Script.of(sql, MySqlSyntax.of(true, false)), null).statement(0);
       Shape shape = bound.shape();
@@ -95,6 +97,7 @@ final class Shop {
               new Caller("Shop.java", "com.shop.Till.pay", invocation),
               call);
       step.foundNothing = statement.contains("none:");
+      step.checksExistence = statement.contains("exists:");
       step.ordered = statement.contains("sorted:");
       step.lockedExplicitly = shape.locksExplicitly() && !step.foundNothing;
       step.refusal = Repeatability.unconfirmed(shape);
