@@ -117,7 +117,8 @@ class FrameworkRisksTest {
     assertThat(db.numbers("SELECT stock FROM product")).containsExactly(0L, 0L, 0L, 0L);
   }
 
-  @DatabaseTest(except = DM8)
+  /** Through Connector/J, Hibernate cannot start on MariaDB 11.8. */
+  @DatabaseTest(except = {Target.MARIADB_CJ, DM8})
   void hibernate(Database db) throws Exception {
     Product.createTable(db, 3);
     db.run(
