@@ -31,6 +31,7 @@ class ArchitectureTest {
           "view",
           "session",
           "report",
+          "risk",
           "gate",
           "replay",
           "recipe",

@@ -1,8 +1,6 @@
 package dev.lockstep.internal.report;
 
-import dev.lockstep.internal.config.Parent;
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.diagnosis.LockOrders;
 import dev.lockstep.internal.diagnosis.Participant;
 import dev.lockstep.internal.trace.PathId;
 import java.util.ArrayList;
@@ -32,24 +30,5 @@ final class Advice {
   String methodToRerun(@Nullable PathId path) {
     String method = path == null ? "" : path.runningMethod();
     return settings.rerun().stream().anyMatch(pattern -> pattern.matches(method)) ? "" : method;
-  }
-
-  /** Whether the settings already keep these two orders from deadlocking. */
-  boolean isSettled(LockOrders.Pair one, LockOrders.Pair other) {
-    String gate = gateOf(one.gateTable);
-    return (gate != null && gate.equals(gateOf(other.gateTable)))
-        || isParent(one.earlier, one.later)
-        || isParent(one.later, one.earlier);
-  }
-
-  private boolean isParent(String table, String child) {
-    Parent parent = settings.table(null, child).parent();
-    return parent != null && parent.simpleName().equalsIgnoreCase(table);
-  }
-
-  private @Nullable String gateOf(@Nullable String table) {
-    return table != null && settings.table(null, table).enabled()
-        ? settings.table(null, table).gate().name()
-        : null;
   }
 }
