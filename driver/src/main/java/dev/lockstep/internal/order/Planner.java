@@ -32,8 +32,15 @@ final class Planner {
           Planner::passLoneEntry,
           Planner::fuse, // One statement locks in key order, and writes in the given order.
           Planner::fuseSorted, // The entries commute, and one statement can take them as arrays.
+          Planner
+              ::lockFew, // A few entries could not be fused, and a query costs less than a check.
           Planner::sort, // The entries commute.
           Planner::lockAhead); // A query locks in key order, and the entries follow as given.
+
+  /**
+   * The check before a sort takes InnoDB up to six queries, and locking this many rows takes less.
+   */
+  private static final int FEW = 8;
 
   private final KeyedBatch batch;
   private Sorter sorter;
@@ -175,6 +182,23 @@ final class Planner {
     }
     ArrayWrite write = ArrayWrite.of(batch, server, sorted);
     return write == null ? null : Plan.fuse(write, sorted);
+  }
+
+  private @Nullable Plan lockFew() throws SQLException {
+    boolean few =
+        call.count() <= FEW
+            && batch.dialect.has(Trait.FUSES)
+            && Fuser.suits(batch)
+            && batch.verdict().unlockable == null
+            && batch.keys() != null;
+    // Entries in key order need no check, and repeats may be collapsed.
+    return few
+            && !batch.lockOrder().isAscending()
+            && !batch.lockOrder().hasTies()
+            && fuser() == null
+        ? LockAhead.plan(
+            batch, batch.statements(), "a few rows are locked sooner than their table is checked")
+        : null;
   }
 
   private @Nullable Plan sort() throws SQLException {

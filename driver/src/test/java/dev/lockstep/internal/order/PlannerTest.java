@@ -111,13 +111,22 @@ class PlannerTest {
 
   @Test
   void whatCannotBeFusedIsSortedIfItCommutesAndElseLockedAhead() throws Exception {
-    assertThat(tactic(ADD + " LIMIT 1", 9, 2)).isEqualTo("SORT");
-    assertThat(tactic("UPDATE item SET n = ? + RAND() WHERE id = ?", 9, 2))
-        .isEqualTo("LOCK_AHEAD 2");
-    assertThat(tactic("UPDATE item SET id = ? WHERE id = ?", 9, 2)).isEqualTo("LOCK_AHEAD 2");
-    assertThat(tactic(ADD + " AND parent = 1", 9, 2)).isEqualTo("SORT");
+    Object[] nine = {9, 8, 7, 6, 5, 4, 3, 2, 1};
+    assertThat(tactic(ADD + " LIMIT 1", nine)).isEqualTo("SORT");
+    assertThat(tactic("UPDATE item SET n = ? + RAND() WHERE id = ?", nine))
+        .isEqualTo("LOCK_AHEAD 9");
+    assertThat(tactic("UPDATE item SET id = ? WHERE id = ?", nine)).isEqualTo("LOCK_AHEAD 9");
+    assertThat(tactic(ADD + " AND parent = 1", nine)).isEqualTo("SORT");
     firstRun = false;
-    assertThat(tactic(ADD, 9, 2)).as("in a replay").isEqualTo("SORT");
+    assertThat(tactic(ADD, nine)).as("in a replay").isEqualTo("SORT");
+  }
+
+  @Test
+  void aFewEntriesThatCannotBeFusedThisTimeAreLockedAheadWithNoCheck() throws Exception {
+    firstRun = false;
+    assertThat(tactic(ADD, 9, 2, 5)).isEqualTo("LOCK_AHEAD 3");
+    assertThat(tactic(ADD, 2, 5, 9)).isEqualTo("SORT");
+    assertThat(checks).isZero();
   }
 
   @Test

@@ -34,11 +34,13 @@ class FailureTest {
   @DatabaseTest(except = DM8)
   void anOrdinaryFailureAfterEarlierWorkIsTheVendors(Database db) throws SQLException {
     Items.create(db, 6);
-    Wire wire = Wire.sortingAfterWork(db);
+    Wire fusing = Wire.sortingAfterWork(db);
+    Wire sorting = Wire.sortingAfterWork(db, "fuse=false");
     List<Object> expected = failAfterWork(db, db.vendorTransaction());
 
-    assertThat(failAfterWork(db, wire.connection)).isEqualTo(expected);
-    assertThat(wire.sorted()).isTrue();
+    assertThat(failAfterWork(db, fusing.connection)).isEqualTo(expected);
+    assertThat(failAfterWork(db, sorting.connection)).isEqualTo(expected);
+    assertThat(sorting.sorted()).isTrue();
   }
 
   @DatabaseTest(except = DM8)

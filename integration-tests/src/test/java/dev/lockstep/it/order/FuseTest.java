@@ -340,7 +340,7 @@ class FuseTest {
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
-  void entriesThatDifferInManyValuesAreOnlySorted(Database db) throws SQLException {
+  void entriesThatDifferInManyValuesAreOnlyOrdered(Database db) throws SQLException {
     db.run(
         "CREATE TABLE item (id INT PRIMARY KEY, "
             + Items.join(30, ", ", i -> "c" + i + " INT")
@@ -361,7 +361,7 @@ class FuseTest {
         assertThat(Sql.batch(wire.connection, sql, entries)).containsExactly(1, 1);
         wire.connection.rollback();
 
-        assertThat(wire.sorted()).isTrue();
+        assertThat(wire.locks()).hasSize(differing == most ? 0 : 1);
         assertThat(wire.fused()).as("%d of %d", differing, most).isEqualTo(differing == most);
       }
     }
@@ -472,7 +472,9 @@ class FuseTest {
       Sql.batch(wire.connection, Items.ADD, Items.ones(3, 2, 1));
       wire.connection.commit();
 
-      assertThat(wire.sorted()).isTrue();
+      assertThat(wire.sorted())
+          .as("sorted, or else locked ahead")
+          .isEqualTo(wire.locks().isEmpty());
       assertThat(wire.fusedTexts()).isEmpty();
     }
   }

@@ -246,8 +246,7 @@ class OtherProcessDdlTest {
       Sql.run(holder, "SELECT * FROM z");
       Background<Boolean> rename = Background.run(() -> far.run("RENAME TABLE a TO b, z TO y"));
       awaitTableLockWaits(far, 1);
-
-      Wire app = new Wire(db, false);
+      Wire app = Wire.unfused(db);
       Background.run(
               () ->
                   Sql.batch(

@@ -123,7 +123,8 @@ class ValuesTest {
                 statement.addBatch();
               }
               return Arrays.toString(statement.executeBatch());
-            });
+            },
+            "fuse=false");
 
     assertThat(wire.sorted()).isTrue();
   }
@@ -203,11 +204,12 @@ class ValuesTest {
     }
   }
 
-  private static Wire compare(Database db, Scenario scenario) throws SQLException {
+  private static Wire compare(Database db, Scenario scenario, String... settings)
+      throws SQLException {
     db.run(
         "CREATE TABLE item (id INT PRIMARY KEY, n INT, at TIMESTAMP NULL, data "
             + (db.target() == POSTGRESQL ? "BYTEA)" : "VARBINARY(9))"));
-    Wire wire = new Wire(db, false);
+    Wire wire = new Wire(db, false, settings);
     List<List<Object>> outcomes = new ArrayList<>();
     for (Connection app : List.of(db.vendorTransaction(), wire.connection)) {
       db.run("DELETE FROM item", "INSERT INTO item (id, n) VALUES (1, 0), (2, 0), (3, 0)");
