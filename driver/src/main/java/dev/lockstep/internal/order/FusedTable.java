@@ -73,6 +73,11 @@ final class FusedTable {
     return undo != Undo.PLAIN;
   }
 
+  /** Has the triggers looked at again. */
+  void expire() {
+    expiry = System.nanoTime();
+  }
+
   /** Notes that a rollback has kept a write after all. */
   void stop() {
     stopped = true;

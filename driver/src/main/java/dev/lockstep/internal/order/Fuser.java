@@ -112,12 +112,16 @@ final class Fuser {
   boolean isSafe() {
     return table.mayFuse(transaction.hasSessionData())
         && table.id.equals(batch.writes.id(batch.shape()))
-        && !mayMissStamps();
+        && !(needsNoTriggers()
+            && (table.mayHaveTriggers() || batch.call.count() <= ENTRIES_WORTH_FUSING));
   }
 
-  private boolean mayMissStamps() {
+  /**
+   * Whether any trigger could keep rows from being stamped. The server is then asked for new ones,
+   * which a few entries do not repay.
+   */
+  boolean needsNoTriggers() {
     return server.triggersStopLaterStamps()
-        && table.mayHaveTriggers()
         && batch.shape().kind() == Shape.Kind.UPDATE
         && StreamSupport.stream(batch.facts().columns().spliterator(), false)
             .anyMatch(column -> column.is(Column.Mark.ON_UPDATE));

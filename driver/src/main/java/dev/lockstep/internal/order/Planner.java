@@ -57,6 +57,11 @@ final class Planner {
 
   private @Nullable Fuser fuser;
 
+  /**
+   * Whether a fused statement was undone, perhaps at a time limit that a lock query would meet too.
+   */
+  private boolean undone;
+
   /** The settings are those of the first table that the call writes. */
   Planner(
       Transaction transaction,
@@ -91,6 +96,7 @@ final class Planner {
   /** Plans again, after a plan to fuse has been undone. That may have shown newer facts. */
   Plan planUnfused() throws SQLException {
     mayFuse = false;
+    undone = true;
     fuser = null;
     sorter = new Sorter(batch);
     TableFacts facts = transaction.catalog().facts(batch.table());
@@ -187,6 +193,7 @@ final class Planner {
   private @Nullable Plan lockFew() throws SQLException {
     boolean few =
         call.count() <= FEW
+            && !undone
             && batch.dialect.has(Trait.FUSES)
             && Fuser.suits(batch)
             && batch.verdict().unlockable == null

@@ -28,8 +28,10 @@ final class Learning {
   private static final int THREADS = 8;
   private static final int ROUNDS = 5;
 
+  private static final int WARM_UPS = 3;
+
   /** For programs so large that the JVM compiles them for most of a minute. */
-  private static final int WARM_UPS = 10;
+  private static final Duration COMPILING = Duration.ofSeconds(25);
 
   private static final Duration ROUND = Duration.ofSeconds(2);
   private static final Duration SIDE_BY_SIDE = Duration.ofSeconds(10);
@@ -183,6 +185,13 @@ final class Learning {
       return;
     }
     try (Database db = open()) {
+      // Eight busy threads would starve the compiler, so one thread warms the JVM up.
+      for (Contender contender :
+          warmUps > 0 ? List.of(Contender.VENDOR, Contender.LOCKSTEP) : List.<Contender>of()) {
+        try (HikariDataSource pool = contender.pool(db, threads)) {
+          load(contender, pool, work, warmUps + ROUNDS + contender.ordinal()).run(db, 1, COMPILING);
+        }
+      }
       Rounds<Sample> rounds =
           new Rounds<>(
               title,

@@ -16,6 +16,12 @@ import java.util.List;
 /** Triggers that could tell one statement from many leave the vendor's rows. */
 class FusedTriggersTest {
   private static final String FILL = "INSERT INTO item (id) VALUES (1), (2), (3), (4)";
+  private static final String STAMPED =
+      "CREATE TABLE item (id INT PRIMARY KEY, n INT DEFAULT 0, changed DATETIME DEFAULT '2000-01-01' ON UPDATE CURRENT_TIMESTAMP)";
+  private static final String KEEPS_ONE_TIME =
+      "CREATE TRIGGER keeps BEFORE UPDATE ON item FOR EACH ROW IF NEW.id = 3 THEN SET NEW.changed = OLD.changed; END IF";
+  private static final String CHANGED =
+      "SELECT id FROM item WHERE changed > '2001-01-01' ORDER BY id";
   private static final String DELETE = "DELETE FROM item WHERE id = ?";
   private static final String HISTORY = "SELECT n FROM hist ORDER BY at";
   private static final String NOTE = "INTO hist VALUES (NOW(6), NEW.id)";
@@ -23,21 +29,30 @@ class FusedTriggersTest {
   /** Once a trigger has assigned the column, MariaDB stamps no later row of that statement. */
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aTriggerThatKeepsOneRowsTimeLeavesTheOthersStamped(Database db) throws SQLException {
-    db.run(
-        "CREATE TABLE item (id INT PRIMARY KEY, n INT DEFAULT 0, changed DATETIME DEFAULT '2000-01-01' ON UPDATE CURRENT_TIMESTAMP)",
-        FILL,
-        "CREATE TRIGGER keeps BEFORE UPDATE ON item FOR EACH ROW IF NEW.id = 3 THEN SET NEW.changed = OLD.changed; END IF");
+    db.run(STAMPED, FILL + ", (5)", KEEPS_ONE_TIME);
     for (Database account : List.of(db, db.withDmlAccount())) {
       Comparison both = new Comparison(account);
       both.warm(Items.ADD, Items.ones(2, 1));
-      assertThat(
-              both.batch(
-                  Items.ADD,
-                  Items.ones(3, 1, 4, 2),
-                  "SELECT id FROM item WHERE changed > '2001-01-01' ORDER BY id"))
-          .containsExactly("[1, 1, 1, 1]", "1", "2", "4");
+      assertThat(both.batch(Items.ADD, Items.ones(3, 1, 4, 2, 5), CHANGED))
+          .containsExactly("[1, 1, 1, 1, 1]", "1", "2", "4", "5");
       assertThat(both.wire.fused()).isEqualTo(db.target() == MYSQL);
     }
+  }
+
+  @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
+  void soDoesOneThatAnotherProcessHasJustAdded(Database db) throws SQLException {
+    db.run(STAMPED, FILL + ", (5)");
+    Wire wire = new Wire(db.withDmlAccount(), false);
+    Sql.batch(wire.connection, Items.ADD, Items.ones(3, 1, 4, 2, 5));
+    wire.connection.rollback();
+    assertThat(wire.fused()).isTrue();
+    db.run(KEEPS_ONE_TIME);
+
+    assertThat(Sql.batch(wire.connection, Items.ADD, Items.ones(3, 1, 4, 2, 5))).containsOnly(1);
+    wire.connection.commit();
+
+    assertThat(db.numbers(CHANGED)).containsExactly(1L, 2L, 4L, 5L);
+    assertThat(db.numbers("SELECT n FROM item")).containsOnly(1L);
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})

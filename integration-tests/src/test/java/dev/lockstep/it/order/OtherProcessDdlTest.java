@@ -246,7 +246,8 @@ class OtherProcessDdlTest {
       Sql.run(holder, "SELECT * FROM z");
       Background<Boolean> rename = Background.run(() -> far.run("RENAME TABLE a TO b, z TO y"));
       awaitTableLockWaits(far, 1);
-      Wire app = Wire.unfused(db);
+
+      Wire app = new Wire(db, false);
       Background.run(
               () ->
                   Sql.batch(
