@@ -1,6 +1,7 @@
 package dev.lockstep.internal.learning;
 
 import dev.lockstep.internal.trace.CodePath;
+import java.util.Collections;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -55,14 +56,6 @@ public final class GovernedRule {
 
   /** Whether a code path that locks these tables, whatever their schemas, may be served by it. */
   boolean mayServe(CodePath path) {
-    if (path.locksUnknownTables()) {
-      return true;
-    }
-    for (String table : rule.tables) {
-      if (path.tables().contains(Rule.simpleName(table))) {
-        return true;
-      }
-    }
-    return false;
+    return path.locksUnknownTables() || !Collections.disjoint(path.tables(), rule.simpleNames);
   }
 }

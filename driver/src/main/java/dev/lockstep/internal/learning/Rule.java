@@ -4,8 +4,10 @@ import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.TableSettings;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Which tables' transactions take turns, for what, and with whom. Immutable. */
 public final class Rule {
@@ -14,6 +16,9 @@ public final class Rule {
 
   /** In lower case, each as {@code schema.table}. */
   public final SortedSet<String> tables;
+
+  /** The same without their schemas. */
+  final Set<String> simpleNames;
 
   /** Whether keys are not enough, so that all wait for each other. */
   public final boolean gate;
@@ -34,6 +39,7 @@ public final class Rule {
       boolean presumed,
       int lostWithTurn) {
     this.tables = Collections.unmodifiableSortedSet(new TreeSet<>(tables));
+    simpleNames = tables.stream().map(Rule::simpleName).collect(Collectors.toSet());
     this.gate = gate;
     this.acrossHosts = acrossHosts;
     this.presumed = presumed;

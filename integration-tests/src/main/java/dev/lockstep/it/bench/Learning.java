@@ -28,10 +28,14 @@ final class Learning {
   private static final int THREADS = 8;
   private static final int ROUNDS = 5;
 
-  private static final int WARM_UPS = 3;
-
   /** For programs so large that the JVM compiles them for most of a minute. */
-  private static final Duration COMPILING = Duration.ofSeconds(25);
+  private static final int WARM_UPS = 18;
+
+  /**
+   * The warm-up rounds before the last so many have two threads, since eight would starve the
+   * compiler.
+   */
+  private static final int FULL_WARM_UPS = 4;
 
   private static final Duration ROUND = Duration.ofSeconds(2);
   private static final Duration SIDE_BY_SIDE = Duration.ofSeconds(10);
@@ -185,13 +189,6 @@ final class Learning {
       return;
     }
     try (Database db = open()) {
-      // Eight busy threads would starve the compiler, so one thread warms the JVM up.
-      for (Contender contender :
-          warmUps > 0 ? List.of(Contender.VENDOR, Contender.LOCKSTEP) : List.<Contender>of()) {
-        try (HikariDataSource pool = contender.pool(db, threads)) {
-          load(contender, pool, work, warmUps + ROUNDS + contender.ordinal()).run(db, 1, COMPILING);
-        }
-      }
       Rounds<Sample> rounds =
           new Rounds<>(
               title,
@@ -201,7 +198,8 @@ final class Learning {
               warmUps,
               ROUNDS,
               (contender, pool, round) ->
-                  load(contender, pool, work, round).run(db, threads, ROUND));
+                  load(contender, pool, work, round)
+                      .run(db, round < warmUps - FULL_WARM_UPS ? 2 : threads, ROUND));
       row(
           title,
           rounds.of(Contender.VENDOR),

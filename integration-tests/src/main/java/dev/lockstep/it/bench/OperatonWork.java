@@ -6,6 +6,7 @@ import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.traffic.Transactions;
 import java.sql.SQLException;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,6 +27,9 @@ final class OperatonWork implements Work {
 
   private record Instance(String id, List<Task> tasks) {}
 
+  /** An engine outlives the rounds, as it would in production. */
+  private final Map<DataSource, ProcessEngine> engines = new HashMap<>();
+
   @Override
   public void reset(Database db) {}
 
@@ -35,30 +39,18 @@ final class OperatonWork implements Work {
     if (!hikari.isRunning()) {
       hikari.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     }
-    ProcessEngine engine =
-        new StandaloneProcessEngineConfiguration()
-            .setMetricsEnabled(false)
-            .setDataSource(pool)
-            .setDatabaseSchemaUpdate("true")
-            .buildProcessEngine();
-    engine
-        .getRepositoryService()
-        .createDeployment()
-        .addModelInstance("three.bpmn", threeTasks())
-        .deploy();
+    ProcessEngine engine = engines.computeIfAbsent(pool, OperatonWork::build);
     Map<Integer, Instance> instances = new ConcurrentHashMap<>();
-    Transactions calls =
-        number -> {
-          Instance instance =
-              instances.computeIfAbsent(number / CALLS_PER_INSTANCE, unused -> start(engine));
-          int call = number % CALLS_PER_INSTANCE;
-          if (call < instance.tasks().size()) {
-            engine.getTaskService().complete(instance.tasks().get(call).getId());
-          } else {
-            engine.getRuntimeService().deleteProcessInstance(instance.id(), "cancelled");
-          }
-        };
-    return calls.closing(engine::close);
+    return number -> {
+      Instance instance =
+          instances.computeIfAbsent(number / CALLS_PER_INSTANCE, unused -> start(engine));
+      int call = number % CALLS_PER_INSTANCE;
+      if (call < instance.tasks().size()) {
+        engine.getTaskService().complete(instance.tasks().get(call).getId());
+      } else {
+        engine.getRuntimeService().deleteProcessInstance(instance.id(), "cancelled");
+      }
+    };
   }
 
   @Override
@@ -75,6 +67,21 @@ final class OperatonWork implements Work {
         db.number(
                 "SELECT COUNT(*) FROM ACT_RU_TASK t JOIN ACT_HI_TASKINST h ON h.ID_ = t.ID_ WHERE h.END_TIME_ IS NOT NULL")
             == 0);
+  }
+
+  private static ProcessEngine build(DataSource pool) {
+    ProcessEngine engine =
+        new StandaloneProcessEngineConfiguration()
+            .setMetricsEnabled(false)
+            .setDataSource(pool)
+            .setDatabaseSchemaUpdate("true")
+            .buildProcessEngine();
+    engine
+        .getRepositoryService()
+        .createDeployment()
+        .addModelInstance("three.bpmn", threeTasks())
+        .deploy();
+    return engine;
   }
 
   private static Instance start(ProcessEngine engine) {
