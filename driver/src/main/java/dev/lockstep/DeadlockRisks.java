@@ -1,6 +1,5 @@
 package dev.lockstep;
 
-import dev.lockstep.internal.risk.RiskRecorder;
 import dev.lockstep.internal.risk.Watch;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -89,8 +88,8 @@ public final class DeadlockRisks implements AutoCloseable {
    * Fails if any risk has been found that is not accepted.
    *
    * @param accepted the ids of risks to leave out
-   * @throws AssertionError describing each risk; or if Lockstep has never had a connection, so that
-   *     it could find none
+   * @throws AssertionError describing each risk; or if no statement has gone through Lockstep, so
+   *     that it could find none
    * @throws IllegalArgumentException if one of those is not an id
    */
   public void assertNone(String... accepted) {
@@ -101,9 +100,9 @@ public final class DeadlockRisks implements AutoCloseable {
               + (risks.size() == 1 ? "a risk" : risks.size() + " risks")
               + " of deadlock. To accept one, pass its id to assertNone.\n\n"
               + risks.stream().map(Risk::toString).collect(Collectors.joining("\n\n")));
-    } else if (!RiskRecorder.hasSeenConnection()) {
+    } else if (!watch.hasSeenStatement()) {
       throw new AssertionError(
-          "No connection has gone through Lockstep, so it could find no risk of deadlock. Start the"
+          "No statement has gone through Lockstep during this watch, so it could find no risk of deadlock. Start the"
               + " tests' URL with jdbc:lockstep:, and do not set lockstep.enabled=false.");
     }
   }

@@ -73,11 +73,6 @@ final class FusedTable {
     return undo != Undo.PLAIN;
   }
 
-  /** Has the triggers looked at again. */
-  void expire() {
-    expiry = System.nanoTime();
-  }
-
   /** Notes that a rollback has kept a write after all. */
   void stop() {
     stopped = true;

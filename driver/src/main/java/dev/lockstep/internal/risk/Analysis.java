@@ -11,6 +11,7 @@ final class Analysis {
   static final int MAX_RISKS = 1_000;
 
   private final TableOrder tableOrder = new TableOrder();
+  private final Mutexes mutexes = new Mutexes();
   private final Map<String, Risk> risks = new TreeMap<>();
 
   /** Returns the risks that are new. Being shown a transaction twice does no harm. */
@@ -30,11 +31,12 @@ final class Analysis {
           }
         };
     for (List<Step> steps : recording.transactions(committed)) {
-      Locks locks = new Locks(recording, steps);
-      tableOrder.find(locks, found);
-      RowOrder.find(locks, found);
-      GapLock.find(locks, found);
-      ParentUpgrade.find(locks, found);
+      for (Locks locks : mutexes.locksOf(recording, steps)) {
+        tableOrder.find(locks, found);
+        RowOrder.find(locks, found);
+        GapLock.find(locks, found);
+        ParentUpgrade.find(locks, found);
+      }
     }
     return fresh;
   }

@@ -12,6 +12,8 @@ final class Caller {
 
   private static final int FRAMES = 3;
   private static final String FLUSH = "org.hibernate.event.internal.AbstractFlushingEventListener";
+  private static final String REPOSITORY =
+      "org.springframework.data.jpa.repository.support.SimpleJpaRepository";
   private static final String INTERCEPTOR =
       "org.springframework.transaction.interceptor.TransactionAspectSupport";
   private static final String TEMPLATE =
@@ -44,6 +46,9 @@ final class Caller {
       boolean flush = stack.stream().anyMatch(frame -> frame.getClassName().equals(FLUSH));
       return new Caller(CallSite.here(FRAMES), "", flush ? LATE_FLUSH : 0);
     }
+    if (isRepositoryFlush(stack)) {
+      return new Caller(CallSite.here(FRAMES), "", LATE_FLUSH);
+    }
     List<StackWalker.StackFrame> outside = stack.subList(boundary + 1, stack.size());
     int invocation = 1;
     for (StackWalker.StackFrame frame : outside) {
@@ -58,6 +63,18 @@ final class Caller {
 
   private static boolean isBoundary(String className) {
     return className.equals(INTERCEPTOR) || className.equals(TEMPLATE);
+  }
+
+  /**
+   * A repository's flush is a transactional method, but a test that calls it begins no new work.
+   */
+  private static boolean isRepositoryFlush(List<StackWalker.StackFrame> stack) {
+    return stack.stream()
+            .anyMatch(
+                frame ->
+                    frame.getClassName().equals(REPOSITORY)
+                        && frame.getMethodName().equals("flush"))
+        && stack.stream().filter(frame -> isBoundary(frame.getClassName())).count() == 1;
   }
 
   /** A flush at the commit runs after the method has returned, but its proxy is still there. */

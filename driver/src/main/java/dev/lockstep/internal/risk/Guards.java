@@ -24,7 +24,11 @@ final class Guards {
   private final Map<String, Integer> mutexes = new HashMap<>();
   private final Map<String, Integer> gates = new HashMap<>();
 
-  Guards(Recording recording, List<Step> steps, List<Lock> locks) {
+  /** The rows that are taken for mutexes, by table. */
+  final Map<String, List<Row>> mutexRows = new HashMap<>();
+
+  /** {@code noMutexes} are tables of which transactions have been seen to lock different rows. */
+  Guards(Recording recording, List<Step> steps, List<Lock> locks, Set<String> noMutexes) {
     Set<String> written = new HashSet<>();
     Map<String, Table> locked = new HashMap<>();
     for (int position = 0; position < steps.size(); position++) {
@@ -59,8 +63,10 @@ final class Guards {
           && lock.mayWait()
           && !written.contains(name)
           && !several.contains(name)
+          && !noMutexes.contains(name)
           && locked.values().stream().noneMatch(table -> table.belongsTo(name))) {
         mutexes.put(name, lock.position);
+        mutexRows.put(name, lock.rows);
       }
     }
   }

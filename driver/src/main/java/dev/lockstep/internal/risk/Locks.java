@@ -7,6 +7,7 @@ import dev.lockstep.internal.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The locks that one transaction took, in order, as far as its statements show them. */
 final class Locks {
@@ -17,14 +18,14 @@ final class Locks {
 
   private final NewRows newRows = new NewRows();
 
-  Locks(Recording recording, List<Step> steps) {
+  Locks(Recording recording, List<Step> steps, Set<String> noMutexes) {
     this.recording = recording;
     this.steps = steps;
     for (int position = 0; position < steps.size(); position++) {
       add(steps.get(position), position);
     }
     all.removeIf(lock -> !lock.table.hasRowLocks());
-    guards = new Guards(recording, steps, all);
+    guards = new Guards(recording, steps, all, noMutexes);
   }
 
   /** Whether {@code lock-loaded} takes the table's rows in key order, ahead of this lock. */

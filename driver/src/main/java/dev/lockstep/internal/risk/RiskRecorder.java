@@ -35,8 +35,6 @@ public final class RiskRecorder {
   /** Sees the connections that have {@code log-risks}. */
   private static final Watch LOGGED = new Watch();
 
-  private static volatile boolean anyConnection;
-
   private final Transaction transaction;
   private final Dialect dialect;
   private final Settings settings;
@@ -54,18 +52,6 @@ public final class RiskRecorder {
     this.settings = settings;
     this.listener = listener;
     dialect = transaction.dialect();
-    if (settings.enabled()) {
-      noteConnection();
-    }
-  }
-
-  private static void noteConnection() {
-    anyConnection = true;
-  }
-
-  /** Whether any connection has been opened that Lockstep is enabled for. */
-  public static boolean hasSeenConnection() {
-    return anyConnection;
   }
 
   public static boolean isOn(Settings settings) {
@@ -77,6 +63,7 @@ public final class RiskRecorder {
    */
   public void before(Call call) throws SQLException {
     expected = false;
+    Watch.OPEN.forEach(watch -> watch.sawStatement = true);
     if (call.count() == 0 || (transaction.autoCommit() && !holdsSeveralLocks(call))) {
       return;
     }

@@ -17,6 +17,7 @@ public final class Watch {
   private final Set<Recording> running = Collections.newSetFromMap(new WeakHashMap<>());
 
   private boolean closed;
+  volatile boolean sawStatement;
 
   Watch() {}
 
@@ -24,6 +25,10 @@ public final class Watch {
     Watch watch = new Watch();
     OPEN.add(watch);
     return watch;
+  }
+
+  public boolean hasSeenStatement() {
+    return sawStatement;
   }
 
   /** The risks so far. A test may ask before its transaction is rolled back, so open ones count. */

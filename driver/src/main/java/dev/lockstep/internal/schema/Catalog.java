@@ -112,15 +112,6 @@ public final class Catalog {
     return true;
   }
 
-  /** The same for whether that table is sure to have no trigger. */
-  public boolean hasNoTriggers(TableName name, TableId id) throws SQLException {
-    Resolved known = resolved(name);
-    if (known.noTriggersIn != transaction.generation() && undo(name, id) == Undo.PLAIN) {
-      known.noTriggersIn = transaction.generation();
-    }
-    return known.noTriggersIn == transaction.generation();
-  }
-
   /**
    * Notes that a write has found the table to have this id, as {@link #currentFacts} would have.
    */
@@ -288,7 +279,6 @@ public final class Catalog {
 
     long keysVerifiedIn = -1;
     long idConfirmedIn = -1;
-    long noTriggersIn = -1;
     private final long ddlSeen;
     private final long expiry;
 

@@ -188,6 +188,15 @@ class AnalysisTest {
   }
 
   @Test
+  void aRowThatDiffersBetweenTransactionsIsNoMutex() throws Exception {
+    String other = MUTEX.replace("id = 1", "id = 2");
+    Shop shop = new Shop().commit(MUTEX, item(9), item(2), order(1));
+    assertThat(shop.risks()).isEmpty();
+    assertThat(shop.commit(other, order(1), item(2)).risks())
+        .containsExactly("row-order:item LET_THROUGH", "table-order:item+orders LET_THROUGH");
+  }
+
+  @Test
   void whatTheSettingsPreventIsListedOnlyWhileObserving() throws Exception {
     for (boolean observe : List.of(false, true)) {
       String mode = "observe=" + observe;

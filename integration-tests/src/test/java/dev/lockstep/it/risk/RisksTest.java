@@ -17,6 +17,7 @@ import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Deadlocks;
 import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.support.Sql;
+import dev.lockstep.it.support.Target;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -281,5 +282,14 @@ class RisksTest {
 
   private static String item(int id) {
     return BY_ID.replace("?", String.valueOf(id));
+  }
+
+  @DatabaseTest(Target.H2)
+  void aWatchThatSawNoStatementDoesNotPass(Database db) throws SQLException {
+    Sql.run(db.lockstep(), item(1));
+    try (DeadlockRisks unused = DeadlockRisks.watch()) {
+      rollBack(db.vendorTransaction(), item(2), item(1));
+      assertThatThrownBy(unused::assertNone).hasMessageContaining("jdbc:lockstep:");
+    }
   }
 }
