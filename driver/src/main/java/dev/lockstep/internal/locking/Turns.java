@@ -70,7 +70,17 @@ public final class Turns {
    * both.
    */
   public boolean threadHoldsLocksElsewhere() {
-    return owner.threadHasOther(other -> other.transaction.holdsLocks() || other.count() > 0);
+    return owner.threadHasOther(
+        other -> (other.transaction.holdsLocks() || other.count() > 0) && other.isConnected());
+  }
+
+  /** A pool may close the vendor's connection, and tell Lockstep nothing. */
+  private boolean isConnected() {
+    try {
+      return !transaction.sql().connection().isClosed();
+    } catch (SQLException broken) {
+      return false;
+    }
   }
 
   /** How many named locks the transaction holds. */
@@ -265,7 +275,7 @@ public final class Turns {
   private boolean isGone(String name, LockRequest holder, boolean atGate) throws SQLException {
     Turns other = holder.owner.get();
     return other == null
-        || other.transaction.sql().connection().isClosed()
+        || !other.isConnected()
         || (holder.onServer && server.ask(List.of(name), 0, atGate) == Answer.GOT);
   }
 

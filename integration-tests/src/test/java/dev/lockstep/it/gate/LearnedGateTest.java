@@ -8,6 +8,7 @@ import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.LockstepDataSource;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.BeforeEach;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** The learned gate: whom it holds up, and whom it must not. */
 class LearnedGateTest {
@@ -195,6 +197,29 @@ class LearnedGateTest {
     assertThat(misses() - misses).isOne();
     holder.commit();
     assertThat(db.numbers("SELECT n FROM item WHERE id BETWEEN 10 AND 19")).containsOnly(1L);
+  }
+
+  @DatabaseTest({MARIADB, POSTGRESQL})
+  void aTransactionWhoseConnectionWasClosedBeneathItDoesNotKeepItsThreadFromTurns()
+      throws Exception {
+    teach(db);
+    Connection vendor = db.vendor();
+    Connection abandoned =
+        LockstepDataSource.wrap(new SingleConnectionDataSource(vendor, false)).getConnection();
+    abandoned.setAutoCommit(false);
+    idle(db);
+    long misses = misses();
+
+    Background.run(
+            () -> {
+              Sql.run(abandoned, "UPDATE account SET name = 'a' WHERE id = 1");
+              vendor.close();
+              Pairs.lost(db.lockstepTransaction(), Pairs.lockingLoop(5, 6), () -> {});
+            })
+        .join();
+
+    assertThat(misses() - misses).as("it waited for the idle holder").isOne();
+    assertThat(abandoned.isClosed()).isTrue();
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})
