@@ -70,8 +70,15 @@ public final class GuardedLocks {
     }
     try {
       // Locks that are taken under a savepoint make the writes costly. So where the queries can
-      // fail only as the writes would, the savepoint covers just a check of them.
-      if (!timeoutTooShort && networkMillis == 0 && rows.onlyCompares() && timeLimit() == 0) {
+      // fail only as the writes would, the savepoint covers just a check of them. With autosave
+      // every
+      // statement has a savepoint anyway, and the driver may set none for a text that starts with
+      // one.
+      if (!dialect.has(Trait.AUTOSAVE)
+          && !timeoutTooShort
+          && networkMillis == 0
+          && rows.onlyCompares()
+          && timeLimit() == 0) {
         return checkAndLock(rows);
       }
     } catch (SQLException e) {
@@ -101,7 +108,7 @@ public final class GuardedLocks {
   }
 
   private boolean checkAndLock(RowLocks rows) throws SQLException {
-    UndoPoint point = UndoPoint.named(transaction, "locks");
+    UndoPoint point = UndoPoint.named(transaction, "lock_check");
     try {
       rows.checkAndLock(point);
       return true;
@@ -109,8 +116,8 @@ public final class GuardedLocks {
       if (dialect.classify(e) != Failure.ORDINARY || dialect.meansAborted(e)) {
         throw e;
       }
-      // With autosave, the driver may have gone back already.
-      if (point.tryToLeave() || dialect.has(Trait.AUTOSAVE)) {
+      // The driver may have refused the text, and sent nothing.
+      if (!transaction.isAborted() || point.tryToLeave()) {
         return false;
       }
       throw e;
@@ -167,6 +174,7 @@ public final class GuardedLocks {
         || (networkMillis >= 1000 && millis >= networkMillis / 1000 * 1000L)) {
       return true;
     }
+    transaction.modeChanged(); // The limit may be newer than the one that was last read.
     long limit = timeLimit();
     return limit > 0 && millis >= limit;
   }

@@ -316,7 +316,7 @@ final class BatchSender {
     boolean staysAborted =
         undone == Undone.SINCE_SAVEPOINT
             && (undo == null || failure != Failure.ORDINARY)
-            && (!dialect.has(Trait.AUTOSAVE) || isAborted());
+            && (!dialect.has(Trait.AUTOSAVE) || transaction.isAborted());
     if (staysAborted && inChunks) {
       // The failure may not be the server's, and earlier chunks must not stand.
       transaction.abort();
@@ -344,16 +344,6 @@ final class BatchSender {
   /** Whether the rollback that has just run may have kept a write of a hidden trigger. */
   boolean rollbackLeftTrace() throws SQLException {
     return !dialect.undidAll(false) && Repeatability.mayHaveLeftTrace(call, transaction.catalog());
-  }
-
-  /** A driver that sets savepoints itself may go back to them for only some failures. */
-  private boolean isAborted() {
-    try {
-      transaction.sql().execute("SELECT 1");
-      return false;
-    } catch (SQLException aborted) {
-      return true;
-    }
   }
 
   private @Nullable UndoPoint savepoint() throws SQLException {

@@ -109,18 +109,27 @@ final class Fuser {
   }
 
   /** False if triggers rule it out, or the planner has since found the table to have changed. */
-  boolean isSafe() {
+  boolean isSafe() throws SQLException {
     return table.mayFuse(transaction.hasSessionData())
         && table.id.equals(batch.writes.id(batch.shape()))
-        && !(needsNoTriggers()
-            && (table.mayHaveTriggers() || batch.call.count() <= ENTRIES_WORTH_FUSING));
+        && (!triggersCouldStopStamps() || hasNoTriggers());
   }
 
   /**
-   * Whether any trigger could keep rows from being stamped. The server is then asked for new ones,
-   * which a few entries do not repay.
+   * Another process may just have added one, so the server is asked. A few entries do not repay
+   * that.
    */
-  boolean needsNoTriggers() {
+  private boolean hasNoTriggers() throws SQLException {
+    if (table.mayHaveTriggers() || batch.call.count() <= ENTRIES_WORTH_FUSING) {
+      return false;
+    }
+    TableFacts current = transaction.catalog().currentFacts(name, batch.shape());
+    return current != null
+        && !current.is(TableFacts.Mark.TRIGGERS)
+        && !current.is(TableFacts.Mark.UNVERIFIED);
+  }
+
+  private boolean triggersCouldStopStamps() {
     return server.triggersStopLaterStamps()
         && batch.shape().kind() == Shape.Kind.UPDATE
         && StreamSupport.stream(batch.facts().columns().spliterator(), false)

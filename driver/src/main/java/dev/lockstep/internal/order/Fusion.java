@@ -21,8 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>That check is why cached facts are enough for a new index or foreign key, which sees the same
  * writes in the same order. Only a batch that {@linkplain FusedSql#reliesOnDefinition relies on the
- * definition}, or {@linkplain Fuser#needsNoTriggers on there being no trigger}, asks again. It asks
- * after its writes, whose lock keeps DDL away.
+ * definition} asks for it again. It asks after its writes, whose lock keeps DDL away.
  *
  * <p>Two changes by another process go unseen until the facts expire. A new trigger sees the same
  * writes in the same order, but one reading of the clock. A primary key that has moved to other
@@ -62,11 +61,6 @@ final class Fusion {
       return false;
     }
 
-    if (fuser.needsNoTriggers()
-        && !transaction.catalog().hasNoTriggers(fuser.name, fuser.table.id)) {
-      fuser.table.expire();
-      return false;
-    }
     fuser.history.succeeded();
     return true;
   }

@@ -241,7 +241,9 @@ public final class Session {
   public void rollback(Savepoint savepoint) throws SQLException {
     inTransaction(
         () -> {
-          transaction.catalog().settle(false);
+          if (transaction.catalog().settle(false)) {
+            transaction.modeChanged();
+          }
           replay.rollBackTo(savepoint);
         });
   }

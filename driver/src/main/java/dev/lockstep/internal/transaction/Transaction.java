@@ -366,6 +366,19 @@ public final class Transaction implements CatalogTransaction {
     dialect.abort();
   }
 
+  /**
+   * Asks the server, since a driver that sets savepoints itself may go back to them for only some
+   * failures.
+   */
+  public boolean isAborted() {
+    try {
+      sql.execute("SELECT 1");
+      return false;
+    } catch (SQLException aborted) {
+      return true;
+    }
+  }
+
   /** Notes that Lockstep has undone work which the application believes it has; null clears it. */
   public void lostTo(@Nullable SQLException deadlock) {
     lostTo = deadlock;

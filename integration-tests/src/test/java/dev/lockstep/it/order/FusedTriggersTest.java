@@ -51,6 +51,7 @@ class FusedTriggersTest {
     assertThat(Sql.batch(wire.connection, Items.ADD, Items.ones(3, 1, 4, 2, 5))).containsOnly(1);
     wire.connection.commit();
 
+    assertThat(wire.fusedTexts()).hasSize(db.target() == MYSQL ? 2 : 1);
     assertThat(db.numbers(CHANGED)).containsExactly(1L, 2L, 4L, 5L);
     assertThat(db.numbers("SELECT n FROM item")).containsOnly(1L);
   }

@@ -7,12 +7,15 @@ import static dev.lockstep.it.support.Target.MARIADB_CJ;
 import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
 import java.math.BigDecimal;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -171,6 +174,48 @@ class LockAheadTest {
           .as(autosave)
           .containsExactly(2L, 1L, 2L);
     }
+  }
+
+  /** Left aborted, the transaction would lose its last write to the driver's next rollback. */
+  @DatabaseTest(POSTGRESQL)
+  void withAutosaveALockTimeoutLeavesTheTransactionWhole(Database db) throws SQLException {
+    Items.create(db, 3);
+    db.run("CREATE TABLE note (n INT)");
+    for (String lock :
+        List.of("SELECT n FROM item WHERE id = 1 FOR UPDATE", "LOCK TABLE item IN SHARE MODE")) {
+      for (String sql : List.of(Items.ADD, Items.ADD_UNSORTABLE)) {
+        db.run("DELETE FROM note");
+        Wire wire = new Wire(db.withOptions("autosave=always&options=-c%20lock_timeout=20"), false);
+        Connection holder = db.vendorTransaction();
+        Sql.run(holder, lock);
+        Sql.run(wire.connection, "INSERT INTO note VALUES (1)");
+
+        assertThatThrownBy(() -> Sql.batch(wire.connection, sql, Items.ones(3, 1)))
+            .hasMessageContaining("lock timeout");
+        Sql.run(wire.connection, "INSERT INTO note VALUES (2)");
+        wire.connection.commit();
+        holder.rollback();
+
+        assertThat(db.numbers("SELECT n FROM note ORDER BY n")).containsExactly(1L, 2L);
+      }
+    }
+  }
+
+  @DatabaseTest(POSTGRESQL)
+  void aTimeLimitThatARollbackRestoresIsHeededAgain(Database db) throws SQLException {
+    Items.create(db, 3);
+    Wire wire = Wire.unfused(db.withOptions("options=-c%20statement_timeout=60000"));
+    Savepoint before = wire.connection.setSavepoint();
+    Sql.run(wire.connection, "SET LOCAL statement_timeout = 0");
+    Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 1));
+    assertThat(wire.texts()).doesNotContain("SAVEPOINT lockstep_locks");
+    wire.connection.rollback(before);
+
+    Sql.batch(wire.connection, Items.ADD_UNSORTABLE, Items.ones(3, 1));
+
+    assertThat(wire.texts())
+        .as("so that the query can give way")
+        .contains("SAVEPOINT lockstep_locks");
   }
 
   @DatabaseTest(POSTGRESQL)

@@ -45,7 +45,7 @@ class TableFactsTest {
   @DatabaseTest(except = DM8)
   void ddlOnAnyLockstepConnectionRefreshesThem(Database db) throws SQLException {
     db.run("CREATE TABLE item" + SORTABLE);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     assertThat(tactic(wire)).isEqualTo("sort");
 
     Sql.run(db.lockstep(), "CREATE UNIQUE INDEX by_code ON item (code)");
@@ -57,7 +57,7 @@ class TableFactsTest {
   @DatabaseTest(POSTGRESQL)
   void ddlThatIsRolledBackLeavesNoFacts(Database db) throws SQLException {
     db.run("CREATE TABLE item" + UNSORTABLE);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     Sql.run(wire.connection, "ALTER TABLE item DROP CONSTRAINT item_code_key");
     Sql.batch(wire.connection, SET_CODE, Items.ones(2, 1));
     assertThat(wire.sorted()).isTrue();
@@ -74,7 +74,7 @@ class TableFactsTest {
         "CREATE SCHEMA other",
         "CREATE TABLE other.item" + UNSORTABLE);
     boolean postgres = db.target() == POSTGRESQL;
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     assertThat(tactic(wire)).isEqualTo("sort");
 
     wire.connection.setSchema(postgres ? "other" : "OTHER");
@@ -93,7 +93,7 @@ class TableFactsTest {
     try (Database other = Database.create(db.target())) {
       db.run("CREATE TABLE item" + SORTABLE);
       other.run("CREATE TABLE item" + UNSORTABLE);
-      Wire wire = new Wire(db, false);
+      Wire wire = Wire.unfused(db);
       assertThat(tactic(wire)).isEqualTo("sort");
 
       wire.connection.setCatalog(other.name());
@@ -108,12 +108,12 @@ class TableFactsTest {
   @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL, POSTGRESQL})
   void aTemporaryTableThatShadowsTheRealOnePasses(Database db) throws SQLException {
     db.run("CREATE TABLE item" + SORTABLE);
-    Wire wire = new Wire(db, false);
+    Wire wire = Wire.unfused(db);
     assertThat(tactic(wire)).isEqualTo("sort");
 
     Sql.run(wire.connection, "CREATE TEMPORARY TABLE item" + UNSORTABLE);
     assertThat(tactic(wire)).isEqualTo("pass");
-    assertThat(tactic(new Wire(db, false))).isEqualTo("sort");
+    assertThat(tactic(Wire.unfused(db))).isEqualTo("sort");
     Sql.run(wire.connection, "DROP TABLE item");
     wire.connection.commit();
     assertThat(tactic(wire)).isEqualTo("sort");
@@ -147,8 +147,8 @@ class TableFactsTest {
         "GRANT %s ON *.* TO %s"
             .formatted(db.target() == MYSQL ? "REFERENCES" : "PROCESS", seeing.user()));
 
-    assertThat(tactic(new Wire(blind, false))).isEqualTo("lock ahead");
-    assertThat(tactic(new Wire(seeing, false))).isEqualTo("sort");
+    assertThat(tactic(Wire.unfused(blind))).isEqualTo("lock ahead");
+    assertThat(tactic(Wire.unfused(seeing))).isEqualTo("sort");
   }
 
   @DatabaseTest(POSTGRESQL)
@@ -162,7 +162,7 @@ class TableFactsTest {
   void aTableWithoutTransactionsPasses(Database db) throws SQLException {
     db.run("CREATE TABLE item" + SORTABLE + " ENGINE = MyISAM");
 
-    assertThat(tactic(new Wire(db, false))).isEqualTo("pass");
+    assertThat(tactic(Wire.unfused(db))).isEqualTo("pass");
   }
 
   private static void assertOrdered(Database db, Database user) throws Exception {

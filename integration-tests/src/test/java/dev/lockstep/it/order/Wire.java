@@ -144,7 +144,8 @@ final class Wire {
   /** On PostgreSQL a check of the query may come first in the same text. */
   static boolean isLock(String text) {
     String sql =
-        text.replaceFirst("^SAVEPOINT lockstep_locks; .*; RELEASE SAVEPOINT lockstep_locks; ", "");
+        text.replaceFirst(
+            "^SAVEPOINT lockstep_lock_check; .*; RELEASE SAVEPOINT lockstep_lock_check; ", "");
     return LOCK.matcher(sql).lookingAt() && (sql.endsWith(" UPDATE") || sql.endsWith(" UPDATE)"));
   }
 

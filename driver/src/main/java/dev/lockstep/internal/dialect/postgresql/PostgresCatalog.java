@@ -28,6 +28,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -136,8 +137,11 @@ final class PostgresCatalog implements CatalogSource {
   private final QueryRunner sql;
   private final Dialect dialect;
   private final int majorVersion;
+  private final BooleanSupplier autosavesAlways;
 
-  PostgresCatalog(QueryRunner sql, Dialect dialect, int majorVersion) {
+  PostgresCatalog(
+      QueryRunner sql, Dialect dialect, int majorVersion, BooleanSupplier autosavesAlways) {
+    this.autosavesAlways = autosavesAlways;
     this.dialect = dialect;
     this.sql = sql;
     this.majorVersion = majorVersion;
@@ -182,6 +186,13 @@ final class PostgresCatalog implements CatalogSource {
               row -> Map.entry(id(row), row.getBoolean(5)));
     } catch (SQLException e) {
       if (snapshot == Snapshot.UNUSED || !isOrdinary(e)) {
+        // The driver would have gone back, but may set no savepoint for a text that starts with
+        // one.
+        if (!fresh
+            && autosavesAlways.getAsBoolean()
+            && dialect.classify(e) != Failure.CONNECTION_LOST) {
+          leaveSavepoint();
+        }
         throw e;
       } else if (!autoCommit) {
         leaveSavepoint();

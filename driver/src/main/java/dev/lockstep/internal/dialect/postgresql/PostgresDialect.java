@@ -52,7 +52,12 @@ public final class PostgresDialect extends Dialect {
         Trait.AUTOCOMMIT_HOLDS_TEXTS);
 
     driver = VendorObject.unwrap(sql.connection(), "org.postgresql.core.BaseConnection");
-    catalog = new PostgresCatalog(sql, this, metaData.getDatabaseMajorVersion());
+    catalog =
+        new PostgresCatalog(
+            sql,
+            this,
+            metaData.getDatabaseMajorVersion(),
+            () -> driver.call("getAutosave").orElse("unknown").equals("ALWAYS"));
     locks = new PostgresLocks(sql, driver);
   }
 
