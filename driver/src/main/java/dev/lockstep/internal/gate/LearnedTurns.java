@@ -177,7 +177,10 @@ final class LearnedTurns {
             if (gate) {
               listener.gatesClosed(rule.rule().firstTable(), -1);
             }
-            if (governor.state() == Governor.State.TOO_COSTLY && rule.claimDrop(governor)) {
+            // After a brief burst of waits the cost is low, and the next deadlock brings it back.
+            if (governor.state() == Governor.State.TOO_COSTLY
+                && governor.isKnownToBeTooCostly()
+                && rule.claimDrop(governor)) {
               RuleLog.dropped(rule.rule(), gate, governor.cost());
             }
           }

@@ -136,12 +136,13 @@ public final class Governor {
   synchronized void deadlocked(long overBy, boolean hadTurn) {
     stalledUntil = overBy - stalledUntil > 0 ? overBy : stalledUntil;
     unprovenUntil = hadTurn ? unprovenUntil : stalledUntil;
-    if (state != State.ON && overrun() <= 1) {
+    if (state != State.ON && !isKnownToBeTooCostly()) {
       state = State.ON;
       credit = STAKE;
       leaseLeft = lease;
       paths.values().forEach(path -> path.with.shorten(faded));
       faded = 1;
+      endsUntilReview = 0;
     }
   }
 
@@ -196,7 +197,7 @@ public final class Governor {
     if (credit < 0) {
       state = State.TOO_COSTLY;
     } else if (leaseLeft < 0) {
-      state = overrun() > 1 ? State.TOO_COSTLY : State.IDLE;
+      state = isKnownToBeTooCostly() ? State.TOO_COSTLY : State.IDLE;
     }
     lease *= leaseLeft < 0 ? LEASE_GROWTH : 1;
     return state != State.ON;
@@ -218,16 +219,17 @@ public final class Governor {
     return faded * sum / Math.max(1, count);
   }
 
+  /** Whether that cost is more than the wait is allowed. */
+  public synchronized boolean isKnownToBeTooCostly() {
+    return cost() > 1 + allowance();
+  }
+
   /** How much of a wait is charged to the lease. */
   private double doubt(Outcome outcome) {
     if (presumed || (!outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE)) {
       return 0;
     }
     return outcome.missed || outcome.orders == KeyFlow.Orders.COMPATIBLE ? 1 : FREE;
-  }
-
-  private double overrun() {
-    return cost() / (1 + allowance());
   }
 
   private double allowance() {

@@ -65,6 +65,8 @@ public final class Metrics {
         total.counter(metric, "");
       }
     }
+    // Alerts watch this one, so it starts with its commonest reason.
+    total.counter(Metric.SURFACED, "result_differed");
   }
 
   /**

@@ -40,7 +40,7 @@ public final class Rerunners {
             "lockstep.rerun names "
                 + pattern
                 + ", which has no effect unless a Spring Boot application finds it as it starts."
-                + " None has so far. If the data source is set up in code, put the setting in"
+                + " None has so far. If you have just added it, restart. If the data source is set up in code, put the setting in"
                 + " lockstep.properties on the class path.");
       }
     }

@@ -165,7 +165,7 @@ public final class LiveSettings {
     String message =
         "Lockstep "
             + state
-            + ". It takes only enabled=false from its file until this is mended: "
+            + ". Until this is mended it keeps the last good settings, but obeys enabled=false: "
             + e.getMessage();
     Faults.guard(() -> log.error(message));
   }
