@@ -325,6 +325,9 @@
       <properties>
         <it.only></it.only>
         <bench.only></bench.only>
+        <bench.rows></bench.rows>
+        <bench.rounds>7</bench.rounds>
+        <bench.seconds>10</bench.seconds>
         <it.mariadb.server></it.mariadb.server>
         <it.postgresql.server></it.postgresql.server>
         <it.mysql.server></it.mysql.server>
@@ -374,6 +377,9 @@
                     <argument>-Dfile.encoding=UTF-8</argument>
                     <argument>-Dit.only=${it.only}</argument>
                     <argument>-Dbench.only=${bench.only}</argument>
+                    <argument>-Dbench.rows=${bench.rows}</argument>
+                    <argument>-Dbench.rounds=${bench.rounds}</argument>
+                    <argument>-Dbench.seconds=${bench.seconds}</argument>
                     <argument>-Dit.mariadb.server=${it.mariadb.server}</argument>
                     <argument>-Dit.postgresql.server=${it.postgresql.server}</argument>
                     <argument>-Dit.mysql.server=${it.mysql.server}</argument>

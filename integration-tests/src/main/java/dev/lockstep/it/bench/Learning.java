@@ -38,7 +38,8 @@ final class Learning {
   private static final int FULL_WARM_UPS = 4;
 
   private static final Duration ROUND = Duration.ofSeconds(2);
-  private static final Duration SIDE_BY_SIDE = Duration.ofSeconds(10);
+  private static final Duration SIDE_BY_SIDE =
+      Duration.ofSeconds(Integer.getInteger("bench.seconds", 10));
 
   /** How long after a deadlock a rule may still be on trial. */
   private static final Duration TRIAL = Duration.ofSeconds(2);
@@ -114,7 +115,7 @@ final class Learning {
           hosts.runOn(host, 1, 0, 20);
         }
         long start = System.nanoTime();
-        List<Hosts.Tally> tallies = hosts.runOnAll(3, 100, 1_000);
+        List<Hosts.Tally> tallies = hosts.runOnAll(3, 100, 300 * (int) SIDE_BY_SIDE.toSeconds());
         int committed = tallies.stream().mapToInt(tally -> tally.committed().size()).sum();
         int failed = tallies.stream().mapToInt(tally -> tally.lost().size()).sum();
         System.out.println(
