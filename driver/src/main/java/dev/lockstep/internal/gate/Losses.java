@@ -120,18 +120,18 @@ final class Losses {
     if (!tables.stream().allMatch(table -> Rule.settings(table, settings).allowsTurns())) {
       return;
     }
-    RuleBook.Lesson lesson =
+    RuleBook.Change change =
         book.learn(
             new Learner.Loss(tables, loss.keysWereKnown, loss.turn),
             System.nanoTime(),
             loss.overBy);
-    String table = lesson.rule.firstTable();
-    if (lesson.gatesClosed != 0) {
-      listener.gatesClosed(table, lesson.gatesClosed);
+    String table = change.rule.firstTable();
+    if (change.gatesClosed != 0) {
+      listener.gatesClosed(table, change.gatesClosed);
     }
-    if (lesson.isNew && loss.turn != Learner.Turn.PRESUMED) {
-      listener.learned(table, lesson.rule.gate ? Cure.GATE : Cure.TURN);
-      RuleLog.learned(lesson.rule);
+    if (change.isNew && loss.turn != Learner.Turn.PRESUMED) {
+      listener.learned(table, change.rule.gate ? Cure.GATE : Cure.TURN);
+      RuleLog.learned(change.rule);
     }
   }
 }

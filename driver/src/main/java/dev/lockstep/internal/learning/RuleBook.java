@@ -17,7 +17,7 @@ public final class RuleBook {
       new BoundedCache<>(DatabaseHistory.MAX_DATABASES);
 
   /** What a deadlock has changed. */
-  public static final class Lesson {
+  public static final class Change {
     public final Rule rule;
 
     /** Whether transactions now wait in another way than under any earlier rule. */
@@ -26,7 +26,7 @@ public final class RuleBook {
     /** How many more gates are on than before. It may be negative where rules have merged. */
     public final int gatesClosed;
 
-    private Lesson(Rule rule, boolean isNew, int gatesClosed) {
+    private Change(Rule rule, boolean isNew, int gatesClosed) {
       this.rule = rule;
       this.isNew = isNew;
       this.gatesClosed = gatesClosed;
@@ -72,7 +72,7 @@ public final class RuleBook {
   }
 
   /** {@code overBy} is when the deadlocks that came with this one should be over. */
-  public synchronized Lesson learn(Learner.Loss loss, long now, long overBy) {
+  public synchronized Change learn(Learner.Loss loss, long now, long overBy) {
     List<GovernedRule> present = new ArrayList<>(rules);
     present.removeIf(governed -> Collections.disjoint(governed.rule().tables, loss.tables));
     List<Rule> before = present.stream().map(GovernedRule::rule).collect(Collectors.toList());
@@ -85,7 +85,7 @@ public final class RuleBook {
     int closed = gatesOn(rules);
     governed.deadlocked(next, loss, overBy);
     rules = List.copyOf(after.subList(Math.max(0, after.size() - MAX_RULES), after.size()));
-    return new Lesson(next, before.stream().noneMatch(next::actsLike), gatesOn(rules) - closed);
+    return new Change(next, before.stream().noneMatch(next::actsLike), gatesOn(rules) - closed);
   }
 
   private static int gatesOn(List<GovernedRule> rules) {

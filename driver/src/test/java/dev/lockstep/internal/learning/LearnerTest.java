@@ -61,7 +61,7 @@ class LearnerTest {
     assertThat(learn(book, "s.a").isNew).isFalse();
   }
 
-  private static RuleBook.Lesson learn(RuleBook book, String... tables) {
+  private static RuleBook.Change learn(RuleBook book, String... tables) {
     return book.learn(new Learner.Loss(Set.of(tables), true, NONE), 0, 0);
   }
 
