@@ -1,8 +1,10 @@
 package dev.lockstep.internal.dialect;
 
+import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.sql.Shape;
 import java.math.BigInteger;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** A session's means of choosing the auto-increment key that its next INSERT takes. */
 public interface NextKey {
@@ -26,6 +28,9 @@ public interface NextKey {
 
   /**
    * Makes sure that no later INSERT takes it. Throws if the connection had to be closed for that.
+   *
+   * @param failedInsert sends the INSERT again, if it has failed and the transaction may be rolled
+   *     back; otherwise null
    */
-  void clear() throws SQLException;
+  void clear(@Nullable Work<?> failedInsert) throws SQLException;
 }

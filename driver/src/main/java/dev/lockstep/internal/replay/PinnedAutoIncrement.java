@@ -1,6 +1,7 @@
 package dev.lockstep.internal.replay;
 
 import dev.lockstep.internal.dialect.Cleanup;
+import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.NextKey;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.Work;
@@ -11,6 +12,7 @@ import dev.lockstep.internal.sql.InsertText;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.statement.Entry;
 import dev.lockstep.internal.statement.Invocation;
 import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.transaction.Refusal;
@@ -22,6 +24,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Makes an INSERT take the auto-increment keys that it took the first time. A rollback does not
@@ -97,9 +100,8 @@ final class PinnedAutoIncrement {
   private List<Call> withKeys(Call call, List<BigInteger> keys) throws SQLException {
     List<Call> calls = new ArrayList<>();
     for (BigInteger key : keys) {
-      calls.add(
-          call.withEntries(List.of(call.entries().get(calls.size())))
-              .around(method -> withKey(method, key, keys.size() > 1)));
+      Call one = call.withEntries(List.of(call.entries().get(calls.size())));
+      calls.add(one.around(method -> withKey(one, method, key, keys.size() > 1)));
     }
     // A batch that the driver rewrote left the session with another key than its last entry's.
     int end = keys.size() - 1;
@@ -137,19 +139,27 @@ final class PinnedAutoIncrement {
    *
    * @param uncompared whether the replay will not compare the statement's own results
    */
-  private Invocation withKey(Invocation method, BigInteger key, boolean uncompared) {
+  private Invocation withKey(Call call, Invocation method, BigInteger key, boolean uncompared) {
     return (statement, sql) -> {
+      Work<Result> again =
+          () -> {
+            Entry.addAll(call.isBatch() ? call.entries() : List.of(), statement);
+            return method.on(statement, sql);
+          };
+      AtomicBoolean mayRepeat = new AtomicBoolean();
       Work<Result> insert =
           () -> {
             try {
               nextKey.set(key);
               return method.on(statement, sql);
             } catch (SQLException e) {
-              transaction.guard().examine(e);
+              // Either failure ends this attempt. After a timeout it would only wait again.
+              Failure failure = transaction.guard().examine(e);
+              mayRepeat.set(failure == Failure.DEADLOCK || failure == Failure.ORDINARY);
               throw e;
             }
           };
-      Result result = Cleanup.after(insert, nextKey::clear);
+      Result result = Cleanup.after(insert, () -> nextKey.clear(mayRepeat.get() ? again : null));
       // If the row did not draw the key, a row that one of its triggers inserts may have.
       if (!nextKey.last().equals(key) || (uncompared && !returned(statement, key))) {
         throw new SQLException("A row did not draw the key that it had");

@@ -12,6 +12,7 @@ import static java.sql.Statement.RETURN_GENERATED_KEYS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.internal.transaction.Refusal;
+import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Background;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
@@ -662,5 +663,53 @@ class KeptKeysTest {
     assertThat(duel.loseAndFail(app)).matches(Deadlocks::isDeadlock);
     assertThat(app.isClosed()).isTrue();
     duel.assertOnlyWinner();
+  }
+
+  /** From 9.6, MySQL waits for the parent before the row has drawn the key that was set. */
+  @DatabaseTest({MARIADB, MARIADB_CJ, MYSQL})
+  void aReplayedChildThatDeadlocksAgainCostsAnOrdinaryAccountNoConnection() throws Exception {
+    db.run("ALTER TABLE keyed ADD FOREIGN KEY (n) REFERENCES item (id)");
+    Connection app = duel.way().withDmlAccount().withoutSnapshotIsolation().lockstepTransaction();
+    Connection third = db.vendorTransaction();
+    Connection dirty = db.vendor();
+    dirty.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+    duel.beforeCommit(() -> bump(third, 2));
+
+    for (Insert children : List.of(prepared(INSERT, 2), batch(2))) {
+      duel.begin();
+      db.favour(third);
+      bump(app, 1);
+      List<Long> shown = children.run(app);
+      duel.challenge();
+      Background<Boolean> losing = Background.run(() -> bump(app, 3));
+      Await.until(
+          "the replay",
+          () -> losing.isDone() || Sql.number(dirty, "SELECT n FROM item WHERE id = 1") == 101);
+      bump(third, 1);
+      third.commit();
+      losing.join();
+      app.commit();
+
+      duel.assertRows(102, 1, 101, 0, 0);
+      assertThat(db.numbers("SELECT id FROM keyed ORDER BY n")).isEqualTo(shown);
+      db.run("DELETE FROM keyed");
+    }
+    assertThat(Sql.number(app, "SELECT @@foreign_key_checks")).isEqualTo(1);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL})
+  void aReplayedChildWhoseParentHasGoneLeavesNoRowAndNoKey() throws Exception {
+    db.run("ALTER TABLE keyed ADD FOREIGN KEY (n) REFERENCES item (id)");
+    Connection app = duel.way().withDmlAccount().lockstepTransaction();
+    duel.beforeCommit(() -> Sql.run(duel.winner(), "DELETE FROM item WHERE id = 5"));
+    duel.begin();
+    long lost = prepared(INSERT, 5).run(app).get(0);
+    bump(app, 1);
+
+    assertRefused(duel.loseAndFail(app), Refusal.REPLAY_FAILED);
+    duel.awaitWinner();
+    assertThat(prepared(INSERT, 4).run(app).get(0)).isGreaterThan(lost);
+    app.commit();
+    assertThat(db.numbers("SELECT n FROM keyed")).containsExactly(4L);
   }
 }

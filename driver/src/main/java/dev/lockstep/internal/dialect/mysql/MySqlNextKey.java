@@ -2,12 +2,14 @@ package dev.lockstep.internal.dialect.mysql;
 
 import dev.lockstep.internal.dialect.NextKey;
 import dev.lockstep.internal.query.QueryRunner;
+import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.sql.Purity;
 import dev.lockstep.internal.sql.Shape;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The session variable {@code insert_id}, which needs no privilege. */
 final class MySqlNextKey implements NextKey {
@@ -57,13 +59,13 @@ final class MySqlNextKey implements NextKey {
 
   /** The value stays if the INSERT drew no key. */
   @Override
-  public void clear() throws SQLException {
+  public void clear(@Nullable Work<?> failedInsert) throws SQLException {
     boolean cleared = false;
     try {
       if (version.isMariaDb()) {
         set(BigInteger.ZERO);
-      } else if (!read("@@insert_id").equals("0")) {
-        useUp();
+      } else if (isSet()) {
+        useUp(failedInsert);
       }
       cleared = true;
     } catch (SQLException e) {
@@ -79,13 +81,46 @@ final class MySqlNextKey implements NextKey {
   }
 
   /** MySQL has no way to unset it: there zero would make the next row's key zero. */
-  private void useUp() throws SQLException {
+  private void useUp(@Nullable Work<?> failedInsert) throws SQLException {
     BigInteger last = last();
-    sql.execute(
-        "CREATE TEMPORARY TABLE lockstep_next_key (id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY) ENGINE = InnoDB");
-    sql.execute("INSERT INTO lockstep_next_key VALUES (NULL)");
-    sql.execute("DROP TEMPORARY TABLE lockstep_next_key");
+    if (failedInsert != null) {
+      sendUnchecked(failedInsert);
+    }
+    if (isSet()) {
+      sql.execute(
+          "CREATE TEMPORARY TABLE lockstep_next_key (id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY) ENGINE = InnoDB");
+      sql.execute("INSERT INTO lockstep_next_key VALUES (NULL)");
+      sql.execute("DROP TEMPORARY TABLE lockstep_next_key");
+    }
     setLast(last);
+    if (failedInsert != null) {
+      sql.connection().rollback();
+    }
+  }
+
+  /**
+   * Draws the key with no privilege but the INSERT's. From 9.6 a row's parents are checked before
+   * it draws, and they may be locked, or rolled back by now.
+   */
+  private void sendUnchecked(Work<?> insert) throws SQLException {
+    Work<Boolean> attempt =
+        () -> {
+          try {
+            insert.run();
+            return true;
+          } catch (SQLException mayHaveDrawnAllTheSame) {
+            return false;
+          }
+        };
+    if (ForeignKeyChecks.areOn(sql)) {
+      ForeignKeyChecks.without(sql, attempt);
+    } else {
+      attempt.run();
+    }
+  }
+
+  private boolean isSet() throws SQLException {
+    return !read("@@insert_id").equals("0");
   }
 
   private String read(String expression) throws SQLException {

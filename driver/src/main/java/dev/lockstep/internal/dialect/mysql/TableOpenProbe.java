@@ -1,9 +1,7 @@
 package dev.lockstep.internal.dialect.mysql;
 
-import dev.lockstep.internal.dialect.Cleanup;
 import dev.lockstep.internal.query.QueryRunner;
 import java.sql.SQLException;
-import java.sql.SQLNonTransientConnectionException;
 import java.util.List;
 
 /**
@@ -41,18 +39,13 @@ final class TableOpenProbe {
       return true;
     }
     return version.opensTablesToCheckKeys()
-        && checksKeys()
-        && Cleanup.after(
-            () -> {
-              sql.execute("SET SESSION foreign_key_checks = 0");
-              return opensOneTable();
-            },
-            this::checkKeysAgain);
+        && ForeignKeyChecks.areOn(sql)
+        && ForeignKeyChecks.without(sql, this::opensOneTable);
   }
 
   /** For a session in which foreign keys' actions fire triggers too. */
   boolean triggersAndKeysOpenNothing() throws SQLException {
-    return checksKeys() && opensOneTable();
+    return ForeignKeyChecks.areOn(sql) && opensOneTable();
   }
 
   private boolean opensOneTable() throws SQLException {
@@ -71,22 +64,5 @@ final class TableOpenProbe {
   private long opens() throws SQLException {
     List<Long> counts = sql.show(OPENS, row -> row.getLong(2));
     return counts.size() == 2 ? counts.get(0) + counts.get(1) : -1;
-  }
-
-  private boolean checksKeys() throws SQLException {
-    return sql.show("SELECT @@foreign_key_checks LIMIT 1", row -> row.getBoolean(1)).get(0);
-  }
-
-  /** The application must never get the session back with its checks off. */
-  private void checkKeysAgain() throws SQLException {
-    try {
-      sql.execute("SET SESSION foreign_key_checks = 1");
-    } catch (SQLException | RuntimeException e) {
-      sql.connection().abort(Runnable::run);
-      throw new SQLNonTransientConnectionException(
-          "Lockstep closed the connection: it could not turn foreign_key_checks on again",
-          "08003",
-          e);
-    }
   }
 }
