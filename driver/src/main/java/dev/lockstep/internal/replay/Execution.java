@@ -300,10 +300,8 @@ public final class Execution implements Journal.Item {
       throws SQLException, Refused {
     // A count that the application did not ask for, or that the driver hid, may differ unseen.
     if (leeway.anyMoved()
-        && call().shapes().stream()
-            .anyMatch(
-                shape -> shape.kind() == Shape.Kind.UPDATE && shape.columnWrites().mayBeGuarded())
-        && !FoundRows.byEveryEntry(call(), statement, result)) {
+        && FoundRows.mayHaveFailedAGuard(
+            call(), statement, result, journal.transaction().catalog())) {
       throw differed(false);
     }
     // A locking read that found nothing may find rows now, which the application has yet to see.

@@ -151,7 +151,9 @@ final class Leeway {
     movesSnapshot = isolation > Connection.TRANSACTION_READ_COMMITTED;
     return isolation >= Connection.TRANSACTION_READ_COMMITTED
         && transaction.isolation().lockingAheadHelps()
-        && !(movesSnapshot && path.hasReadAfter(failed));
+        && !(movesSnapshot
+            && (path.hasReadAfter(failed)
+                || failed.shapes().stream().anyMatch(PathRun::readsPlainly)));
   }
 
   /**

@@ -52,6 +52,11 @@ final class PathRun {
     return moved != null;
   }
 
+  /** The deadlock after which a counter had moved; null if none has. */
+  @Nullable SQLException healedDeadlock() {
+    return deadlock;
+  }
+
   /** Only for when the work that followed the move has surely been undone. */
   void forgetMove() {
     moved = null;

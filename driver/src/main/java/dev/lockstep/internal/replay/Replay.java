@@ -121,7 +121,7 @@ public final class Replay {
   public void beforeUnseenWrites() throws SQLException {
     SQLException deadlock = replayer.run.beforeUnseenWork();
     if (deadlock != null) {
-      throw replayer.takeBack(deadlock, null);
+      throw replayer.takeBack(deadlock, null, Refusal.RELIED_ON_COUNTER);
     }
   }
 
@@ -129,12 +129,10 @@ public final class Replay {
     SQLException deadlock =
         replayer.run.before(call, transaction.recorder().pathId(), transaction.autoCommit());
     if (deadlock != null) {
-      throw replayer.takeBack(call.nothingApplied(deadlock), call);
+      throw replayer.takeBack(call.nothingApplied(deadlock), call, Refusal.RELIED_ON_COUNTER);
     }
-    Journal journal =
-        replayer
-            .journal(); // The value of a bare draw outlives a rollback, so it is neither run again
-    // nor in the way.
+    Journal journal = replayer.journal();
+    // The value of a bare draw outlives a rollback, so it is neither run again nor in the way.
     boolean draw =
         call.isSingleStatement() && call.repeatable() && call.shapes().get(0).isSequenceDraw();
     NextKey nextKey = transaction.dialect().nextKey();
@@ -167,10 +165,18 @@ public final class Replay {
                 statement.unload();
                 return next.run(call, statement);
               },
-              again -> FoundRows.byEveryEntry(call, statement.jdbc(), again));
+              again ->
+                  FoundRows.byEveryEntry(call, statement.jdbc(), again, transaction.catalog()));
     } catch (RuntimeException | Error e) {
       journal.refuse(Refusal.EARLIER_FAILURE);
       throw e;
+    }
+    // Code that checked the stock which it read may not look at the count.
+    SQLException healed = replayer.run.healedDeadlock();
+    if (healed != null
+        && call.count() > 0
+        && FoundRows.mayHaveFailedAGuard(call, statement.jdbc(), result, transaction.catalog())) {
+      throw replayer.takeBack(call.nothingApplied(healed), call, Refusal.ROW_NOT_FOUND);
     }
     if (call.count() == 0 || transaction.autoCommit() || !journal.recording()) {
       return new Outcome(result, null);

@@ -189,12 +189,12 @@ final class Replayer {
   }
 
   /**
-   * Ends a transaction that was healed with a counter moved, and is about to rely on what it read.
+   * Ends a transaction that was healed with a counter moved, and may now rely on what it read.
    * Returns the deadlock, for the call to throw.
    */
-  SQLException takeBack(SQLException deadlock, @Nullable Call call) {
+  SQLException takeBack(SQLException deadlock, @Nullable Call call, Refusal reason) {
     listener.deadlocked(call, deadlock);
-    surface(deadlock, new Refused(Refusal.RELIED_ON_COUNTER));
+    surface(deadlock, new Refused(reason));
     abandonReplay(deadlock, null, true);
     // The application expects this call to lose no more than itself.
     transaction.lostTo(deadlock);

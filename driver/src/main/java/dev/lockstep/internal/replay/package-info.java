@@ -1,6 +1,6 @@
 /**
- * Replay: keeps a bounded journal of a transaction, and after a deadlock runs it again if the
- * application would be shown exactly the same.
+ * Replay: keeps a bounded journal of a transaction, and after a deadlock or a serialization failure
+ * runs it again if the application would be shown the same. {@code Leeway} has what may differ.
  *
  * <p>{@code Replay.run} adds each call to the {@code Journal} as an {@code Execution}, and {@code
  * ResultRecording} adds whatever the application then reads. One deadlock goes this way:

@@ -31,8 +31,7 @@ public enum Refusal {
   NOT_RECORDED("it read thousands of rows, and its code had only ever read before"),
   PARTLY_COMMITTED("in autocommit, earlier statements of the call may have committed"),
   RESULT_DIFFERED("run again, it differed from the first time"),
-  ROW_NOT_FOUND(
-      "run again, a counter that it had read had moved, and the failed call found no row"),
+  ROW_NOT_FOUND("run again, a counter that it had read had moved, and a statement missed a row"),
   RELIED_ON_COUNTER(
       "it was replayed with a counter moved, and then went on to rely on the old value or the old snapshot"),
   USUALLY_REFUSED("the replays of this code's serialization failures usually differ"),

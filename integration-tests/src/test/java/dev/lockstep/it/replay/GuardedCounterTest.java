@@ -118,6 +118,39 @@ class GuardedCounterTest {
   }
 
   @DatabaseTest(except = DM8)
+  void norIsOneThatComesAfterTheDeadlock() throws Exception {
+    String take = "UPDATE product SET stock = stock - 4 WHERE id = ? AND stock >= 4";
+    for (Checkouts.Step later :
+        List.<Checkouts.Step>of(
+            app -> Sql.update(app, take, 1), app -> Sql.batch(app, take, List.of(List.of(1))))) {
+      assertThat(checkouts.usual().runAlone(app).lose(app)).isNull();
+
+      assertTakenBack(() -> later.run(app), Refusal.ROW_NOT_FOUND);
+    }
+  }
+
+  @DatabaseTest(except = DM8)
+  void norIsOneOfSeveralThatAStatementLists() throws Exception {
+    String take = "UPDATE product SET stock = stock - 3 WHERE stock >= 3 AND price IN (5, 6) AND ";
+    String read = "SELECT id, stock FROM product ORDER BY id";
+    checkouts.reading(read).writing(take + "id = ?").runAlone(app).assertHealed(app);
+
+    checkouts.usual().reading(read).second = app -> Sql.run(app, take + "id IN (2, 1)");
+    checkouts.runAlone(app).winnersWrite = "stock = stock - 5";
+    checkouts.assertRefused(app, Refusal.ROW_NOT_FOUND);
+  }
+
+  @DatabaseTest({MARIADB, MYSQL})
+  void aFailedCallThatAlsoReadsPlainlyWouldShowThatTheSnapshotHasMoved() throws Exception {
+    checkouts.second =
+        app ->
+            Sql.rows(
+                app, "SELECT id, (SELECT COUNT(*) FROM line) FROM product WHERE id = 2 FOR UPDATE");
+
+    checkouts.runAlone(app).assertRefused(app, Refusal.RESULT_DIFFERED);
+  }
+
+  @DatabaseTest(except = DM8)
   void aChangedPriceRefuses() throws Exception {
     checkouts.runAlone(app).winnersWrite += ", price = 6";
 
@@ -380,7 +413,11 @@ class GuardedCounterTest {
   }
 
   private void assertTakenBack(ThrowingCallable call) throws Exception {
-    Duel.assertRefused(catchThrowable(call), Refusal.RELIED_ON_COUNTER);
+    assertTakenBack(call, Refusal.RELIED_ON_COUNTER);
+  }
+
+  private void assertTakenBack(ThrowingCallable call, Refusal reason) throws Exception {
+    Duel.assertRefused(catchThrowable(call), reason);
     assertThat(catchThrowable(() -> checkouts.rest.run(app))).matches(Deadlocks::isDeadlock);
     assertThat(catchThrowable(app::commit)).matches(Deadlocks::isDeadlock);
     app.rollback();
