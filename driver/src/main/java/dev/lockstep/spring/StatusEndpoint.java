@@ -1,5 +1,7 @@
 package dev.lockstep.spring;
 
+import static org.springframework.context.annotation.AnnotationConfigUtils.CONFIGURATION_ANNOTATION_PROCESSOR_BEAN_NAME;
+
 import dev.lockstep.internal.view.Status;
 import java.util.Map;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -19,9 +21,14 @@ public final class StatusEndpoint {
   /** Called by Spring. */
   public StatusEndpoint() {}
 
-  /** Adds the bean, if the application's properties allow it and expose it. */
+  /**
+   * Adds the bean, if the application's properties allow it and expose it. A context that was
+   * processed ahead of time has its beans already, and the reader would have it define them again.
+   */
   static void addTo(ConfigurableListableBeanFactory beans, Environment environment) {
-    if (!beans.containsLocalBean(BEAN) && beans instanceof BeanDefinitionRegistry) {
+    if (!beans.containsLocalBean(BEAN)
+        && beans.containsBeanDefinition(CONFIGURATION_ANNOTATION_PROCESSOR_BEAN_NAME)
+        && beans instanceof BeanDefinitionRegistry) {
       new AnnotatedBeanDefinitionReader((BeanDefinitionRegistry) beans, environment)
           .registerBean(StatusEndpoint.class, BEAN);
     }

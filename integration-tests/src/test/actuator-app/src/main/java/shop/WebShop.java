@@ -20,6 +20,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 @SpringBootApplication
 public class WebShop {
   public static void main(String[] files) throws Exception {
+    if (files.length == 0) {
+      SpringApplication.run(WebShop.class); // As the build does, to process it ahead of time.
+    }
     for (String file : files) {
       try (ConfigurableApplicationContext shop =
           SpringApplication.run(

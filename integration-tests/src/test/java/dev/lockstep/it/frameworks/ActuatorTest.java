@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,7 +38,7 @@ class ActuatorTest {
   void theEndpointFollowsBootsRules(String boot, String web, String loader, String denial)
       throws Exception {
     Builds builds = new Builds(directory);
-    Path jar = builds.bootJar("actuator-app", boot, "web.starter=spring-boot-starter-" + web);
+    Path jar = builds.bootJar("actuator-app", boot, "-Dweb.starter=spring-boot-starter-" + web);
     Path live = Files.writeString(directory.resolve("live"), "hunter2\nlockstep.enabled=false");
     String gauges =
         GAUGE + "config.bad," + GAUGE + "mode?tag=mode:off," + GAUGE + "mode?tag=mode:on";
@@ -75,6 +76,32 @@ class ActuatorTest {
     assertThat(answers(denied)).containsExactly("404");
     assertThat(answers(plain)).as("not exposed by default").containsExactly("404");
     assertThat(log).containsOnlyOnce(WARNING);
+  }
+
+  @Test
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
+  void anApplicationThatWasProcessedAheadOfTimeStarts() throws Exception {
+    Builds builds = new Builds(directory);
+    Path jar =
+        builds.bootJar(
+            "actuator-app",
+            "3.5.16",
+            "-Dweb.starter=spring-boot-starter-web",
+            "compile",
+            "spring-boot:process-aot");
+    Path ahead = configure("ahead", "GET /actuator/health," + GET);
+
+    String log =
+        builds.java(
+            "-Dspring.aot.enabled=true",
+            "-Dloader.path=" + Builds.lockstepJar(),
+            "-cp",
+            jar,
+            "org.springframework.boot.loader.launch.PropertiesLauncher",
+            ahead);
+
+    assertThat(log).containsPattern("Lockstep \\S+ is on for H2");
+    assertThat(answers(ahead)).containsExactly("{\"status\":\"UP\"}", "404");
   }
 
   private Path configure(String name, String requests, String... more) throws IOException {

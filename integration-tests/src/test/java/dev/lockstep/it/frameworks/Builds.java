@@ -32,8 +32,8 @@ final class Builds {
     return Path.of(System.getProperty("maven.repo.local"));
   }
 
-  /** Builds an application under {@code src/test}, whose POM takes these properties too. */
-  Path bootJar(String application, String boot, String... properties) throws Exception {
+  /** Builds an application under {@code src/test}, after these options or goals. */
+  Path bootJar(String application, String boot, String... first) throws Exception {
     Stream<String> arguments =
         Stream.of(
             "--file=" + Path.of("src", "test", application, "pom.xml").toAbsolutePath(),
@@ -41,9 +41,7 @@ final class Builds {
             "-Doutput=" + directory,
             "package",
             "spring-boot:repackage");
-    maven(
-        localRepository(),
-        Stream.concat(Stream.of(properties).map(property -> "-D" + property), arguments).toArray());
+    maven(localRepository(), Stream.concat(Stream.of(first), arguments).toArray());
     return directory.resolve("shop.jar");
   }
 

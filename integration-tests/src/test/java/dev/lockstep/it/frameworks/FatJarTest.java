@@ -45,8 +45,8 @@ class FatJarTest {
         builds.bootJar(
             "boot-app",
             boot,
-            "druid.starter=" + druidStarter,
-            "lockstep.jar=" + Builds.lockstepJar());
+            "-Ddruid.starter=" + druidStarter,
+            "-Dlockstep.jar=" + Builds.lockstepJar());
     try (Database db = Database.create(server)) {
       Product.createTable(db, 2);
       Map.Entry<String, String> vendorDriver =
