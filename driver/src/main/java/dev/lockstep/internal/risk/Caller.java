@@ -1,6 +1,8 @@
 package dev.lockstep.internal.risk;
 
 import dev.lockstep.internal.diagnosis.CallSite;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -50,15 +52,32 @@ final class Caller {
       return new Caller(CallSite.here(FRAMES), "", LATE_FLUSH);
     }
     List<StackWalker.StackFrame> outside = stack.subList(boundary + 1, stack.size());
-    int invocation = 1;
+    boolean intercepted = stack.get(boundary).getClassName().equals(INTERCEPTOR);
+    int invocation = intercepted ? outermostCall() : 1;
     for (StackWalker.StackFrame frame : outside) {
       invocation =
           Objects.hash(
               invocation, frame.getClassName(), frame.getMethodName(), frame.getByteCodeIndex());
     }
-    boolean intercepted = stack.get(boundary).getClassName().equals(INTERCEPTOR);
     return new Caller(
         CallSite.here(FRAMES), intercepted ? proxied(outside, transactionName) : "", invocation);
+  }
+
+  /** The calls of a loop have one stack, but Spring's interceptor makes an object for each. */
+  private static int outermostCall() {
+    try {
+      Method current = Class.forName(INTERCEPTOR).getDeclaredMethod("currentTransactionInfo");
+      Field outer = current.getReturnType().getDeclaredField("oldTransactionInfo");
+      current.setAccessible(true);
+      outer.setAccessible(true);
+      Object call = current.invoke(null);
+      while (call != null && outer.get(call) != null) {
+        call = outer.get(call);
+      }
+      return System.identityHashCode(call);
+    } catch (ReflectiveOperationException otherSpring) {
+      return 1;
+    }
   }
 
   private static boolean isBoundary(String className) {

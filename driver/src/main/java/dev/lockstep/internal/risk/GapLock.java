@@ -20,7 +20,7 @@ final class GapLock {
   /** The position of the first search for each row that was surely missing. */
   private final Map<Row, Integer> missing = new HashMap<>();
 
-  /** The same for primary keys, which a plain INSERT would show to have been missing. */
+  /** The same for whole keys, which a plain INSERT would show to have been missing. */
   private final Map<Row, Integer> sought = new HashMap<>();
 
   private final Map<String, Set<List<String>>> searchedBy = new HashMap<>();
@@ -49,6 +49,13 @@ final class GapLock {
     // With no index the search locks every row, and the second transaction waits there.
     List<String> columns = new ArrayList<>(table.identifying(step.columns, false));
     columns.removeIf(column -> !table.isIndexed(column));
+    if (step.is(Shape.Kind.DELETE) && !step.foundNothing) {
+      sought.keySet().removeIf(row -> row.table.equals(table.name));
+    }
+    // One value of a unique column may be only a part of its index, and so stand for many rows.
+    boolean byKey =
+        table.isKey(columns)
+            || (step.rows.size() > 1 && columns.stream().allMatch(table::isUnique));
     for (Map<String, Object> values : step.rows) {
       Row row = Row.of(table.name, columns, values);
       if (row == null) {
@@ -57,9 +64,7 @@ final class GapLock {
       searchedBy.computeIfAbsent(table.name, unused -> new LinkedHashSet<>()).add(columns);
       if (step.foundNothing) {
         missing.putIfAbsent(row, position);
-      } else if (step.is(Shape.Kind.DELETE)) {
-        sought.remove(row);
-      } else if (table.isKey(columns) && step.rows.size() > 1) {
+      } else if (byKey && !step.is(Shape.Kind.DELETE)) {
         sought.putIfAbsent(row, position);
       }
     }

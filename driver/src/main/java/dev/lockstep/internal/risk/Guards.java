@@ -6,8 +6,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * What makes transactions take turns before they reach a table, so that the order of their later
@@ -23,6 +25,9 @@ final class Guards {
   private final Map<String, Integer> parents = new HashMap<>();
   private final Map<String, Integer> mutexes = new HashMap<>();
   private final Map<String, Integer> gates = new HashMap<>();
+
+  /** Pairs of a child and a parent, where the child's locks name more parents than are locked. */
+  private final Set<List<String>> outnumbered = new HashSet<>();
 
   /** The rows that are taken for mutexes, by table. */
   final Map<String, List<Row>> mutexRows = new HashMap<>();
@@ -69,6 +74,31 @@ final class Guards {
         mutexRows.put(name, lock.rows);
       }
     }
+    Map<String, List<Lock>> byTable =
+        locks.stream().collect(Collectors.groupingBy(lock -> lock.table.name));
+    byTable.forEach(
+        (parent, ofParent) ->
+            byTable.forEach(
+                (child, ofChild) -> {
+                  if (namesMoreParents(ofChild, ofParent)) {
+                    outnumbered.add(List.of(child, parent));
+                  }
+                }));
+  }
+
+  private static boolean namesMoreParents(List<Lock> ofChild, List<Lock> ofParent) {
+    Table child = ofChild.get(0).table;
+    List<String> columns = child.columnsOf(ofParent.get(0).table.name);
+    return !columns.isEmpty()
+        && ofParent.stream().noneMatch(lock -> lock.rows.isEmpty())
+        && ofChild.stream()
+                .filter(lock -> lock.exclusive && !lock.rows.isEmpty())
+                .flatMap(lock -> lock.step.rows.stream())
+                .map(values -> Row.of(child.name, columns, values))
+                .filter(Objects::nonNull)
+                .distinct()
+                .count()
+            > ofParent.stream().flatMap(lock -> lock.rows.stream()).distinct().count();
   }
 
   static boolean isAdvisoryLock(Shape shape) {
@@ -83,7 +113,8 @@ final class Guards {
   /** Those, and the table's parents that are locked by then. */
   Set<String> inCode(Table table, int position) {
     Set<String> guards = before(parents, position);
-    guards.removeIf(parent -> !table.belongsTo(parent));
+    guards.removeIf(
+        parent -> !table.belongsTo(parent) || outnumbered.contains(List.of(table.name, parent)));
     guards.addAll(mutexes(position));
     guards.remove(table.name);
     return guards;

@@ -39,13 +39,19 @@ final class Locks {
 
   private void add(Step step, int position) {
     Table named = step.table;
-    if (named != null && step.is(Shape.Kind.INSERT)) {
-      newRows.insert(named, step); // First, since a row may be its own parent.
+    // A row that gives its key may be its own parent. One that draws its key cannot be.
+    boolean givesKeys =
+        named != null && step.rows.stream().allMatch(row -> row.keySet().containsAll(named.key));
+    if (named != null && givesKeys && step.is(Shape.Kind.INSERT)) {
+      newRows.insert(named, step);
     }
     if (named != null && step.shape.inserts() && recording.sharesParents) {
       named.foreignKeys.forEach(key -> addParents(key, step, position));
     }
     if (step.is(Shape.Kind.INSERT)) {
+      if (named != null && !givesKeys) {
+        newRows.insert(named, step);
+      }
       return;
     }
     for (TableName locked : step.shape.locked()) {

@@ -58,12 +58,11 @@ final class RowOrder {
    */
   private static List<Lock> comparable(List<Lock> ofTable) {
     Lock first = ofTable.get(0);
-    // Two statements that each pick rows by a state, say, are no loop over keys.
+    // An UPDATE and a DELETE that each pick rows by a state, say, are no loop over keys.
     boolean unique = first.columns.stream().allMatch(first.table::isUnique);
     List<Lock> sequence = new ArrayList<>();
     for (Lock lock : ofTable) {
-      if (lock.isBy(first.columns)
-          && (unique || lock.step.shape.pattern() == first.step.shape.pattern())) {
+      if (lock.isBy(first.columns) && (unique || lock.step.is(first.step.shape.kind()))) {
         sequence.add(lock);
       } else if (lock.step.is(Shape.Kind.SELECT)) {
         break;

@@ -76,15 +76,31 @@ final class Table {
     if (isKey(given) && !(upsert && otherUnique)) {
       return key;
     }
-    return upsert || otherUnique ? unique : given;
+    if (upsert) {
+      return unique;
+    }
+    // A unique column may be only a part of its index, as a tenant is.
+    List<String> likely = new ArrayList<>(given);
+    likely.removeIf(column -> otherUnique && !isIndexed(column) && !column.endsWith("_id"));
+    return likely;
   }
 
-  /** Whether each row has a parent there. Many schemas show that only by a column's name. */
   boolean belongsTo(String parent) {
-    return foreignKeys.stream().anyMatch(foreign -> foreign.refersTo(parent))
-        || (facts != null
-            && Stream.of(parent, parent.replaceAll("^t_|s$", ""))
-                .anyMatch(each -> facts.column(each + "_id") != null));
+    return !columnsOf(parent).isEmpty();
+  }
+
+  /** The columns that name a row's parent there. Many schemas show that only by a column's name. */
+  List<String> columnsOf(String parent) {
+    return Stream.concat(
+            foreignKeys.stream()
+                .filter(foreign -> foreign.refersTo(parent))
+                .map(key -> key.columns),
+            Stream.of(parent, parent.replaceAll("^t_|s$", ""))
+                .map(each -> each + "_id")
+                .filter(column -> facts != null && facts.column(column) != null)
+                .map(List::of))
+        .findFirst()
+        .orElse(List.of());
   }
 
   /** The table that its {@code parent} setting names. */

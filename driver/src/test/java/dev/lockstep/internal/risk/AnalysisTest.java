@@ -84,11 +84,30 @@ class AnalysisTest {
                 "sorted:" + item(7),
                 "+sorted:" + item(1)),
             List.of(order(1), item(2), item(1)),
+            List.of(
+                "UPDATE item SET n = n - 1 WHERE shelf = 2",
+                "UPDATE item SET n = n + 1 WHERE shelf = 1"),
             List.of(upsert))) {
       assertThat(new Shop().commit(statements.toArray(String[]::new)).risks())
           .as("%s", statements)
           .containsExactly("row-order:item HEALED");
     }
+  }
+
+  @Test
+  void aTenantThatIsPartOfAUniqueIndexDoesNotMakeAllRowsOne() throws Exception {
+    String stock = "UPDATE stock SET n = n + 1 WHERE tenant_id = 7 AND product_id = ";
+    assertThat(new Shop().commit(stock + 1, stock + 2).risks()).isEmpty();
+    assertThat(new Shop().commit(stock + 2, stock + 1).risks())
+        .containsExactly("row-order:stock HEALED");
+  }
+
+  @Test
+  void aParentDoesNotGuardAnotherParentsChildren() throws Exception {
+    String pay = "UPDATE payment SET n = n + 1 WHERE order_id = ";
+    assertThat(new Shop().commit(order(1), order(2), pay + 2, pay + 1).risks()).isEmpty();
+    assertThat(new Shop().commit(order(2), pay + 2, pay + 1).risks())
+        .containsExactly("row-order:payment HEALED");
   }
 
   @Test
@@ -135,6 +154,7 @@ class AnalysisTest {
     for (List<String> statements :
         List.of(
             List.of(NO_ITEM, NEW_ITEM),
+            List.of("UPDATE item SET n = 1 WHERE sku IN ('a', 'b')", NEW_ITEM),
             List.of("none:" + item(4), "INSERT INTO item VALUES (4, 'a', 1, 0, 0)"),
             List.of("none:DELETE FROM item WHERE shelf = 3", "INSERT INTO item (shelf) VALUES (3)"),
             List.of(
@@ -143,6 +163,16 @@ class AnalysisTest {
           .as("%s", statements)
           .containsExactly("gap-lock:item HEALED");
     }
+  }
+
+  @Test
+  void soIsACountOfTheMissingRow() throws Exception {
+    String count = "SELECT COUNT(*) FROM item WHERE id = 4 FOR UPDATE";
+    String insert = "INSERT INTO item (id) VALUES (4)";
+    assertThat(new Shop().commit(count, "DELETE FROM item WHERE sku = 'a'", insert).risks())
+        .isEmpty();
+    assertThat(new Shop().commit(count, insert).risks())
+        .containsExactly("gap-lock:item LET_THROUGH");
   }
 
   @Test
@@ -162,6 +192,15 @@ class AnalysisTest {
   void aChildAndThenItsParentAreARisk() throws Exception {
     assertThat(new Shop().commit(NEW_LINE, item(7)).risks())
         .containsExactly("foreign-key:line+item HEALED");
+  }
+
+  @Test
+  void theParentMayBeInTheSameTable() throws Exception {
+    String own = "INSERT INTO post (id, reply_to) VALUES (5, 5)";
+    assertThat(new Shop().commit(own, update("post", 5)).risks()).isEmpty();
+    assertThat(
+            new Shop().commit("INSERT INTO post (reply_to) VALUES (5)", update("post", 5)).risks())
+        .containsExactly("foreign-key:post+post HEALED");
   }
 
   @Test

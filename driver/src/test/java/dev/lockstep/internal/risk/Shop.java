@@ -73,6 +73,8 @@ final class Shop {
         "item_id*",
         "n");
     define(recording, "payment", List.of(), "id", "order_id*", "n");
+    define(recording, "stock", List.of(), "id", "tenant_id!", "code!", "product_id", "n");
+    define(recording, "post", List.of(refers("reply_to", "post")), "id", "reply_to*", "n");
     define(recording, "mutex", List.of(), "id");
     recording
         .tables

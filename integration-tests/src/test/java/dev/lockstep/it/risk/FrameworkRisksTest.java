@@ -48,7 +48,7 @@ class FrameworkRisksTest {
       jdbc.update("INSERT INTO product VALUES (1, 'a', 5), (2, 'b', 5)");
       jdbc.update("INSERT INTO till VALUES (1, 0)");
       shop.sell(2);
-      shop.sell(1);
+      List.of(2, 1).forEach(shop::sell);
       risks.assertNone();
       shop.refund(1);
       assertThat(risks.list()).extracting(Risk::id).containsExactly("table-order:product+till");
