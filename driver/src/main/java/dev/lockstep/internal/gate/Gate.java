@@ -89,11 +89,7 @@ public final class Gate implements Admission {
   public void end(boolean seen) {
     Trace trace = transaction.recorder().trace();
     named.end(trace);
-    try {
-      learned.end(trace);
-    } catch (RuntimeException fault) {
-      Faults.note(fault);
-    }
+    Faults.guard(() -> learned.end(trace));
     release();
     // A query behind an autocommit statement would clear its ROW_COUNT(), so the next one learns.
     if (seen && !(transaction.autoCommit() && (trace == null || trace.isCommitted()))) {

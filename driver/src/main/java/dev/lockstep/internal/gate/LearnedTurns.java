@@ -190,7 +190,7 @@ final class LearnedTurns {
   private static void guard(Action learning) throws SQLException {
     try {
       learning.run();
-    } catch (RuntimeException fault) {
+    } catch (RuntimeException | Error fault) {
       Faults.note(fault);
     }
   }

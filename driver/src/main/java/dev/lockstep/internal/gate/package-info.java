@@ -1,6 +1,6 @@
 /**
- * The Gate: decides which named locks a transaction takes before its first lock, by setting or in a
- * deadlock storm.
+ * Decides which turns a transaction takes before its first lock: those of named gates, and those of
+ * the rules that deadlocks have taught.
  */
 @NullMarked
 package dev.lockstep.internal.gate;

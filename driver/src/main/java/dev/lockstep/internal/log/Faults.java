@@ -1,14 +1,17 @@
 package dev.lockstep.internal.log;
 
-/** Keeps every failure of reporting, a broken log appender's included, from the application. */
+/**
+ * Keeps every failure of reporting or learning, a broken log appender's included, from the
+ * application.
+ */
 public final class Faults {
   private static final Log log = Log.of("report");
 
   private Faults() {}
 
-  public static void guard(Runnable reporting) {
+  public static void guard(Runnable work) {
     try {
-      reporting.run();
+      work.run();
     } catch (Throwable fault) {
       note(fault);
     }
@@ -21,10 +24,10 @@ public final class Faults {
       if (log.once(name)) {
         StackTraceElement[] stack = fault.getStackTrace();
         log.warn(
-            "Lockstep's reporting failed with "
+            "Lockstep's reporting or learning failed with "
                 + name
                 + (stack.length == 0 ? "" : " at " + stack[0])
-                + ". The application is not affected, but a report or a figure may be missing.");
+                + ". No statement failed for it, but a report or a rule may be missing.");
       }
     } catch (Throwable logIsBroken) {
       // There is nowhere left to say so.

@@ -32,8 +32,7 @@ final class Planner {
           Planner::passLoneEntry,
           Planner::fuse, // One statement locks in key order, and writes in the given order.
           Planner::fuseSorted, // The entries commute, and one statement can take them as arrays.
-          Planner
-              ::lockFew, // A few entries could not be fused, and a query costs less than a check.
+          Planner::lockFew, // For a few unfused entries, a query costs less than a check.
           Planner::sort, // The entries commute.
           Planner::lockAhead); // A query locks in key order, and the entries follow as given.
 

@@ -12,18 +12,28 @@ import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.traffic.CalmTraffic;
 import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Transactions;
+import org.junit.jupiter.api.BeforeEach;
 
 /** One deadlock must not cost an application more than that deadlock. */
 class CalmTrafficTest {
+  private LogCapture log;
+
+  @BeforeEach
+  void capture(LogCapture capture) {
+    log = capture;
+  }
+
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
-  void aGateThatWouldSerialiseARemoteCallIsDroppedAndThatIsSaidOnce(Database db, LogCapture log)
-      throws Exception {
+  void aGateThatWouldSerialiseARemoteCallIsDroppedAndThatIsSaidOnce(Database db) throws Exception {
     failsNoMore(db, CalmTraffic.FEE_ACCOUNT);
     assertThat(Gates.containing("has dropped its learned gate on item", log.all()))
         .singleElement()
         .asString()
         .containsPattern("took \\d+\\.\\d times as long")
         .contains("lockstep.table.item.gate=item");
+    if (db.target().isInnoDb()) {
+      assertThat(Gates.ruleStates(db.name() + ".item")).containsExactly("too costly");
+    }
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
@@ -52,7 +62,7 @@ class CalmTrafficTest {
   }
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
-  void aTenantInEveryStatementCallsForNoGate(Database db, LogCapture log) throws Exception {
+  void aTenantInEveryStatementCallsForNoGate(Database db) throws Exception {
     failsNoMore(db, CalmTraffic.ONE_TENANT);
     assertThat(Gates.containing("Lockstep has", log.all()))
         .singleElement()
@@ -61,7 +71,7 @@ class CalmTrafficTest {
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})
-  void stallsWithNoDeadlockTeachNothing(Database db, LogCapture log) throws Exception {
+  void stallsWithNoDeadlockTeachNothing(Database db) throws Exception {
     CalmTraffic traffic = CalmTraffic.LINES_AND_TOTAL;
     traffic.createTables(db);
     Load load =
@@ -71,7 +81,29 @@ class CalmTrafficTest {
     assertThat(Gates.containing("Lockstep has", log.all())).isEmpty();
   }
 
-  private static void failsNoMore(Database server, CalmTraffic traffic) throws Exception {
+  /** As on MariaDB 11.8, where a transaction that waited may fail with or without Lockstep. */
+  @DatabaseTest(MARIADB)
+  void underSnapshotIsolationTurnsLeaveTheRowsRight() throws Exception {
+    for (CalmTraffic traffic : CalmTraffic.values()) {
+      try (Database server = Database.create(MARIADB)) {
+        Database db =
+            server
+                .withOptions("sessionVariables=innodb_snapshot_isolation=ON")
+                .withSettings("prevent=true");
+        traffic.createTables(db);
+        int threads = traffic.threads();
+        try (Transactions app = traffic.open(db.lockstepPool(2 * threads))) {
+          Load load = Load.run(app, threads, 0, 3 * threads);
+          assertThat(load.committed).as(traffic.title()).isNotEmpty();
+          assertThat(load.lost).as(traffic.title()).isEmpty();
+          traffic.check(db, load.committed);
+          assertThat(db.advisoryLocks()).isEmpty();
+        }
+      }
+    }
+  }
+
+  private void failsNoMore(Database server, CalmTraffic traffic) throws Exception {
     Database db = server.withoutSnapshotIsolation();
     traffic.createTables(db);
     int threads = traffic.threads();
@@ -82,6 +114,7 @@ class CalmTrafficTest {
     try (Transactions app = traffic.open(Pools.filled(db.lockstepPool(2 * threads)))) {
       Load.run(app, threads, 0, 2 * threads);
       traffic.deadlockOnce(db, app);
+      assertThat(Gates.containing("Lockstep has learned", log.all())).isNotEmpty();
       traffic.resetCounters(db);
       Load load = Load.run(app, threads, 0, 10 * threads);
       assertThat(load.committed).hasSize(10 * threads);

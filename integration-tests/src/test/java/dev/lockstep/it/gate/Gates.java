@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import javax.management.openmbean.CompositeData;
 
 /** Stages transactions at gates. Each writes a row of its own, so only a gate can hold it up. */
 final class Gates {
@@ -125,6 +126,18 @@ final class Gates {
     return (Long)
         ManagementFactory.getPlatformMBeanServer()
             .getAttribute(new ObjectName("dev.lockstep:type=Total"), "GateMisses");
+  }
+
+  /** The states of the rules on a table, as the status shows them. */
+  static List<Object> ruleStates(String table) throws JMException {
+    CompositeData[] rules =
+        (CompositeData[])
+            ManagementFactory.getPlatformMBeanServer()
+                .getAttribute(new ObjectName("dev.lockstep:type=Status"), "Rules");
+    return Arrays.stream(rules)
+        .filter(rule -> Arrays.asList((String[]) rule.get("tables")).contains(table))
+        .map(rule -> rule.get("state"))
+        .toList();
   }
 
   static List<String> containing(String words, List<String> entries) {

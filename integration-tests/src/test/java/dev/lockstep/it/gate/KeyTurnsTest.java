@@ -176,4 +176,25 @@ class KeyTurnsTest {
     }
     assertThat(sent.get(1)).isEqualTo(sent.get(0));
   }
+
+  @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
+  void noWaitIsNotMadeToWaitForATurn() throws Exception {
+    BiFunction<Long, Long, Pairs.Side> side = someOfFour(WRITE);
+    teach(side);
+    Pairs.Side impatient =
+        (connection, midway) -> {
+          Sql.rows(connection, "SELECT id, n FROM item WHERE id IN (?, ?, ?, ?)", 3, 4, 23, 43);
+          Sql.rows(connection, "SELECT n FROM item WHERE id = ? FOR UPDATE NOWAIT", 4);
+          Sql.update(connection, WRITE, 23);
+        };
+    long misses = Gates.misses();
+
+    Pairs.lost(
+        first,
+        side.apply(3L, 4L),
+        () -> Background.call(() -> Pairs.lost(second, impatient, () -> {})).join());
+
+    assertThat(Gates.misses()).isEqualTo(misses);
+    assertThat(db.numbers("SELECT n FROM item WHERE id IN (3, 4, 23)")).containsOnly(1L);
+  }
 }

@@ -34,7 +34,7 @@ class BindingTest {
     createItems(db);
     Database bulk = db.withOptions("useBulkStmts=true");
     Connection vendor = bulk.vendorTransaction();
-    Wire wire = new Wire(bulk, false);
+    Wire wire = new Wire(bulk, false, "fuse=false");
     List<String> counts = new ArrayList<>();
     for (List<Integer> values :
         List.of(Arrays.asList(null, 1), Arrays.asList(1, null), List.of(1, 2))) {

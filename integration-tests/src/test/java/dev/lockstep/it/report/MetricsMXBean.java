@@ -39,7 +39,7 @@ public interface MetricsMXBean {
 
   Map<String, Long> getCuresApplied();
 
-  /** Automatic gates at which waiting pays now. */
+  /** Learned gates that are on. */
   long getGatesClosed();
 
   long getGateWaits();
