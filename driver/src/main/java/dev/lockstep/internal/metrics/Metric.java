@@ -34,11 +34,11 @@ public enum Metric {
       "reason",
       "Serialization failures that reached the application"),
   LOCK_TIMEOUTS("lock.timeouts", Kind.COUNT, "", "Calls that gave up waiting for a lock"),
-  LEARNED("cures.learned", Kind.COUNT, "cure", "Cures that deadlocks have taught"),
-  CURES("cures", Kind.COUNT, "cure", "Times that a transaction was given a cure"),
-  GATES_CLOSED("gates.closed", Kind.LEVEL, "", "Automatic gates at which waiting pays now"),
-  GATE_WAITS("gate.waits", Kind.TIME, "", "Arrivals at a closed or named gate, and their waits"),
-  GATE_MISSES("gate.misses", Kind.COUNT, "", "Arrivals that went on without their turn"),
+  LEARNED("cures.learned", Kind.COUNT, "cure", "Rules that deadlocks have taught"),
+  CURES("cures", Kind.COUNT, "cure", "Uses of a learned rule or of lock-loaded"),
+  GATES_CLOSED("gates.closed", Kind.LEVEL, "", "Learned gates that are on"),
+  GATE_WAITS("gate.waits", Kind.TIME, "", "Turns that were asked for, and their waits"),
+  GATE_MISSES("gate.misses", Kind.COUNT, "", "Transactions that went on without their turn"),
   TRANSACTIONS("transactions", Kind.TIME, "", "Transactions that took locks, and their time");
 
   /** How its values are to be read. */

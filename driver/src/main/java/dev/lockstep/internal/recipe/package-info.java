@@ -1,5 +1,6 @@
 /**
- * The per-table recipes that take locks before a statement runs unchanged: parent and resolve-keys.
+ * The per-table recipes that take locks before a statement runs unchanged: parent, lock-loaded and
+ * resolve-keys.
  */
 @NullMarked
 package dev.lockstep.internal.recipe;
