@@ -33,13 +33,14 @@ class FatJarTest {
 
   @ParameterizedTest(name = "Spring Boot {0}")
   @CsvSource({
-    "2.7.18, druid-spring-boot-starter,   spring.boot,  MARIADB",
-    "3.5.16, druid-spring-boot-3-starter, spring.boot3, POSTGRESQL",
-    "4.2.0,  druid-spring-boot-4-starter, spring.boot4, MARIADB"
+    "2.7.18, druid-spring-boot-starter,   spring.boot,  MARIADB,    lock ahead",
+    "3.5.16, druid-spring-boot-3-starter, spring.boot3, POSTGRESQL, sort|fuse",
+    "4.2.0,  druid-spring-boot-4-starter, spring.boot4, MARIADB,    sort|fuse"
   })
   @Timeout(value = 15, unit = TimeUnit.MINUTES) // The first run downloads Spring Boot.
   void startsWithOnlyThePrefixChanged(
-      String boot, String druidStarter, String druidPackage, Target server) throws Exception {
+      String boot, String druidStarter, String druidPackage, Target server, String tactic)
+      throws Exception {
     assumeTrue(server.isAvailable(), "No server for " + server);
     Path jar =
         builds.bootJar(
@@ -69,7 +70,7 @@ class FatJarTest {
       assertThat(Path.of(leftover + ".out")).hasContent("HikariDataSource on Lockstep");
       assertThat(Path.of(druid + ".out")).hasContent("DruidDataSourceWrapper on Lockstep");
       assertThat(log)
-          .containsPattern("dev.lockstep.order.*: (sort|fuse), because")
+          .containsPattern("dev.lockstep.order.*: (" + tactic + "), because")
           .doesNotContain("ERROR");
       assertThat(db.numbers("SELECT stock FROM product")).containsExactly(3L, 3L);
 
