@@ -1,7 +1,7 @@
 package dev.lockstep.internal.replay;
 
+import dev.lockstep.internal.locking.KeyOperands;
 import dev.lockstep.internal.schema.Catalog;
-import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Condition;
 import dev.lockstep.internal.sql.Shape;
@@ -13,7 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Set;
 
 /**
  * Tells whether a call that has just run is known to have found the rows of each of its entries.
@@ -64,8 +64,8 @@ final class FoundRows {
       return 1;
     }
     TableFacts facts = catalog.facts(target.table());
-    List<Column> key = facts == null ? List.of() : facts.key();
-    return Math.max(
-        1, where.choices(key.stream().map(Column::name).collect(Collectors.toSet())).size());
+    return facts == null
+        ? 1
+        : Math.max(1, where.choices(Set.copyOf(KeyOperands.names(facts.key()))).size());
   }
 }

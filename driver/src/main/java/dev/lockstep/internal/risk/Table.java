@@ -2,6 +2,7 @@ package dev.lockstep.internal.risk;
 
 import dev.lockstep.internal.config.Parent;
 import dev.lockstep.internal.config.TableSettings;
+import dev.lockstep.internal.locking.KeyOperands;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.schema.ForeignKey;
 import dev.lockstep.internal.schema.TableFacts;
@@ -9,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,10 +31,7 @@ final class Table {
     this.facts = facts;
     this.foreignKeys = foreignKeys;
     this.settings = settings;
-    key =
-        facts == null
-            ? List.of()
-            : facts.key().stream().map(Column::name).collect(Collectors.toList());
+    key = facts == null ? List.of() : KeyOperands.names(facts.key());
   }
 
   boolean hasRowLocks() {
