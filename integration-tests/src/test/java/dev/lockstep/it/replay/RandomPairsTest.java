@@ -25,8 +25,6 @@ import java.util.SplittableRandom;
  */
 class RandomPairsTest {
   private static final long SEED = Long.getLong("it.seed", 1);
-  private static final String ROWS =
-      "SELECT id, price, stock, sold, version FROM product ORDER BY id";
 
   private static final List<String> READS =
       List.of(
@@ -61,15 +59,20 @@ class RandomPairsTest {
 
   private record Step(String sql, int amount, int id) {}
 
-  /** Reads, then its first row, then its second, and perhaps one step more. */
+  /**
+   * Reads, then its first row, then its second, and perhaps one step more. A buyer also inserts an
+   * order before its first write, and a line before each.
+   */
   private static final class Side {
     final List<Step> steps = new ArrayList<>();
     final List<Object> seen = new ArrayList<>();
     final String name;
+    final boolean buys;
     long last;
 
-    Side(String name, int firstRow, Random random) {
+    Side(String name, int firstRow, boolean buys, Random random) {
       this.name = name;
+      this.buys = buys;
       steps.add(new Step(pick(READS, random), 0, 0));
       steps.add(write(firstRow, random));
       steps.add(write(3 - firstRow, random));
@@ -92,7 +95,15 @@ class RandomPairsTest {
       if (from == 0) {
         seen.clear();
       }
-      for (Step step : steps.subList(from, Math.min(to, steps.size()))) {
+      for (int place = from; place < Math.min(to, steps.size()); place++) {
+        Step step = steps.get(place);
+        if (buys && place == 1) {
+          seen.add(Sql.update(connection, "INSERT INTO purchase VALUES (?)", name));
+        }
+        if (buys && step.id != 0) {
+          seen.add(
+              Sql.update(connection, "INSERT INTO line VALUES (?, ?, ?)", name, place, step.id));
+        }
         if (step.id == 0) {
           List<String> rows =
               new ArrayList<>(
@@ -120,7 +131,9 @@ class RandomPairsTest {
   void whatIsHealedIsAScheduleOfTheVendors(Database db) throws Exception {
     db.run(
         "CREATE TABLE product (id INT PRIMARY KEY, price INT, stock INT, sold INT, version INT)",
-        "INSERT INTO product (id) VALUES (1), (2)");
+        "INSERT INTO product (id) VALUES (1), (2)",
+        "CREATE TABLE purchase (buyer VARCHAR(12) PRIMARY KEY)",
+        "CREATE TABLE line (buyer VARCHAR(12), place INT, product_id INT, FOREIGN KEY (product_id) REFERENCES product (id))");
     Connection app = Checkouts.open(db, true);
     Connection vendor = Checkouts.open(db, false);
     Connection winner = Checkouts.open(db, false);
@@ -129,8 +142,8 @@ class RandomPairsTest {
     int refused = 0;
     for (int pair = 0; pair < pairs; pair++) {
       Random random = new Random(new SplittableRandom(SEED * 1000 + pair).nextLong());
-      Side victim = new Side("v" + pair, 1, random);
-      Side other = new Side("w", 2, random);
+      Side victim = new Side("v" + pair, 1, pair % 2 == 1, random);
+      Side other = new Side("w", 2, pair % 4 >= 2, random);
       String description = "pair " + pair + ": " + victim.steps + " loses to " + other.steps;
       int stock = random.nextBoolean() ? 6 : 20;
       reset(db, 20);
@@ -140,23 +153,20 @@ class RandomPairsTest {
       reset(db, stock);
       boolean healed = collide(db, victim, app, other, winner);
       List<Object> outcome =
-          List.of(
-              db.strings(ROWS), List.copyOf(other.seen), healed ? List.copyOf(victim.seen) : "");
+          List.of(rows(db), List.copyOf(other.seen), healed ? List.copyOf(victim.seen) : "");
 
       reset(db, stock);
       other.finish(winner, 0);
       if (healed) {
         victim.finish(vendor, 0);
       }
-      if (!outcome.equals(List.of(db.strings(ROWS), other.seen, healed ? victim.seen : ""))) {
+      if (!outcome.equals(List.of(rows(db), other.seen, healed ? victim.seen : ""))) {
         // It is not as if the victim had run second, so it must have read, and then waited.
         reset(db, stock);
         victim.run(vendor, 0, 1);
         other.finish(winner, 0);
         victim.finish(vendor, 1);
-        assertThat(outcome)
-            .as(description)
-            .isEqualTo(List.of(db.strings(ROWS), other.seen, victim.seen));
+        assertThat(outcome).as(description).isEqualTo(List.of(rows(db), other.seen, victim.seen));
         assertThat(victim.steps).as(description).noneMatch(step -> TRUSTING.contains(step.sql));
         waited++;
       }
@@ -181,8 +191,18 @@ class RandomPairsTest {
     return failure == null;
   }
 
+  private static List<List<String>> rows(Database db) throws SQLException {
+    return List.of(
+        db.strings("SELECT id, price, stock, sold, version FROM product ORDER BY id"),
+        db.strings("SELECT buyer FROM purchase ORDER BY buyer"),
+        db.strings("SELECT buyer, place, product_id FROM line ORDER BY buyer, place"));
+  }
+
   private static void reset(Database db, int stock) throws SQLException {
-    db.run("UPDATE product SET price = 5, stock = " + stock + ", sold = 0, version = 0");
+    db.run(
+        "DELETE FROM line",
+        "DELETE FROM purchase",
+        "UPDATE product SET price = 5, stock = " + stock + ", sold = 0, version = 0");
   }
 
   private static String pick(List<String> choices, Random random) {
