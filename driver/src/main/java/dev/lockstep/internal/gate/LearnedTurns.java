@@ -38,6 +38,9 @@ final class LearnedTurns {
   /** Whether the moment for its turn has come. */
   private boolean due;
 
+  /** The turn of its first try, which is what it is judged by: a replay's comes after the loss. */
+  private @Nullable Turn first;
+
   private @Nullable Turn turn;
   private long waited;
 
@@ -74,6 +77,7 @@ final class LearnedTurns {
               && holdsNothingWanted(trace)) {
             int timeout = call.spec().timeout();
             take(trace, timeout > 0 ? TimeUnit.SECONDS.toNanos(timeout) / 4 : Long.MAX_VALUE);
+            first = turn;
           }
         });
   }
@@ -107,9 +111,12 @@ final class LearnedTurns {
 
   /** Notes a transaction's end, before its turns are released. */
   void end(@Nullable Trace trace) {
-    Turn had = turn;
+    Turn had = first;
     if (trace != null && trace.hasLocked()) {
       long now = System.nanoTime();
+      if (had == null || !had.isGate()) {
+        trace.path.withoutGate.add((double) (now - trace.began - waited), !trace.isCommitted());
+      }
       if (had == null) {
         trace.path.withoutTurn.add((double) (now - trace.began), !trace.isCommitted());
       } else {
@@ -126,6 +133,7 @@ final class LearnedTurns {
     }
     rules = List.of();
     due = false;
+    first = null;
     turn = null;
     waited = 0;
   }
@@ -172,7 +180,7 @@ final class LearnedTurns {
     outcome.orders = trace.path.samples.flow().orders();
     had.rules.forEach(
         (rule, governor) -> {
-          if (governor.ended(trace.path.withoutTurn, outcome)) {
+          if (governor.ended(rule.baseline(governor, trace.path), outcome)) {
             boolean gate = governor.equals(rule.gate);
             if (gate) {
               listener.gatesClosed(rule.rule().firstTable(), -1);

@@ -58,6 +58,10 @@ final class Turn implements Patience {
     return admittedAt - began;
   }
 
+  boolean isGate() {
+    return rules.entrySet().stream().anyMatch(rule -> rule.getKey().gate.equals(rule.getValue()));
+  }
+
   /** Whether a deadlock of its transaction would show that the turn is not enough. */
   Learner.Turn proof() {
     if (!admitted) {

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.learning;
 
+import dev.lockstep.internal.trace.Timing;
 import dev.lockstep.internal.trace.CodePath;
 import java.util.Collections;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -31,6 +32,11 @@ public final class GovernedRule {
     return gate.state() == Governor.State.ON
         ? gate
         : keys.state() == Governor.State.ON ? keys : null;
+  }
+
+  /** The path's transactions against which this governor judges its wait. */
+  public Timing baseline(Governor governor, CodePath path) {
+    return governor.equals(gate) ? path.withoutGate : path.withoutTurn;
   }
 
   /** Returns true to the one caller that should say that this governor has dropped its wait. */

@@ -16,13 +16,13 @@ import java.util.function.Function;
  * <p>Each code path is allowed its time for a commit without the wait, and a tenth more, and
  * another tenth for each percent of transactions that the wait saves from failing; never more than
  * double. A transaction that waited adds to a credit what it left of that allowance, or takes what
- * it overran. When the credit is spent the wait is dropped as too costly, and a deadlock brings it
- * back only if its measured cost fits the allowance by then. A path that has never lost a deadlock
+ * it overran. When the credit is spent the wait is dropped as too costly. The load may just have
+ * risen, so the paths are then measured afresh, and a deadlock brings it back if its cost fits the allowance by then. A path that has never lost a deadlock
  * has a credit of its own, and spending that spares only this path.
  *
  * <p>A wait that is on hides whether it is still needed. So time spent waiting, beyond a tenth,
- * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease. It
- * is not used up while transactions are seen to lock rows in opposite orders, and slowly where
+ * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease
+ * if that comes soon. The lease is not used up while transactions are seen to lock rows in opposite orders, and slowly where
  * their orders cannot be seen.
  */
 public final class Governor {
@@ -43,6 +43,8 @@ public final class Governor {
 
   /** The first lease is so many stakes, and each is so many times the last. */
   private static final double LEASE_GROWTH = 4;
+
+  private static final double FIRST_LEASE = LEASE_GROWTH * STAKE;
 
   /** A cost that was too high fades by this with each transaction, so that it is measured again. */
   private static final double FADING = 1 - 1.0 / 8192;
@@ -89,8 +91,11 @@ public final class Governor {
   private volatile long unprovenUntil;
   private boolean presumed;
   private double credit;
-  private double lease = LEASE_GROWTH * STAKE;
+  private double lease = FIRST_LEASE;
   private double leaseLeft;
+
+  /** Whether the wait has lapsed since opposite orders were last seen, and so was needed without. */
+  private boolean ordersMislead;
 
   /** How far the measured costs have faded since the wait was last on. */
   private double faded = 1;
@@ -196,16 +201,20 @@ public final class Governor {
     leaseLeft = Math.min(lease, leaseLeft + FREE - share * doubt(outcome));
     if (credit < 0) {
       state = State.TOO_COSTLY;
+      served().forEach(each -> each.without.outdate());
     } else if (leaseLeft < 0) {
       state = isKnownToBeTooCostly() ? State.TOO_COSTLY : State.IDLE;
     }
     lease *= leaseLeft < 0 ? LEASE_GROWTH : 1;
+    ordersMislead = (ordersMislead || leaseLeft < 0) && outcome.orders != KeyFlow.Orders.OPPOSITE;
     return state != State.ON;
   }
 
   /** Notes a transaction that would have waited, had the wait been on. */
   public synchronized void passed() {
     faded *= FADING;
+    // A deadlock that comes after more than a timing covers would look commoner than it is.
+    lease = Math.max(FIRST_LEASE, lease * Timing.KEPT);
   }
 
   /** How many times as long a commit has taken with the wait as without; zero if not measured. */
@@ -229,7 +238,7 @@ public final class Governor {
     if (presumed || (!outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE)) {
       return 0;
     }
-    return outcome.missed || outcome.orders == KeyFlow.Orders.COMPATIBLE ? 1 : FREE;
+    return outcome.missed || (outcome.orders == KeyFlow.Orders.COMPATIBLE && !ordersMislead) ? 1 : FREE;
   }
 
   private double allowance() {

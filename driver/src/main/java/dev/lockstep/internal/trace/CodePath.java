@@ -64,6 +64,9 @@ public final class CodePath {
   /** Its locking transactions that took no learned turn. */
   public final Timing withoutTurn = new Timing();
 
+  /** Those that passed no learned gate, less any wait for keys. */
+  public final Timing withoutGate = new Timing();
+
   /** How long it holds a learned turn. */
   public final Timing holding = new Timing();
 

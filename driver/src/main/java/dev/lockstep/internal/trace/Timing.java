@@ -2,7 +2,10 @@ package dev.lockstep.internal.trace;
 
 /** How long the latest thousand or so transactions took, and how many of them failed. */
 public final class Timing {
-  private static final double KEPT = 1 - 1.0 / 1024;
+  /** What is left of the earlier ones' weight after each transaction. */
+  public static final double KEPT = 1 - 1.0 / 1024;
+
+  private static final double OUTDATED_WEIGHT = 8;
 
   private double count;
   private double failures;
@@ -16,6 +19,14 @@ public final class Timing {
 
   /** Makes them all seem shorter by this factor. */
   public synchronized void shorten(double factor) {
+    nanos *= factor;
+  }
+
+  /** Keeps the averages, but lets the next few transactions outweigh them. */
+  public synchronized void outdate() {
+    double factor = Math.min(1, OUTDATED_WEIGHT / count);
+    count *= factor;
+    failures *= factor;
     nanos *= factor;
   }
 

@@ -94,6 +94,7 @@ final class Learning {
     sideBySide("Other code, during a storm", THREADS, Learning::duringStorm);
     sideBySide(
         "The storm's code, 2 s after its rows stop overlapping", THREADS, Learning::afterStorm);
+    sideBySide("A storm that begins after 5 s of calm", THREADS, Learning::afterCalm);
     String title = "Checkout in three processes";
     if (wanted.matcher(title).find()) {
       Sample vendor = onThreeHosts(Database::vendorUrl);
@@ -298,14 +299,23 @@ final class Learning {
     TrafficTables.create(db, 1_000);
     load(contender, pool, unchecked(Traffic.STORM::open), 0)
         .run(db, THREADS, Duration.ofSeconds(1));
-    Work calm =
-        unchecked(
-            same ->
-                Transactions.of(
-                    same,
-                    (connection, number) -> Traffic.lockEach(connection, ownRows(number), 3)));
-    load(contender, pool, calm, 0).run(db, THREADS, TRIAL);
-    return load(contender, pool, calm, 0).run(db, THREADS, ROUND);
+    load(contender, pool, calm(), 0).run(db, THREADS, TRIAL);
+    return load(contender, pool, calm(), 0).run(db, THREADS, ROUND);
+  }
+
+  private static Sample afterCalm(Database db, Contender contender, DataSource pool)
+      throws Exception {
+    TrafficTables.create(db, 1_000);
+    load(contender, pool, calm(), 0).run(db, THREADS, Duration.ofSeconds(5));
+    return load(contender, pool, unchecked(Traffic.STORM::open), 0).run(db, THREADS, SIDE_BY_SIDE);
+  }
+
+  /** The storm's code, on rows that do not overlap. */
+  private static Work calm() {
+    return unchecked(
+        pool ->
+            Transactions.of(
+                pool, (connection, number) -> Traffic.lockEach(connection, ownRows(number), 3)));
   }
 
   /** Three rows that the storm never has, and that no transaction near this one has. */
