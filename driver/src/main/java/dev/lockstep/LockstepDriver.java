@@ -4,7 +4,7 @@ import dev.lockstep.internal.config.Setting;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.jdbc.Connections;
 import dev.lockstep.internal.log.Version;
-import dev.lockstep.internal.report.Monitoring;
+import dev.lockstep.internal.metrics.Metrics;
 import dev.lockstep.internal.session.LiveSettings;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -31,7 +31,7 @@ public final class LockstepDriver extends Connector implements Driver {
   static {
     try {
       // Containers deregister an application's drivers when they undeploy it.
-      DriverManager.registerDriver(REGISTERED, Monitoring::shutdown);
+      DriverManager.registerDriver(REGISTERED, () -> Metrics.SHARED.withdraw());
     } catch (SQLException e) {
       throw new IllegalStateException("Lockstep could not register its driver", e);
     }

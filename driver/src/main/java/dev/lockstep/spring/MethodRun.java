@@ -1,6 +1,6 @@
 package dev.lockstep.spring;
 
-import dev.lockstep.internal.report.UnhealedDeadlock;
+import dev.lockstep.internal.report.LostTransaction;
 import dev.lockstep.internal.transaction.Refusal;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -32,7 +32,7 @@ final class MethodRun {
   private boolean over;
 
   /** The latest; any before it has been reported. */
-  private @Nullable UnhealedDeadlock deadlock;
+  private @Nullable LostTransaction deadlock;
 
   private boolean endedBeforeCompletion;
 
@@ -75,7 +75,7 @@ final class MethodRun {
     }
   }
 
-  boolean claim(UnhealedDeadlock lost) {
+  boolean claim(LostTransaction lost) {
     if (!names.isNamed(method, lost.settings.rerun())) {
       return false;
     }
@@ -92,7 +92,7 @@ final class MethodRun {
   /** Returns true, after the backoff, if the method that threw this is to be called again. */
   boolean prepareRerun(Throwable failure) {
     over = true;
-    UnhealedDeadlock lost = deadlock;
+    LostTransaction lost = deadlock;
     if (lost == null) {
       return false;
     }
@@ -108,7 +108,7 @@ final class MethodRun {
     return true;
   }
 
-  private @Nullable String obstacle(UnhealedDeadlock lost, Throwable failure) {
+  private @Nullable String obstacle(LostTransaction lost, Throwable failure) {
     if (!Causes.overlap(failure, lost.exception)) {
       return CAUGHT;
     } else if (badEnding != null) {
@@ -116,9 +116,9 @@ final class MethodRun {
     } else if (hadEntities) {
       return "its EntityManager was opened earlier, as by open-in-view, and may have held entities,"
           + " which the rollback has detached";
-    } else if (lost.refusal == Refusal.INTERRUPTED) {
+    } else if (lost.refusal() == Refusal.INTERRUPTED) {
       return "the call had been given up";
-    } else if (lost.refusal == Refusal.ATTEMPTS_EXHAUSTED
+    } else if (lost.refusal() == Refusal.ATTEMPTS_EXHAUSTED
         || number > lost.settings.retryAttempts()) {
       return "lockstep.retry-attempts is used up";
     }
@@ -141,10 +141,10 @@ final class MethodRun {
     return !Thread.currentThread().isInterrupted();
   }
 
-  private @Nullable String judgeEnding(UnhealedDeadlock lost, int status) {
+  private @Nullable String judgeEnding(LostTransaction lost, int status) {
     if (status == TransactionSynchronization.STATUS_COMMITTED) {
       return "its transaction had committed";
-    } else if (endedBeforeCompletion || !lost.hasTransactionEnded()) {
+    } else if (endedBeforeCompletion || !lost.hasEnded()) {
       return "the deadlock was not in its own transaction";
     }
     // Spring calls any failed commit unknown, but one that lost a deadlock is known to have failed.
@@ -185,7 +185,7 @@ final class MethodRun {
 
     @Override
     public void beforeCompletion() {
-      endedBeforeCompletion = deadlock != null && deadlock.hasTransactionEnded();
+      endedBeforeCompletion = deadlock != null && deadlock.hasEnded();
     }
   }
 }

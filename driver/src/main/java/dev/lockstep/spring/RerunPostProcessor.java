@@ -2,8 +2,8 @@ package dev.lockstep.spring;
 
 import dev.lockstep.internal.config.MethodPattern;
 import dev.lockstep.internal.log.Log;
+import dev.lockstep.internal.report.LostTransaction;
 import dev.lockstep.internal.report.Rerunners;
-import dev.lockstep.internal.report.UnhealedDeadlock;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -70,7 +70,7 @@ final class RerunPostProcessor
   }
 
   @Override
-  public boolean claim(UnhealedDeadlock deadlock) {
+  public boolean claim(LostTransaction deadlock) {
     MethodRun run = MethodRun.current();
     return run != null && run.claim(deadlock);
   }

@@ -6,9 +6,7 @@ import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
 import java.sql.SQLException;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,14 +31,15 @@ public final class FailedCall {
   public final @Nullable String table;
 
   /** The tables on which the transaction held locks before the call. */
-  final Set<String> held = new LinkedHashSet<>();
+  final List<String> held;
 
   public FailedCall(
       @Nullable Call call, SQLException exception, @Nullable LockSequence sequence, long began) {
     this.call = call;
     this.exception = exception;
     this.began = began;
-    victim = new Participant(sequence, ended);
+    LockSequence locks = sequence == null ? new LockSequence(began) : sequence;
+    victim = new Participant(locks, ended);
     List<Shape> shapes = call == null ? List.of() : call.shapes();
     statements =
         shapes.stream()
@@ -52,12 +51,7 @@ public final class FailedCall {
     Stream<String> named =
         shapes.stream().flatMap(shape -> shape.tables().stream()).map(TableName::simpleName);
     table = Stream.concat(wanted.stream(), named).findFirst().orElse(null);
-    LockSequence.Item step = sequence == null ? null : sequence.first;
-    for (; step != null; step = step.next) {
-      if (call == null || step.began != began) {
-        held.addAll(step.statement.tables);
-      }
-    }
+    held = new Participant(locks, call == null ? ended : began - 1).tables;
   }
 
   boolean isSingleStatement() {

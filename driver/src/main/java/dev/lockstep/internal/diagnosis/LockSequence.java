@@ -1,88 +1,79 @@
 package dev.lockstep.internal.diagnosis;
 
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The distinct statements by which one transaction has taken locks, in order. Its own thread writes
- * it; the victim of a deadlock with it reads it from another.
+ * it; the victim of a deadlock with it reads it from another, through {@link Participant}.
  */
 public final class LockSequence {
   static final int MAX_STEPS = 32;
 
-  /** One step: a statement, and how often it has run. */
-  public static final class Item {
-    public final StatementSummary statement;
+  /** A statement, and how often it has run. */
+  static final class Step {
+    final StatementSummary statement;
     final long began;
-    volatile long executions;
-    public volatile @Nullable Item next;
+    long executions;
 
-    private Item(StatementSummary statement, long began) {
+    private Step(StatementSummary statement, long began) {
       this.statement = statement;
       this.began = began;
     }
   }
 
-  public final Item first;
+  /** The tables of its steps, each once. Only for its own thread. */
+  public final List<String> tables = new ArrayList<>(2);
 
-  volatile long lastCall;
+  final List<Step> steps = new ArrayList<>(4);
+  final long began;
+  long lastCall;
 
   /** Whether it ran statements that are not among its steps. */
-  volatile boolean overflowed;
+  boolean overflowed;
 
-  private volatile long ended;
-  private volatile boolean over;
+  private boolean callsRoutine;
+  private boolean over;
+  private long ended;
 
-  public LockSequence(StatementSummary statement, long now) {
-
-    first = new Item(statement, now);
+  public LockSequence(long now) {
+    began = now;
     lastCall = now;
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
-  public void add(StatementSummary statement, int executions, long now) {
+  public synchronized void add(StatementSummary statement, int executions, long now) {
     lastCall = now;
-    Item step = first;
-    for (int steps = 1; !step.statement.equals(statement); steps++) {
-      Item next = step.next;
-      if (next == null) {
-        // Many spellings of a write to one table must leave room for the tables that follow.
-        if (steps == MAX_STEPS || (steps >= MAX_STEPS / 2 && addsNoTable(statement))) {
-          overflowed = true;
-          return;
+    callsRoutine |= statement.isRoutine;
+    int at = 0;
+    while (at < steps.size() && !steps.get(at).statement.equals(statement)) {
+      at++;
+    }
+    if (at == steps.size()) {
+      // Many spellings of a write to one table must leave room for the tables that follow.
+      if (at == MAX_STEPS || (at >= MAX_STEPS / 2 && tables.containsAll(statement.tables))) {
+        overflowed = true;
+        return;
+      }
+      steps.add(new Step(statement, now));
+      for (String table : statement.tables) {
+        if (!tables.contains(table)) {
+          tables.add(table);
         }
-        next = new Item(statement, now);
-        step.next = next;
-      }
-      step = next;
-    }
-    step.executions += executions;
-  }
-
-  private boolean addsNoTable(StatementSummary statement) {
-    for (int i = 0; i < statement.tables.size(); i++) {
-      if (!lockedBefore(statement.tables.get(i), statement)) {
-        return false;
       }
     }
-    return true;
+    steps.get(at).executions += executions;
   }
 
-  /** Whether a step before this statement's locked the table. */
-  public boolean lockedBefore(String table, StatementSummary statement) {
-    for (Item step = first; step != null && !step.statement.equals(statement); step = step.next) {
-      if (step.statement.tables.contains(table)) {
-        return true;
-      }
-    }
-    return false;
+  public synchronized boolean callsRoutine() {
+    return callsRoutine;
   }
 
-  public void end(long now) {
+  public synchronized void end(long now) {
     ended = now;
     over = true;
   }
 
-  boolean overlaps(long from, long to) {
-    return first.began - to <= 0 && (!over || ended - from >= 0);
+  synchronized boolean overlaps(long from, long to) {
+    return began - to <= 0 && (!over || ended - from >= 0);
   }
 }

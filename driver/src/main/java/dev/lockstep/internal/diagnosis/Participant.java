@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What one transaction had locked at the moment of a deadlock. Immutable. */
 public final class Participant {
@@ -25,21 +24,18 @@ public final class Participant {
   /** How long it had held locks when it made its last call. */
   final long seconds;
 
-  /** A transaction that has not been seen to lock anything has no sequence. */
-  Participant(@Nullable LockSequence sequence, long moment) {
+  Participant(LockSequence sequence, long moment) {
     Map<StatementSummary, Long> executions = new LinkedHashMap<>();
-    LockSequence.Item step = sequence == null ? null : sequence.first;
-    for (; step != null && step.began - moment <= 0; step = step.next) {
-      executions.put(step.statement, step.executions);
+    synchronized (sequence) {
+      sequence.steps.stream()
+          .filter(step -> step.began - moment <= 0)
+          .forEach(step -> executions.put(step.statement, step.executions));
+      seconds = TimeUnit.NANOSECONDS.toSeconds(sequence.lastCall - sequence.began);
+      overflowed = sequence.overflowed;
     }
     steps = Collections.unmodifiableMap(executions);
     tables =
         statements().flatMap(each -> each.tables.stream()).distinct().collect(toUnmodifiableList());
-    seconds =
-        sequence == null
-            ? 0
-            : TimeUnit.NANOSECONDS.toSeconds(sequence.lastCall - sequence.first.began);
-    overflowed = sequence != null && sequence.overflowed;
   }
 
   public Stream<StatementSummary> statements() {
@@ -60,11 +56,6 @@ public final class Participant {
     return steps.size() == 1
         && steps.containsValue(1L)
         && statements().allMatch(each -> each.updatesOrDeletes() && !each.limited);
-  }
-
-  /** The table at whose gate it would wait; null if its first lock passes no gate. */
-  public @Nullable String gateTable() {
-    return statements().findFirst().map(StatementSummary::gateTable).orElse(null);
   }
 
   public boolean onlyInserts(String table) {

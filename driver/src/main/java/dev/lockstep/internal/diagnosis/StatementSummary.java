@@ -35,9 +35,8 @@ public final class StatementSummary {
   final boolean limited;
 
   /** Whether it calls a procedure or an unknown function, which may lock anything. */
-  public final boolean isRoutine;
+  final boolean isRoutine;
 
-  private final boolean neverWaits;
   private final long pattern;
   public final String site;
 
@@ -59,7 +58,7 @@ public final class StatementSummary {
     isRoutine =
         kind == Shape.Kind.CALL
             || (shape.unconfirmed().understood && shape.unconfirmed().purity == Purity.UNKNOWN);
-    neverWaits = shape.neverWaits();
+
     pattern = shape.pattern();
     this.site = site;
   }
@@ -76,11 +75,6 @@ public final class StatementSummary {
 
   public boolean inserts() {
     return kind == Shape.Kind.INSERT || kind == Shape.Kind.UPSERT;
-  }
-
-  /** The table at whose gate a transaction that starts with it would wait; null if none. */
-  @Nullable String gateTable() {
-    return tables.isEmpty() || neverWaits ? null : tables.get(0);
   }
 
   /** Two threads may each have analysed a new statement, and a list may have had another length. */

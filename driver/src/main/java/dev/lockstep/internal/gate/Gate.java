@@ -3,11 +3,11 @@ package dev.lockstep.internal.gate;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.log.Faults;
+import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.replay.Admission;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.trace.Trace;
-import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,11 +24,11 @@ public final class Gate implements Admission {
   private final NamedGates named;
   private final LearnedTurns learned;
 
-  public Gate(Transaction transaction, Settings settings, Listener listener, Turns turns) {
+  public Gate(Transaction transaction, Settings settings, Turns turns) {
     this.transaction = transaction;
     this.turns = turns;
-    named = new NamedGates(transaction, settings, listener, turns);
-    learned = new LearnedTurns(transaction, settings, listener, turns);
+    named = new NamedGates(transaction, settings, turns);
+    learned = new LearnedTurns(transaction, settings, turns);
   }
 
   /** Returns once the application's call may run. NOWAIT asks not to wait here either. */
@@ -94,6 +94,13 @@ public final class Gate implements Admission {
     // A query behind an autocommit statement would clear its ROW_COUNT(), so the next one learns.
     if (seen && !(transaction.autoCommit() && (trace == null || trace.isCommitted()))) {
       learned.idle();
+    }
+  }
+
+  static void countWait(String table, long nanos, boolean admitted) {
+    Metric.GATE_WAITS.add(table, "", nanos);
+    if (!admitted) {
+      Metric.GATE_MISSES.count(table, "");
     }
   }
 

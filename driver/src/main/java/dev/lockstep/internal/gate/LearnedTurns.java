@@ -8,11 +8,10 @@ import dev.lockstep.internal.learning.Outcome;
 import dev.lockstep.internal.learning.RuleBook;
 import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.log.Faults;
+import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.query.Action;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.trace.Trace;
-import dev.lockstep.internal.transaction.Cure;
-import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.List;
@@ -26,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class LearnedTurns {
   private final Transaction transaction;
   private final Settings settings;
-  private final Listener listener;
   private final Turns turns;
   private final RuleBook book;
   private final TurnPlanner planner;
@@ -44,15 +42,14 @@ final class LearnedTurns {
   private @Nullable Turn turn;
   private long waited;
 
-  LearnedTurns(Transaction transaction, Settings settings, Listener listener, Turns turns) {
+  LearnedTurns(Transaction transaction, Settings settings, Turns turns) {
     this.transaction = transaction;
     this.settings = settings;
-    this.listener = listener;
     this.turns = turns;
     book = RuleBook.of(transaction.dialect().server());
     SessionLimits session = new SessionLimits(transaction);
     planner = new TurnPlanner(transaction, settings, session);
-    losses = new Losses(settings, listener, book, session);
+    losses = new Losses(settings, book, session);
   }
 
   /** Takes the transaction's turn, if this call is the moment for it. */
@@ -150,8 +147,8 @@ final class LearnedTurns {
     planned.rules.forEach(
         (rule, governor) -> {
           String table = rule.rule().firstTable();
-          listener.waited(table, took, planned.admitted);
-          listener.cured(table, governor.equals(rule.gate) ? Cure.GATE : Cure.TURN);
+          Gate.countWait(table, took, planned.admitted);
+          Metric.CURES.count(table, governor.equals(rule.gate) ? "gate" : "turn");
         });
   }
 
@@ -183,7 +180,7 @@ final class LearnedTurns {
           if (governor.ended(rule.baseline(governor, trace.path), outcome)) {
             boolean gate = governor.equals(rule.gate);
             if (gate) {
-              listener.gatesClosed(rule.rule().firstTable(), -1);
+              Metric.GATES_CLOSED.add(rule.rule().firstTable(), "", -1);
             }
             // After a brief burst of waits the cost is low, and the next deadlock brings it back.
             if (governor.state() == Governor.State.TOO_COSTLY

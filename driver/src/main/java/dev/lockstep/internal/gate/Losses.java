@@ -6,12 +6,11 @@ import dev.lockstep.internal.learning.Learner;
 import dev.lockstep.internal.learning.Rule;
 import dev.lockstep.internal.learning.RuleBook;
 import dev.lockstep.internal.log.Faults;
+import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.trace.KeyFlow;
 import dev.lockstep.internal.trace.Trace;
 import dev.lockstep.internal.trace.TracedStatement;
-import dev.lockstep.internal.transaction.Cure;
-import dev.lockstep.internal.transaction.Listener;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -22,34 +21,15 @@ import org.jspecify.annotations.Nullable;
  * from after the rollback, since only then can every server be asked for the tables' schema.
  */
 final class Losses {
-  /** What a trace showed, with its tables as it named them. */
-  private static final class Noted {
-    final Set<TableName> tables;
-    final boolean keysWereKnown;
-    final Learner.Turn turn;
-    final long overBy;
-
-    Noted(Set<TableName> tables, boolean keysWereKnown, Learner.Turn turn, long overBy) {
-      this.tables = tables;
-      this.keysWereKnown = keysWereKnown;
-      this.turn = turn;
-      this.overBy = overBy;
-    }
-  }
-
   private final Settings settings;
-  private final Listener listener;
   private final RuleBook book;
   private final SessionLimits session;
 
-  private @Nullable Noted noted;
+  /** What there is to learn from the latest loss or commit. */
+  private @Nullable Runnable pending;
 
-  /** The latest transaction, if {@code prevent} may call for rules on its tables. */
-  private @Nullable Trace committed;
-
-  Losses(Settings settings, Listener listener, RuleBook book, SessionLimits session) {
+  Losses(Settings settings, RuleBook book, SessionLimits session) {
     this.settings = settings;
-    this.listener = listener;
     this.book = book;
     this.session = session;
   }
@@ -68,32 +48,27 @@ final class Losses {
         trace.showsSeveralLocks()
             && !trace.path.locksUnknownTables()
             && tables.stream().anyMatch(table -> flow.foresaw(trace, table.simpleName()));
-    noted = new Noted(tables, known, turn, overBy);
+    pending = () -> learn(tables, known, turn, overBy);
   }
 
   /**
    * Notes a transaction whose tables with {@code prevent} are taken to have lost to another host.
    */
   void presume(Trace trace) {
-    if (settings.hasPrevent()
-        && !settings.observe()
+    if (pending == null
+        && settings.hasPrevent()
         && trace.isCommitted()
         && trace.takesSeveralLocks()) {
-      committed = trace;
+      pending = () -> prevent(trace);
     }
   }
 
   /** Call it only when the transaction has nothing that a failed query could cost it. */
   void learn() {
-    Noted loss = noted;
-    Trace trace = committed;
-    noted = null;
-    committed = null;
-    if (loss != null) {
-      Faults.guard(() -> learn(loss));
-    }
-    if (trace != null) {
-      Faults.guard(() -> prevent(trace));
+    Runnable learning = pending;
+    pending = null;
+    if (learning != null && !settings.observe()) {
+      Faults.guard(learning);
     }
   }
 
@@ -103,17 +78,14 @@ final class Losses {
       TableSettings ofTable = Rule.settings(name, settings);
       if (ofTable.prevent() && ofTable.allowsTurns() && !book.coversAllHosts(name)) {
         boolean known = trace.path.samples.flowWith(trace).foresaw(trace, table.simpleName());
-        learn(new Noted(Set.of(table), known, Learner.Turn.PRESUMED, System.nanoTime()));
+        learn(Set.of(table), known, Learner.Turn.PRESUMED, System.nanoTime());
       }
     }
   }
 
-  private void learn(Noted loss) {
-    if (settings.observe()) {
-      return;
-    }
+  private void learn(Set<TableName> named, boolean keysWereKnown, Learner.Turn turn, long overBy) {
     Set<String> tables = new TreeSet<>();
-    loss.tables.forEach(table -> tables.add(session.fullNameWhileIdle(table, table.simpleName())));
+    named.forEach(table -> tables.add(session.fullNameWhileIdle(table, table.simpleName())));
     if (tables.isEmpty()) {
       tables.add(session.fullNameWhileIdle(null, Rule.UNKNOWN_TABLES));
     }
@@ -121,16 +93,13 @@ final class Losses {
       return;
     }
     RuleBook.Change change =
-        book.learn(
-            new Learner.Loss(tables, loss.keysWereKnown, loss.turn),
-            System.nanoTime(),
-            loss.overBy);
+        book.learn(new Learner.Loss(tables, keysWereKnown, turn), System.nanoTime(), overBy);
     String table = change.rule.firstTable();
     if (change.gatesClosed != 0) {
-      listener.gatesClosed(table, change.gatesClosed);
+      Metric.GATES_CLOSED.add(table, "", change.gatesClosed);
     }
-    if (change.isNew && loss.turn != Learner.Turn.PRESUMED) {
-      listener.learned(table, change.rule.gate ? Cure.GATE : Cure.TURN);
+    if (change.isNew && turn != Learner.Turn.PRESUMED) {
+      Metric.LEARNED.count(table, change.rule.gate ? "gate" : "turn");
       RuleLog.learned(change.rule);
     }
   }

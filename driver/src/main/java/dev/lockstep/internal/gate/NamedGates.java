@@ -6,7 +6,6 @@ import dev.lockstep.internal.locking.Turns;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.trace.Trace;
-import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -27,7 +26,6 @@ final class NamedGates {
 
   private final Transaction transaction;
   private final Settings settings;
-  private final Listener listener;
   private final Turns turns;
 
   /** The gated tables that the transaction has come to lock. */
@@ -41,10 +39,9 @@ final class NamedGates {
   /** How much of {@code gate-wait} the transaction has used. */
   private long waited;
 
-  NamedGates(Transaction transaction, Settings settings, Listener listener, Turns turns) {
+  NamedGates(Transaction transaction, Settings settings, Turns turns) {
     this.transaction = transaction;
     this.settings = settings;
-    this.listener = listener;
     this.turns = turns;
   }
 
@@ -127,7 +124,7 @@ final class NamedGates {
     } finally {
       long nanos = System.nanoTime() - start;
       waited += nanos;
-      listener.waited(table, nanos, admitted);
+      Gate.countWait(table, nanos, admitted);
     }
     if (!admitted && mayWait && log.once(List.of(transaction.dialect().server(), table))) {
       log.warn(

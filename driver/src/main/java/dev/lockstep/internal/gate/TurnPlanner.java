@@ -73,7 +73,9 @@ final class TurnPlanner {
     for (GovernedRule governed : rules) {
       Governor governor = governed.inForce();
       Set<String> names =
-          governor == null || (!trace.path.isVictim() && governor.spares(governed.baseline(governor, trace.path)))
+          governor == null
+                  || (!trace.path.isVictim()
+                      && governor.spares(governed.baseline(governor, trace.path)))
               ? Set.of()
               : names(trace, governed, governor);
       if (governor != null && !names.isEmpty()) {

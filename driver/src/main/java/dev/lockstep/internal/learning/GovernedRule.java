@@ -1,7 +1,7 @@
 package dev.lockstep.internal.learning;
 
-import dev.lockstep.internal.trace.Timing;
 import dev.lockstep.internal.trace.CodePath;
+import dev.lockstep.internal.trace.Timing;
 import java.util.Collections;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;

@@ -17,13 +17,14 @@ import java.util.function.Function;
  * another tenth for each percent of transactions that the wait saves from failing; never more than
  * double. A transaction that waited adds to a credit what it left of that allowance, or takes what
  * it overran. When the credit is spent the wait is dropped as too costly. The load may just have
- * risen, so the paths are then measured afresh, and a deadlock brings it back if its cost fits the allowance by then. A path that has never lost a deadlock
- * has a credit of its own, and spending that spares only this path.
+ * risen, so the paths are then measured afresh, and a deadlock brings it back if its cost fits the
+ * allowance by then. A path that has never lost a deadlock has a credit of its own, and spending
+ * that spares only this path.
  *
  * <p>A wait that is on hides whether it is still needed. So time spent waiting, beyond a tenth,
- * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease
- * if that comes soon. The lease is not used up while transactions are seen to lock rows in opposite orders, and slowly where
- * their orders cannot be seen.
+ * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease if
+ * that comes soon. The lease is not used up while transactions are seen to lock rows in opposite
+ * orders, and slowly where their orders cannot be seen.
  */
 public final class Governor {
   /** What every wait may cost, as a share of the transaction. */
@@ -94,7 +95,9 @@ public final class Governor {
   private double lease = FIRST_LEASE;
   private double leaseLeft;
 
-  /** Whether the wait has lapsed since opposite orders were last seen, and so was needed without. */
+  /**
+   * Whether the wait has lapsed since opposite orders were last seen, and so was needed without.
+   */
   private boolean ordersMislead;
 
   /** How far the measured costs have faded since the wait was last on. */
@@ -238,7 +241,9 @@ public final class Governor {
     if (presumed || (!outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE)) {
       return 0;
     }
-    return outcome.missed || (outcome.orders == KeyFlow.Orders.COMPATIBLE && !ordersMislead) ? 1 : FREE;
+    return outcome.missed || (outcome.orders == KeyFlow.Orders.COMPATIBLE && !ordersMislead)
+        ? 1
+        : FREE;
   }
 
   private double allowance() {

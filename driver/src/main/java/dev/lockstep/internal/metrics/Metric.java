@@ -1,5 +1,7 @@
 package dev.lockstep.internal.metrics;
 
+import org.jspecify.annotations.Nullable;
+
 /** A thing that Lockstep counts, in total and for each table. */
 public enum Metric {
   BATCHES("batches", Kind.COUNT, "tactic", "Batches and runs of writes, by tactic"),
@@ -66,6 +68,16 @@ public enum Metric {
     this.kind = kind;
     this.tag = tag;
     this.description = description;
+  }
+
+  /** Counts one event in this copy of Lockstep. The label is empty if it has no tag. */
+  public void count(@Nullable String table, String label) {
+    add(table, label, 1);
+  }
+
+  /** For a timed metric the amount is one event's nanoseconds. */
+  public void add(@Nullable String table, String label, long amount) {
+    Metrics.SHARED.add(this, table, label, amount);
   }
 
   /** Whether it also counts for tables that give no trouble. */

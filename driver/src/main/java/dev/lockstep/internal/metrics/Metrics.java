@@ -206,7 +206,7 @@ public final class Metrics {
         });
   }
 
-  /** Unregisters every MBean, and registers none from now on. */
+  /** Unregisters every MBean for good, so that the JVM holds nothing of this copy of Lockstep. */
   public void withdraw() {
     withBeans(
         () -> {

@@ -6,8 +6,8 @@ import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
-import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Repeatability;
+import dev.lockstep.internal.transaction.SkippedRecipes;
 import dev.lockstep.internal.transaction.Tactic;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
@@ -40,8 +40,7 @@ final class Chunks {
     this.failsWhole = failsWhole;
   }
 
-  static Chunks of(
-      Transaction transaction, Listener listener, Call call, Plan plan, ShortTransaction wrapper)
+  static Chunks of(Transaction transaction, Call call, Plan plan, ShortTransaction wrapper)
       throws SQLException {
     TableName table = call.shapes().get(0).written().get(0);
     TableSettings settings = transaction.catalog().settings(table);
@@ -64,7 +63,7 @@ final class Chunks {
     if (obstacle == null) {
       return new Chunks(settings.chunkSize(), isolate, false);
     }
-    listener.recipeSkipped(table, isolate ? "isolate-failures" : "chunk-size", obstacle);
+    SkippedRecipes.note(transaction, table, isolate ? "isolate-failures" : "chunk-size", obstacle);
     return new Chunks(0, false, isolate && !autoCommit && call.understood());
   }
 

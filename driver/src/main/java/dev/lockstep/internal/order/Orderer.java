@@ -3,6 +3,7 @@ package dev.lockstep.internal.order;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.log.LogText;
+import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.query.Work;
 import dev.lockstep.internal.sql.ParsedStatement;
 import dev.lockstep.internal.sql.Shape;
@@ -113,13 +114,13 @@ public final class Orderer implements Stage {
           transaction.autoCommit() && best.tactic != Tactic.PASS && !wrapper.invisible()
               ? Plan.pass("in autocommit, a failure could not be undone and run again as given")
               : best;
-      chunks = Chunks.of(transaction, listener, call, plan, wrapper);
+      chunks = Chunks.of(transaction, call, plan, wrapper);
     } catch (SQLException e) {
       throw call.nothingApplied(e);
     }
     explain(first, plan);
-    int collapsed = plan.arrangement == null ? 0 : plan.arrangement.collapsed();
-    listener.ordered(table, plan.tactic, plan.reason, collapsed);
+    count(table.simpleName(), plan);
+    listener.ordered(plan.tactic, plan.reason);
     boolean onlyTable = transaction.held().areAllOf(table) && call.locked().size() == 1;
     Work<Plan> unfused = () -> guarded(planner::planUnfused);
     plan.samples.forEach(GivenOrder.Sample::starts);
@@ -131,7 +132,7 @@ public final class Orderer implements Stage {
       }
       Result result = sender.carryOut(plan, unfused, chunks, pending).withFollowers(plan.followers);
       if (sender.fused) {
-        listener.fused(table);
+        Metric.FUSED.count(table.simpleName(), "");
       }
       return result;
     } catch (SQLException e) {
@@ -141,6 +142,16 @@ public final class Orderer implements Stage {
       throw e;
     } finally {
       plan.samples.forEach(GivenOrder.Sample::ends);
+    }
+  }
+
+  private static void count(String table, Plan plan) {
+    Metric.BATCHES.count(table, plan.tactic.name().toLowerCase(Locale.ROOT));
+    if (plan.tactic == Tactic.PASS) {
+      Metric.PASSED.count(table, plan.reason);
+    }
+    if (plan.arrangement != null && plan.arrangement.collapsed() > 0) {
+      Metric.COLLAPSED.add(table, "", plan.arrangement.collapsed());
     }
   }
 

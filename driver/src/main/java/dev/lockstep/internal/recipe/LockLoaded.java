@@ -7,6 +7,7 @@ import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.KeyOrder;
 import dev.lockstep.internal.locking.RowLocks;
 import dev.lockstep.internal.log.Faults;
+import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.schema.TableFacts.Mark;
 import dev.lockstep.internal.schema.TableId;
@@ -17,9 +18,7 @@ import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.Stage;
 import dev.lockstep.internal.statement.VendorStatement;
 import dev.lockstep.internal.trace.Trace;
-import dev.lockstep.internal.transaction.Cure;
 import dev.lockstep.internal.transaction.ForeignKeys;
-import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -43,7 +42,6 @@ public final class LockLoaded implements Stage {
   private static final int MAX_PASSES = 64;
 
   private final Transaction transaction;
-  private final Listener listener;
   private final Stage next;
 
   /** The tables that have been seen to, and the keys locked, until the next rollback or commit. */
@@ -54,9 +52,8 @@ public final class LockLoaded implements Stage {
   private @Nullable Trace counted;
   private int passes;
 
-  public LockLoaded(Transaction transaction, Listener listener, Stage next) {
+  public LockLoaded(Transaction transaction, Stage next) {
     this.transaction = transaction;
-    this.listener = listener;
     this.next = next;
   }
 
@@ -168,7 +165,7 @@ public final class LockLoaded implements Stage {
       guarded.take(locks);
       guarded.release();
       transaction.held().lockedAhead(table, true);
-      listener.cured(table.simpleName(), Cure.LOCK_LOADED);
+      Metric.CURES.count(table.simpleName(), "lock_loaded");
     }
   }
 }

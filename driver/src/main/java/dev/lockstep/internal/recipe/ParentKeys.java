@@ -12,7 +12,7 @@ import dev.lockstep.internal.sql.Operand;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.SkippedRecipes;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -36,13 +36,11 @@ final class ParentKeys {
   private static final int MAX_DEPTH = 16;
 
   private final Transaction transaction;
-  private final Listener listener;
   private final PlainReads reads;
   private final Map<String, ParentRows> parents = new LinkedHashMap<>();
 
-  ParentKeys(Transaction transaction, Listener listener, PlainReads reads) {
+  ParentKeys(Transaction transaction, PlainReads reads) {
     this.transaction = transaction;
-    this.listener = listener;
     this.reads = reads;
   }
 
@@ -208,6 +206,6 @@ final class ParentKeys {
   }
 
   private void skipped(TableName table, String reason) {
-    listener.recipeSkipped(table, RECIPE, reason);
+    SkippedRecipes.note(transaction, table, RECIPE, reason);
   }
 }

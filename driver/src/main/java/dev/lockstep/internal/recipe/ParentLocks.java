@@ -6,7 +6,7 @@ import dev.lockstep.internal.locking.Key;
 import dev.lockstep.internal.locking.RowLocks;
 import dev.lockstep.internal.locking.RowLocks.IfHeld;
 import dev.lockstep.internal.locking.Turns;
-import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.SkippedRecipes;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -25,7 +25,6 @@ final class ParentLocks {
   private static final int MAX_NAMED_LOCKS = 256;
 
   private final Transaction transaction;
-  private final Listener listener;
   private final Turns turns;
   private final PlainReads reads;
   private final List<ParentRows> parents;
@@ -38,13 +37,11 @@ final class ParentLocks {
 
   ParentLocks(
       Transaction transaction,
-      Listener listener,
       Duration wait,
       Turns turns,
       PlainReads reads,
       List<ParentRows> parents) {
     this.transaction = transaction;
-    this.listener = listener;
     this.turns = turns;
     this.reads = reads;
     this.parents = parents;
@@ -125,7 +122,7 @@ final class ParentLocks {
   }
 
   private void skipped(ParentRows rows, String reason) {
-    listener.recipeSkipped(rows.table.name, ParentKeys.RECIPE, reason);
+    SkippedRecipes.note(transaction, rows.table.name, ParentKeys.RECIPE, reason);
   }
 
   /**

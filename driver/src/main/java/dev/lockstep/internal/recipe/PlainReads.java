@@ -5,7 +5,6 @@ import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner.RowReader;
 import dev.lockstep.internal.schema.Column;
 import dev.lockstep.internal.sql.Condition;
-import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.BoundStatement;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.ResultSet;
@@ -87,13 +86,8 @@ final class PlainReads {
   /** These columns of the rows with these keys; null if they are unreadable. */
   @Nullable List<Key> find(ParentTable table, List<Key> rows, List<Column> columns)
       throws SQLException {
-    return find(table.name, table.key, rows, columns);
-  }
-
-  /** The same for the rows whose columns {@code by} have these values. */
-  @Nullable List<Key> find(TableName table, List<Column> by, List<Key> rows, List<Column> columns)
-      throws SQLException {
-    return select(rows, key -> table.sql(), (key, query) -> key.appendEquals(by, query), columns);
+    return select(
+        rows, key -> table.name.sql(), (key, query) -> key.appendEquals(table.key, query), columns);
   }
 
   /** Which of the keys have a row; null if that cannot be read. */

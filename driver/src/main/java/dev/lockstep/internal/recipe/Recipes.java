@@ -12,7 +12,7 @@ import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.Stage;
 import dev.lockstep.internal.statement.VendorStatement;
-import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.SkippedRecipes;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -27,16 +27,13 @@ public final class Recipes implements Stage {
   private final Turns turns;
   private final Stage next;
   private final Settings settings;
-  private final Listener listener;
   private final Set<String> parentNames = new HashSet<>();
 
-  public Recipes(
-      Transaction transaction, Settings settings, Listener listener, Turns turns, Stage next) {
+  public Recipes(Transaction transaction, Settings settings, Turns turns, Stage next) {
     this.transaction = transaction;
     this.turns = turns;
     this.next = next;
     this.settings = settings;
-    this.listener = listener;
     for (TableSettings table : settings.overrides().values()) {
       Parent parent = table.parent();
       if (parent != null && table.enabled()) {
@@ -71,7 +68,7 @@ public final class Recipes implements Stage {
         }
         String obstacle = obstacle(call, wrapper);
         if (obstacle != null) {
-          listener.recipeSkipped(table, recipe, obstacle);
+          SkippedRecipes.note(transaction, table, recipe, obstacle);
         }
         return obstacle == null;
       }
@@ -114,8 +111,8 @@ public final class Recipes implements Stage {
     List<ParentRows> parents;
     ResolvedKeys resolved;
     try {
-      parents = new ParentKeys(transaction, listener, reads).find(statements, this::isParent);
-      resolved = new ResolvedKeys(transaction, listener, statements, reads);
+      parents = new ParentKeys(transaction, reads).find(statements, this::isParent);
+      resolved = new ResolvedKeys(transaction, statements, reads);
     } finally {
       reads.finish();
     }
@@ -124,7 +121,7 @@ public final class Recipes implements Stage {
     }
     parents.removeIf(rows -> rows.keys().isEmpty());
     if (!parents.isEmpty()) {
-      new ParentLocks(transaction, listener, settings.gateWait(), turns, reads, parents).lock();
+      new ParentLocks(transaction, settings.gateWait(), turns, reads, parents).lock();
     }
     resolved.lock();
   }

@@ -13,7 +13,7 @@ import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.sql.Target;
 import dev.lockstep.internal.statement.BoundStatement;
-import dev.lockstep.internal.transaction.Listener;
+import dev.lockstep.internal.transaction.SkippedRecipes;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -32,8 +32,7 @@ final class ResolvedKeys {
   private final List<RowLocks> tables = new ArrayList<>();
 
   /** Finds the keys, and takes no lock. */
-  ResolvedKeys(
-      Transaction transaction, Listener listener, List<BoundStatement> statements, PlainReads reads)
+  ResolvedKeys(Transaction transaction, List<BoundStatement> statements, PlainReads reads)
       throws SQLException {
     this.transaction = transaction;
 
@@ -48,7 +47,7 @@ final class ResolvedKeys {
     for (Map.Entry<TableName, List<BoundStatement>> table : byTable.entrySet()) {
       String obstacle = resolve(table.getKey(), table.getValue(), reads);
       if (obstacle != null) {
-        listener.recipeSkipped(table.getKey(), RECIPE, obstacle);
+        SkippedRecipes.note(transaction, table.getKey(), RECIPE, obstacle);
       }
     }
   }

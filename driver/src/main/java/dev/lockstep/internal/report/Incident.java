@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ final class Incident {
   final AtomicLong times = new AtomicLong();
 
   /** The report below its headline. A repeat can end before the first has been diagnosed. */
-  final CompletableFuture<String> details = new CompletableFuture<>();
+  private final CompletableFuture<String> details = new CompletableFuture<>();
 
   /** Whether the details may quote values, and so are for the log alone. */
   volatile boolean showsValues;
@@ -38,27 +39,31 @@ final class Incident {
     this.title = title;
   }
 
-  /** Returns true to the one caller that must complete its {@link #details}. */
-  boolean claim() {
-    return claimed.compareAndSet(false, true);
+  /** Takes the details from its first caller. */
+  void explainOnce(Supplier<String> explanation) {
+    if (claimed.compareAndSet(false, true)) {
+      Faults.guard(() -> details.complete(explanation.get()));
+      // After a fault the headline is still worth logging.
+      details.complete("");
+    }
   }
 
   /** Logs a new outcome: now, or on the thread that completes the details. */
   @SuppressWarnings("FutureReturnValueIgnored") // The guard reports any failure.
-  void ended(String outcome, boolean warning, String headline, Metrics metrics) {
+  void ended(String outcome, boolean warning, String headline) {
     if (outcomes.add(outcome)) {
-      details.thenAccept(text -> Faults.guard(() -> write(warning, headline, text, metrics)));
+      details.thenAccept(text -> Faults.guard(() -> write(warning, headline, text)));
     }
   }
 
-  private void write(boolean warning, String headline, String text, Metrics metrics) {
+  private void write(boolean warning, String headline, String text) {
     String report = headline + text;
     String shown =
         showsValues
             ? headline + "\n  With lockstep.log-values, the rest is only in the log."
             : report;
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    metrics.addReport(table, () -> now + " (count " + times + ") " + shown);
+    Metrics.SHARED.addReport(table, () -> now + " (count " + times + ") " + shown);
     String repeats = "\n  This has happened " + times + " times; the details are of the first.";
     Consumer<String> logger = warning ? log::warn : log::info;
     logger.accept(times.get() == 1 ? report : report + repeats);

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -45,11 +46,12 @@ final class Incidents {
             what,
             failed.table,
             failed.site,
-            failed.victim.gateTable(),
+            failed.victim.tables.stream().findFirst(),
             Set.copyOf(failed.victim.tables),
             failed.statements.stream().map(statement -> statement.kind).collect(Collectors.toSet()),
             showsValues);
-    String title = what + ReportText.on(failed.table) + " at " + failed.site;
+    String title =
+        what.toLowerCase(Locale.ROOT) + ReportText.on(failed.table) + " at " + failed.site;
     Incident incident = count(pattern, failed.table, title);
     if (incident != null) {
       incident.showsValues = showsValues;

@@ -10,21 +10,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What Lockstep would have done about a deadlock that it only observed. */
 final class Observation {
-  /** The first of these that holds is the one that counts. */
-  enum Outcome {
-    ORDERED,
-    /** An earlier deadlock of the same code would have taught a turn. */
-    CURED,
-    REPLAYED,
-    SURFACED
-  }
-
-  final Outcome outcome;
+  /** The label under which it is counted. */
+  final String outcome;
 
   /** Completes "Lockstep would have ". */
   final String text;
 
-  private Observation(Outcome outcome, String text) {
+  private Observation(String outcome, String text) {
     this.outcome = outcome;
     this.text = text;
   }
@@ -54,15 +46,15 @@ final class Observation {
         && table != null
         && settings.table(table.schemaName(), table.simpleName()).order()) {
       return new Observation(
-          Outcome.ORDERED,
+          "ordered",
           "locked the rows of this batch in key order, if it names them by the primary key of "
               + table
               + ". Failing that, it would have "
               + replay);
     } else if (lostBefore && !settings.defaults().gate().isOff()) {
       return new Observation(
-          Outcome.CURED, "had this code take turns since its first deadlock, if that cost little.");
+          "cured", "had this code take turns since its first deadlock, if that cost little.");
     }
-    return new Observation(refusal == null ? Outcome.REPLAYED : Outcome.SURFACED, replay);
+    return new Observation(refusal == null ? "replayed" : "surfaced", replay);
   }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.config.Suggestions;
 import dev.lockstep.internal.diagnosis.Cause;
 import dev.lockstep.internal.diagnosis.Cycle;
 import dev.lockstep.internal.diagnosis.Diagnosis;
@@ -27,40 +28,20 @@ final class ReportText {
   private static final int MAX_VALUES = 20;
 
   private final StringBuilder text = new StringBuilder();
+  private final FailedCall failed;
+  private final Settings settings;
 
-  private ReportText() {}
+  /** What was done with the batch, to follow the word "Lockstep"; or nothing. */
+  private final String handling;
+
+  ReportText(FailedCall failed, Settings settings, @Nullable Tactic tactic, String reason) {
+    this.failed = failed;
+    this.settings = settings;
+    handling = tactic == null ? "" : handling(tactic, reason);
+  }
 
   static String on(@Nullable String table) {
     return table == null ? "" : " on " + table;
-  }
-
-  static String replayed(Loss loss, @Nullable String table, int attempts) {
-    String times = attempts == 1 ? "once" : attempts + " times";
-    String outcome = "replayed the transaction " + times + ", and the application did not see it.";
-    return loss.title + on(table) + " was healed.\n  Lockstep " + outcome;
-  }
-
-  static String surfaced(Loss loss, @Nullable String table, String reason) {
-    String outcome = "did not replay the transaction: " + reason + ".";
-    return loss.title + on(table) + " reached the application.\n  Lockstep " + outcome;
-  }
-
-  static String observed(Loss loss, @Nullable String table, Observation observation) {
-    return loss.title
-        + on(table)
-        + " reached the application.\n  Without lockstep.observe, Lockstep would have "
-        + observation.text;
-  }
-
-  static String rerun(Loss loss, @Nullable String table, String reason, String method) {
-    String outcome =
-        "called " + method + " again, and its caller did not see this " + loss.noun() + ".";
-    String why = "\n  It did not replay the transaction: " + reason + ".";
-    return loss.title + on(table) + " led to a rerun.\n  Lockstep " + outcome + why;
-  }
-
-  static String notRerun(String method, String reason) {
-    return "\n  It did not call " + method + " again: " + reason + ".";
   }
 
   static String timedOut(@Nullable String table) {
@@ -70,8 +51,7 @@ final class ReportText {
         + " is never replayed: another transaction held a lock for too long.";
   }
 
-  /** What was done with a batch, to follow the word "Lockstep". */
-  static String handling(Tactic tactic, String reason) {
+  private static String handling(Tactic tactic, String reason) {
     if (tactic == Tactic.PASS) {
       return "sent it as it came, because " + reason;
     }
@@ -82,57 +62,49 @@ final class ReportText {
             : "locked its rows ahead, in key order";
   }
 
-  static String timeout(FailedCall failed, String handling, boolean showValues) {
-    ReportText report = new ReportText();
-    report.victim("This transaction locked, in this order:", failed, handling, showValues);
-    return report.text.toString();
+  String timeout() {
+    victim("This transaction");
+    return text.toString();
   }
 
-  static String serialization(
-      FailedCall failed, String handling, boolean showValues, String method) {
-    ReportText report = new ReportText();
-    report.line(
+  String serialization(String method) {
+    line(
         1,
         "This is not a deadlock: another transaction changed rows after this one's snapshot began.");
-    report.victim("This transaction locked, in this order:", failed, handling, showValues);
-    report.advice(List.of(), method);
-    report.line(1, "In the code: Run the whole transaction again after this error.");
-    return report.text.toString();
+    victim("This transaction");
+    advice(List.of(), method);
+    line(1, "In the code: Run the whole transaction again after this error.");
+    return text.toString();
   }
 
-  static String deadlock(
-      FailedCall failed,
-      String handling,
-      Settings settings,
-      Diagnosis diagnosis,
-      List<String> lines,
-      String method) {
-    ReportText report = new ReportText();
+  /**
+   * The tables are those on which {@code prevent} could help, and the method is for {@code rerun}.
+   */
+  String deadlock(Diagnosis diagnosis, List<String> tables, String method) {
     Cause cause = diagnosis.cause;
     // Length alone makes no cycle, but it is what gives one the time to form.
     boolean isLong = diagnosis.seconds >= LONG;
     String title = cause.title + (isLong ? ", and a long transaction. " : ". ");
     String length = isLong ? " One side had been open for " + diagnosis.seconds + " s." : "";
-    report.line(1, "Likely cause: " + title + cause.explanation + length);
-    report.victim("The victim locked, in this order:", failed, handling, settings.logValues());
-    report.others(diagnosis.cycle);
-    report.advice(lines, method);
-    report.line(1, "In the code: " + cause.advice);
-    return report.text
-        + (isLong ? " Commit sooner, and do slow work outside the transaction." : "");
+    line(1, "Likely cause: " + title + cause.explanation + length);
+    victim("The victim");
+    others(diagnosis.cycle);
+    advice(Suggestions.preventLines(tables, settings), method);
+    line(1, "In the code: " + cause.advice);
+    return text + (isLong ? " Commit sooner, and do slow work outside the transaction." : "");
   }
 
-  private void victim(String heading, FailedCall failed, String handling, boolean showValues) {
+  private void victim(String name) {
     if (!failed.victim.steps.isEmpty()) {
-      line(1, heading);
+      line(1, name + " locked, in this order:");
       steps(failed.victim, failed.statements);
     }
     Call call = failed.call;
     SQLException error = failed.exception;
     String codes = "SQLState " + error.getSQLState() + ", code " + error.getErrorCode();
-    line(1, "It failed (" + codes + ") in " + (call == null ? "commit()" : describe(failed, call)));
+    line(1, "It failed (" + codes + ") in " + (call == null ? "commit()" : describe(call)));
     line(2, "at " + failed.site);
-    if (showValues) {
+    if (settings.logValues()) {
       if (call != null && call.isSingleStatement()) {
         line(2, "sent as " + withValues(call.entries().get(0)));
       }
@@ -160,7 +132,7 @@ final class ReportText {
     }
   }
 
-  private static String describe(FailedCall failed, Call call) {
+  private String describe(Call call) {
     List<StatementSummary> steps = List.copyOf(failed.victim.steps.keySet());
     int step = failed.statements.isEmpty() ? -1 : steps.indexOf(failed.statements.get(0));
     String statement =
@@ -185,7 +157,7 @@ final class ReportText {
   }
 
   /** The site of a failed statement is given exactly, so where it was first seen is left out. */
-  private void steps(Participant side, List<StatementSummary> failed) {
+  private void steps(Participant side, List<StatementSummary> failing) {
     int number = 1;
     for (Map.Entry<StatementSummary, Long> step : side.steps.entrySet()) {
       StatementSummary statement = step.getKey();
@@ -193,7 +165,7 @@ final class ReportText {
           statement.tables.isEmpty() ? "tables unknown" : String.join(", ", statement.tables);
       String repeats = step.getValue() > 1 ? ", repeatedly" : "";
       line(2, number++ + ". " + tables + repeats + ": " + statement.text);
-      if (!failed.contains(statement)) {
+      if (!failing.contains(statement)) {
         line(2, "   first seen at " + statement.site);
       }
     }

@@ -1,42 +1,33 @@
 package dev.lockstep.internal.report;
 
 import dev.lockstep.internal.config.Settings;
-import dev.lockstep.internal.config.Suggestions;
 import dev.lockstep.internal.diagnosis.DeadlockLog;
 import dev.lockstep.internal.diagnosis.Diagnosis;
 import dev.lockstep.internal.diagnosis.FailedCall;
 import dev.lockstep.internal.diagnosis.LockSequence;
-import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.Undone;
-import dev.lockstep.internal.log.Log;
+import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.metrics.Metrics;
-import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.sql.Shape;
-import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
+import dev.lockstep.internal.trace.PathId;
 import dev.lockstep.internal.trace.Recorder;
-import dev.lockstep.internal.transaction.Cure;
 import dev.lockstep.internal.transaction.Listener;
 import dev.lockstep.internal.transaction.Refusal;
 import dev.lockstep.internal.transaction.Tactic;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Counts and reports one connection's events. Its session calls it from one thread at a time. */
-final class Reporter implements Listener {
-  private static final Log log = Log.of("report");
-
-  private final QueryRunner sql;
-  private final Dialect dialect;
+public final class Reporter implements Listener {
+  private final Transaction transaction;
   private final Settings settings;
-  private final Metrics metrics;
-  private final String server;
   private final Recorder recorder;
   private final Incidents incidents;
   private final DeadlockLog deadlockLog;
@@ -49,27 +40,21 @@ final class Reporter implements Listener {
 
   private String tacticReason = "";
 
-  /** The table and the incident of the deadlock whose outcome is awaited. */
-  private @Nullable String deadlockTable;
+  /** The loss whose outcome is awaited. */
+  private @Nullable LostTransaction lost;
 
-  private @Nullable Incident incident;
+  /** This transaction's last loss, if a method may be called again for it. */
+  private @Nullable LostTransaction claimed;
 
-  private @Nullable SQLException deadlock;
-  private boolean deadlockInCommit;
-  private Loss loss = Loss.DEADLOCK;
-
-  /** This transaction's last deadlock, if a method may be called again for it. */
-  private @Nullable UnhealedDeadlock claimed;
-
-  Reporter(Transaction transaction, Settings settings, Metrics metrics) {
-    sql = transaction.sql();
-    dialect = transaction.dialect();
+  /** Sends no query. */
+  public Reporter(Transaction transaction, Settings settings) {
+    this.transaction = transaction;
     this.settings = settings;
-    this.metrics = metrics;
-    server = dialect.server();
     recorder = transaction.recorder();
-    incidents = Incidents.of(server);
-    deadlockLog = dialect.deadlockLog();
+    incidents = Incidents.of(transaction.dialect().server());
+    deadlockLog = transaction.dialect().deadlockLog();
+    Metrics.SHARED.connected();
+    Faults.guard(() -> Rerunners.warnOfUnwatched(settings));
   }
 
   @Override
@@ -78,8 +63,14 @@ final class Reporter implements Listener {
     if (!open) {
       open = true;
       began = recorder.callBegan();
-      metrics.inUse(began);
+      Metrics.SHARED.inUse(began);
     }
+  }
+
+  @Override
+  public void ordered(Tactic chosen, String reason) {
+    tactic = chosen;
+    tacticReason = reason;
   }
 
   @Override
@@ -89,214 +80,122 @@ final class Reporter implements Listener {
 
   @Override
   public void ended() {
+    open = false;
     if (claimed != null) {
-      claimed.transactionEnded();
+      claimed.ended = true;
       claimed = null;
     }
     LockSequence finished = recorder.sequence();
-    open = false;
-    if (finished == null) {
-      return;
-    }
-    long now = System.nanoTime();
-
-    metrics.add(Metric.TRANSACTIONS, null, "", now - began);
-    for (LockSequence.Item step = finished.first; step != null; step = step.next) {
-      List<String> tables = step.statement.tables;
-      for (int i = 0; i < tables.size(); i++) {
-        if (!finished.lockedBefore(tables.get(i), step.statement)) {
-          metrics.addToTable(Metric.TRANSACTIONS, tables.get(i), "", now - began);
-        }
-      }
-    }
-  }
-
-  @Override
-  public void ordered(TableName table, Tactic chosen, String reason, int collapsed) {
-    tactic = chosen;
-    tacticReason = reason;
-
-    String name = table.simpleName();
-    metrics.add(Metric.BATCHES, name, label(chosen), 1);
-    if (chosen == Tactic.PASS) {
-      metrics.add(Metric.PASSED, name, reason, 1);
-    }
-    if (collapsed > 0) {
-      metrics.add(Metric.COLLAPSED, name, "", collapsed);
-    }
-  }
-
-  @Override
-  public void fused(TableName table) {
-    metrics.add(Metric.FUSED, table.simpleName(), "", 1);
-  }
-
-  @Override
-  public void recipeSkipped(TableName table, String recipe, String reason) {
-    metrics.add(Metric.RECIPES_SKIPPED, table.simpleName(), recipe, 1);
-    if (log.once(List.of(server, table.simpleName(), recipe, reason))) {
-      String skipped = "A statement on " + table + " ran without its " + recipe + " setting: ";
-      log.info(skipped + reason + ". Repeats are counted, and not logged.");
+    if (finished != null) {
+      long took = System.nanoTime() - began;
+      Metric.TRANSACTIONS.add(null, "", took);
+      finished.tables.forEach(
+          table -> Metrics.SHARED.addToTable(Metric.TRANSACTIONS, table, "", took));
     }
   }
 
   @Override
   public void deadlocked(@Nullable Call call, SQLException exception) {
-    FailedCall failed = lost(Loss.DEADLOCK, call, exception);
-    metrics.add(Metric.DEADLOCKS, failed.table, "", 1);
-    incident = incidents.count(failed, "deadlock", settings.logValues());
-    if (incident != null && incident.claim()) {
-      explain(incident, failed);
-    }
+    Faults.guard(() -> lose(Loss.DEADLOCK, call, exception));
     deadlockLog.deadlockOver();
   }
 
   @Override
   public void failedToSerialize(@Nullable Call call, SQLException exception) {
-    FailedCall failed = lost(Loss.SERIALIZATION, call, exception);
-    metrics.add(Metric.SERIALIZATION_FAILURES, failed.table, "", 1);
-    incident = incidents.count(failed, loss.noun(), settings.logValues());
-    if (incident != null && incident.claim()) {
-      String method = new Advice(settings).methodToRerun(recorder.pathId());
-      metrics.suspects.add(List.of(), method);
-      incident.details.complete(
-          ReportText.serialization(failed, handling(), settings.logValues(), method));
-    }
+    Faults.guard(() -> lose(Loss.SERIALIZATION, call, exception));
   }
 
-  private FailedCall lost(Loss kind, @Nullable Call call, SQLException exception) {
-    loss = kind;
-    incident = null;
-    deadlock = exception;
-    deadlockInCommit = call == null;
+  private void lose(Loss loss, @Nullable Call call, SQLException exception) {
+    lost = null;
     FailedCall failed = new FailedCall(call, exception, recorder.sequence(), recorder.callBegan());
-    deadlockTable = failed.table;
-    return failed;
+    loss.met.count(failed.table, "");
+    Incident incident = incidents.count(failed, loss.title, settings.logValues());
+    boolean undidCommit =
+        call == null && transaction.dialect().undoneBy(Failure.DEADLOCK) != Undone.STATEMENT;
+    lost = new LostTransaction(loss, failed, incident, settings, undidCommit);
+    if (incident != null) {
+      incident.explainOnce(() -> explain(loss, failed));
+    }
   }
 
-  private void explain(Incident fresh, FailedCall failed) {
-    String details = "";
-    try {
-      Diagnosis diagnosis =
-          deadlockLog.diagnose(failed, recorder.history::sequencesOf, settings.logValues());
-      List<String> tables = Advice.tablesToPrevent(failed.victim);
-      String method = new Advice(settings).methodToRerun(recorder.pathId());
-      metrics.suspects.add(tables, method);
-      List<String> lines = Suggestions.preventLines(tables, settings);
-      details = ReportText.deadlock(failed, handling(), settings, diagnosis, lines, method);
-    } finally {
-      fresh.details.complete(details);
+  /** The advice is what Lockstep learns by itself, so that of different hosts never conflicts. */
+  private String explain(Loss loss, FailedCall failed) {
+    PathId path = recorder.pathId();
+    String running = path == null ? "" : path.runningMethod();
+    String method = settings.rerun().stream().anyMatch(set -> set.matches(running)) ? "" : running;
+    List<String> tables = new ArrayList<>(failed.victim.tables);
+    // Code that only inserts takes no turn until it has lost a deadlock itself.
+    tables.removeIf(table -> loss != Loss.DEADLOCK || failed.victim.onlyInserts(table));
+    Metrics.SHARED.suspects.add(tables, method);
+    if (loss != Loss.DEADLOCK) {
+      return text(failed).serialization(method);
     }
+    Diagnosis diagnosis =
+        deadlockLog.diagnose(failed, recorder.history::sequencesOf, settings.logValues());
+    return text(failed).deadlock(diagnosis, tables, method);
   }
 
   @Override
   public void healed(int attempts) {
-    metrics.add(loss.healed, deadlockTable, "", 1);
-    if (incident != null) {
-      incident.ended(
-          "replayed", false, ReportText.replayed(loss, deadlockTable, attempts), metrics);
-    }
-    forgetDeadlock();
+    conclude(last -> last.healed(attempts));
   }
 
   @Override
   public void surfaced(Refusal refusal, String reason) {
-    boolean undidCommit =
-        deadlockInCommit && dialect.undoneBy(Failure.DEADLOCK) != Undone.STATEMENT;
-    UnhealedDeadlock unhealed =
-        new UnhealedDeadlock(
-            loss,
-            Objects.requireNonNull(deadlock),
-            refusal,
-            reason,
-            settings,
-            undidCommit,
-            deadlockTable,
-            metrics,
-            incident);
-    forgetDeadlock();
-    if (!settings.rerun().isEmpty() && isInTransaction() && Rerunners.offer(unhealed)) {
-      claimed = unhealed;
-    } else {
-      unhealed.surfaced("");
-    }
+    conclude(
+        last -> {
+          last.refused(refusal, reason);
+          if (!settings.rerun().isEmpty() && isInTransaction() && Rerunners.offer(last)) {
+            claimed = last;
+          } else {
+            last.surfaced("");
+          }
+        });
   }
 
   @Override
   public void observed(@Nullable Call call, @Nullable Refusal refusal) {
-    Observation observation = Observation.of(call, refusal, recorder.hadLostBefore(), settings);
-    String outcome = label(observation.outcome);
-    metrics.add(loss.surfaced, deadlockTable, "observed", 1);
-    if (loss == Loss.DEADLOCK) {
-      metrics.add(Metric.OBSERVED, deadlockTable, outcome, 1);
+    conclude(
+        last -> last.observed(Observation.of(call, refusal, recorder.hadLostBefore(), settings)));
+  }
+
+  private void conclude(Consumer<LostTransaction> outcome) {
+    LostTransaction last = lost;
+    lost = null;
+    deadlockLog.deadlockOver();
+    if (last != null) {
+      Faults.guard(() -> outcome.accept(last));
     }
-    if (incident != null) {
-      incident.ended(
-          "observed " + outcome,
-          true,
-          ReportText.observed(loss, deadlockTable, observation),
-          metrics);
-    }
-    forgetDeadlock();
   }
 
   private boolean isInTransaction() {
     try {
-      return !sql.connection().getAutoCommit();
+      return !transaction.sql().connection().getAutoCommit();
     } catch (SQLException closed) {
       return false;
     }
   }
 
-  private void forgetDeadlock() {
-    deadlock = null;
-    incident = null;
-    deadlockLog.deadlockOver();
-  }
-
   @Override
   public void lockTimedOut(@Nullable Call call, SQLException exception) {
     // With NOWAIT the application has asked for the error, and nothing has waited.
-    if (call != null && call.shapes().stream().anyMatch(Shape::neverWaits)) {
-      return;
-    }
-    FailedCall failed = new FailedCall(call, exception, recorder.sequence(), recorder.callBegan());
-    metrics.add(Metric.LOCK_TIMEOUTS, failed.table, "", 1);
-    Incident timeout = incidents.count(failed, "lock wait timeout", settings.logValues());
-    if (timeout != null && timeout.claim()) {
-      timeout.details.complete(ReportText.timeout(failed, handling(), settings.logValues()));
-      timeout.ended("timed out", true, ReportText.timedOut(failed.table), metrics);
+    if (call == null || call.shapes().stream().noneMatch(Shape::neverWaits)) {
+      Faults.guard(
+          () ->
+              timedOut(new FailedCall(call, exception, recorder.sequence(), recorder.callBegan())));
     }
   }
 
-  @Override
-  public void waited(String table, long nanos, boolean admitted) {
-    metrics.add(Metric.GATE_WAITS, table, "", nanos);
-    if (!admitted) {
-      metrics.add(Metric.GATE_MISSES, table, "", 1);
+  private void timedOut(FailedCall failed) {
+    Metric.LOCK_TIMEOUTS.count(failed.table, "");
+    Incident incident = incidents.count(failed, "Lock wait timeout", settings.logValues());
+    if (incident != null) {
+      incident.explainOnce(text(failed)::timeout);
+      incident.ended("timed out", true, ReportText.timedOut(failed.table));
     }
   }
 
-  @Override
-  public void gatesClosed(String table, int change) {
-    metrics.add(Metric.GATES_CLOSED, table, "", change);
-  }
-
-  @Override
-  public void cured(String table, Cure cure) {
-    metrics.add(Metric.CURES, table, label(cure), 1);
-  }
-
-  @Override
-  public void learned(String table, Cure cure) {
-    metrics.add(Metric.LEARNED, table, label(cure), 1);
-  }
-
-  private String handling() {
-    return tactic == null ? "" : ReportText.handling(tactic, tacticReason);
-  }
-
-  private static String label(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
+  private ReportText text(FailedCall failed) {
+    return new ReportText(failed, settings, tactic, tacticReason);
   }
 }

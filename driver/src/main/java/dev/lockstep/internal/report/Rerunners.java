@@ -16,7 +16,7 @@ public final class Rerunners {
     boolean watches(MethodPattern pattern);
 
     /** Called on the thread that lost the deadlock. Returns true if it will report the outcome. */
-    boolean claim(UnhealedDeadlock deadlock);
+    boolean claim(LostTransaction deadlock);
   }
 
   private Rerunners() {}
@@ -29,7 +29,7 @@ public final class Rerunners {
     all.remove(rerunner);
   }
 
-  static boolean offer(UnhealedDeadlock deadlock) {
+  static boolean offer(LostTransaction deadlock) {
     return all.stream().anyMatch(rerunner -> rerunner.claim(deadlock));
   }
 

@@ -7,7 +7,7 @@ import dev.lockstep.internal.order.Orderer;
 import dev.lockstep.internal.order.PendingBatches;
 import dev.lockstep.internal.recipe.LockLoaded;
 import dev.lockstep.internal.recipe.Recipes;
-import dev.lockstep.internal.report.Monitoring;
+import dev.lockstep.internal.report.Reporter;
 import dev.lockstep.internal.risk.RiskRecorder;
 import dev.lockstep.internal.statement.Stage;
 import dev.lockstep.internal.transaction.Listener;
@@ -24,16 +24,12 @@ final class Mechanisms {
 
   Mechanisms(Transaction transaction, Settings settings, Turns turns, PendingBatches pending) {
     this.settings = settings;
-    listener = Monitoring.observe(transaction, settings);
+    listener = new Reporter(transaction, settings);
     risks = new RiskRecorder(transaction, settings, listener);
     Stage orderer = new Orderer(transaction, listener, pending);
-    Stage loaded =
-        settings.hasLockLoaded() ? new LockLoaded(transaction, listener, orderer) : orderer;
-    writer =
-        settings.hasRecipes()
-            ? new Recipes(transaction, settings, listener, turns, loaded)
-            : loaded;
-    gate = new Gate(transaction, settings, listener, turns);
+    Stage loaded = settings.hasLockLoaded() ? new LockLoaded(transaction, orderer) : orderer;
+    writer = settings.hasRecipes() ? new Recipes(transaction, settings, turns, loaded) : loaded;
+    gate = new Gate(transaction, settings, turns);
     tableCheck = TableCheck.of(transaction.dialect(), settings);
   }
 }

@@ -183,17 +183,14 @@ public final class CodePath {
     if (atRisk && !canDeadlock) {
       canDeadlock = true;
     }
-    for (LockSequence.Item step = trace.sequence == null ? null : trace.sequence.first;
-        step != null;
-        step = step.next) {
-      if (step.statement.isRoutine && !locksUnknownTables) {
-        locksUnknownTables = true;
-      }
-      if (!tables.containsAll(step.statement.tables) && tables.size() < MAX_KEPT) {
-        Set<String> more = new HashSet<>(tables);
-        more.addAll(step.statement.tables);
-        tables = more;
-      }
+    LockSequence locks = trace.sequence;
+    if (locks != null && locks.callsRoutine() && !locksUnknownTables) {
+      locksUnknownTables = true;
+    }
+    if (locks != null && !tables.containsAll(locks.tables) && tables.size() < MAX_KEPT) {
+      Set<String> more = new HashSet<>(tables);
+      more.addAll(locks.tables);
+      tables = more;
     }
   }
 }

@@ -5,11 +5,6 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -58,30 +53,5 @@ public final class KeyValues {
       return ((BigDecimal) kept).stripTrailingZeros().toPlainString();
     }
     return kept instanceof byte[] ? Arrays.toString((byte[]) kept) : kept.toString();
-  }
-
-  /** Spells these columns of a row; null if it lacks one. */
-  private static @Nullable String spell(Map<String, Object> row, Collection<String> columns) {
-    StringBuilder text = new StringBuilder();
-    for (String column : columns) {
-      Object value = row.get(column);
-      if (value == null) {
-        return null;
-      }
-      text.append(spell(value)).append('\0');
-    }
-    return text.toString();
-  }
-
-  /** The distinct spellings of these columns among the rows that have them. */
-  static Set<String> distinct(List<Map<String, Object>> rows, Collection<String> columns) {
-    Set<String> spellings = new HashSet<>();
-    for (Map<String, Object> row : rows) {
-      String spelling = spell(row, columns);
-      if (spelling != null) {
-        spellings.add(spelling);
-      }
-    }
-    return spellings;
   }
 }

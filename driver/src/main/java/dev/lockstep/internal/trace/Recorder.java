@@ -104,7 +104,7 @@ public final class Recorder {
         StatementSummary statement = StatementSummary.of(shapes.get(i));
         if (trace.sequence == null) {
           session = session == null ? sessionId.getAsLong() : session;
-          trace.sequence = new LockSequence(statement, callBegan);
+          trace.sequence = new LockSequence(callBegan);
           history.add(session, trace.sequence);
           trace.path.locked();
         }

@@ -102,12 +102,21 @@ public final class TracedStatement {
     } else if (!named.isEmpty()) {
       // Whatever the list does not vary, such as a tenant, holds for every row.
       Map<String, Object> common = new HashMap<>(named.get(0));
-      common.keySet().removeIf(column -> KeyValues.distinct(named, List.of(column)).size() > 1);
+      Map<String, Set<String>> spelled = spelled(false);
+      common.keySet().removeIf(column -> spelled.getOrDefault(column, Set.of()).size() > 1);
       rows.forEach(row -> row.putAll(common));
-      if (rows.size() >= KeyValues.distinct(named, columns).size()) {
+      if (rows.size() >= values.stream().map(TracedStatement::spell).distinct().count()) {
         rows.addAll(named);
       }
     }
     return rows;
+  }
+
+  private static List<String> spell(@Nullable Object[] row) {
+    List<String> spelled = new ArrayList<>();
+    for (Object value : row) {
+      spelled.add(value == null ? "" : KeyValues.spell(value));
+    }
+    return spelled;
   }
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.transaction;
 
-import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +15,8 @@ public interface Listener {
   /** The transaction is over, or in autocommit the call is. */
   void ended();
 
-  /** Order chose a tactic for a batch or a run of writes, and dropped so many repeated entries. */
-  void ordered(TableName table, Tactic tactic, String reason, int collapsed);
-
-  /** The batch that was last ordered ran as fused statements. */
-  void fused(TableName table);
-
-  /** A recipe that is set for the table could not be applied. */
-  void recipeSkipped(TableName table, String recipe, String reason);
+  /** Order chose a tactic for the running call. */
+  void ordered(Tactic tactic, String reason);
 
   /** The call, or the commit if it is null, lost a deadlock. Nothing has been rolled back yet. */
   void deadlocked(@Nullable Call call, SQLException exception);
@@ -44,16 +37,4 @@ public interface Listener {
 
   /** The call, or the commit if it is null, gave up waiting for a lock. */
   void lockTimedOut(@Nullable Call call, SQLException exception);
-
-  /** The transaction waited this long at the table's gate, and got its turn or went on without. */
-  void waited(String table, long nanos, boolean admitted);
-
-  /** The transaction has been given a cure, on account of this table. */
-  void cured(String table, Cure cure);
-
-  /** A deadlock has taught a new rule, whose first table this is. */
-  void learned(String table, Cure cure);
-
-  /** So many more learned gates are on; or fewer, if it is negative. */
-  void gatesClosed(String table, int change);
 }
