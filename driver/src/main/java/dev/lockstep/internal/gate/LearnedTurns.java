@@ -122,7 +122,7 @@ final class LearnedTurns {
       for (GovernedRule rule : rules) {
         for (Governor governor : List.of(rule.keys, rule.gate)) {
           if (governor.state() != Governor.State.ON) {
-            governor.passed();
+            governor.passed(rule.baseline(governor, trace.path), now - trace.began);
           }
         }
       }

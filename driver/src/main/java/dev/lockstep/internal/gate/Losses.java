@@ -94,12 +94,9 @@ final class Losses {
     }
     RuleBook.Change change =
         book.learn(new Learner.Loss(tables, keysWereKnown, turn), System.nanoTime(), overBy);
-    String table = change.rule.firstTable();
-    if (change.gatesClosed != 0) {
-      Metric.GATES_CLOSED.add(table, "", change.gatesClosed);
-    }
+    change.gatesClosed.forEach((table, more) -> Metric.GATES_CLOSED.add(table, "", more));
     if (change.isNew && turn != Learner.Turn.PRESUMED) {
-      Metric.LEARNED.count(table, change.rule.gate ? "gate" : "turn");
+      Metric.LEARNED.count(change.rule.firstTable(), change.rule.gate ? "gate" : "turn");
       RuleLog.learned(change.rule);
     }
   }

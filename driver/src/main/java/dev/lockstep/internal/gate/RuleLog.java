@@ -2,7 +2,6 @@ package dev.lockstep.internal.gate;
 
 import dev.lockstep.internal.config.Suggestions;
 import dev.lockstep.internal.learning.Rule;
-import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.log.Log;
 import java.util.List;
 import java.util.Locale;
@@ -41,7 +40,7 @@ final class RuleLog {
               text.append("\n    ")
                   .append(Suggestions.line(table, "gate", Suggestions.gateName(names.get(0)))));
     }
-    Faults.guard(() -> log.info(text.toString()));
+    log.info(text.toString());
   }
 
   private static String tables(Rule rule) {

@@ -51,9 +51,10 @@ final class TurnPlanner {
    * would fail the write. That helps only if the turn's names are known by now.
    */
   boolean comesBeforeRead(Call call, Trace trace, List<GovernedRule> rules) throws SQLException {
-    if (trace.readOnly
-        || trace.hasLocked()
-        || rules.stream().allMatch(rule -> rule.inForce() == null)) {
+    if (trace.readOnly || trace.hasLocked()) {
+      return false;
+    } else if (rules.stream().allMatch(rule -> rule.inForce() == null)) {
+      trace.path.needsSites = false;
       return false;
     }
     Isolation isolation = transaction.isolation();

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /**
@@ -15,16 +16,16 @@ import java.util.function.Function;
  *
  * <p>Each code path is allowed its time for a commit without the wait, and a tenth more, and
  * another tenth for each percent of transactions that the wait saves from failing; never more than
- * double. A transaction that waited adds to a credit what it left of that allowance, or takes what
- * it overran. When the credit is spent the wait is dropped as too costly. The load may just have
- * risen, so the paths are then measured afresh, and a deadlock brings it back if its cost fits the
- * allowance by then. A path that has never lost a deadlock has a credit of its own, and spending
- * that spares only this path.
+ * double. A transaction that waited adds to its path's credit what it left of that allowance, or
+ * takes what it overran. A path that spends its credit is spared from then on, if it has never lost
+ * a deadlock. Otherwise the wait is dropped as too costly. The load may just have risen, so the
+ * paths are then measured afresh. A deadlock brings the wait back if its cost fits the allowance by
+ * then, or once so much work has run that the time which it lost no longer matters.
  *
- * <p>A wait that is on hides whether it is still needed. So time spent waiting, beyond a tenth,
- * also uses up a lease. Then the wait is dropped until the next deadlock, with a longer lease if
- * that comes soon. The lease is not used up while transactions are seen to lock rows in opposite
- * orders, and slowly where their orders cannot be seen.
+ * <p>A wait that is on hides whether it is still needed. So a path's time spent waiting, beyond a
+ * tenth, also uses up a lease. Then the wait is dropped until the next deadlock, with a longer
+ * lease if that comes soon. The lease is not used up while transactions are seen to lock rows in
+ * opposite orders, and slowly where their orders cannot be seen.
  */
 public final class Governor {
   /** What every wait may cost, as a share of the transaction. */
@@ -47,8 +48,11 @@ public final class Governor {
 
   private static final double FIRST_LEASE = LEASE_GROWTH * STAKE;
 
-  /** A cost that was too high fades by this with each transaction, so that it is measured again. */
-  private static final double FADING = 1 - 1.0 / 8192;
+  /** However long a storm has made the lease, the wait outlasts it by no more than this. */
+  private static final long LONGEST_LEASE = TimeUnit.MINUTES.toNanos(1);
+
+  /** The share of all time that may go on trying again a wait that was too costly. */
+  private static final double TRIALS = 0.02;
 
   private static final int MAX_PATHS = DatabaseHistory.MAX_PATHS;
 
@@ -69,6 +73,15 @@ public final class Governor {
     final Timing own = new Timing();
 
     double credit = STAKE;
+
+    /** The time that it has lost since its credit was last full, in nanoseconds. */
+    double debt;
+
+    double leaseUsed;
+
+    /** When it last had none of the lease used. */
+    long leaseBegan;
+
     boolean spared;
     boolean victim;
 
@@ -84,6 +97,30 @@ public final class Governor {
       double before = victim || without.count() >= STAKE ? without.mean() : 0;
       return Math.max(before, own.mean()) * without.triesPerCommit();
     }
+
+    double cost() {
+      return with.perCommit() / usual();
+    }
+
+    /**
+     * Takes the share of its allowance that a transaction has left, and the time that it has lost.
+     */
+    void pay(double gain, double lost) {
+      credit = Math.min(STAKE, credit + gain);
+      debt = credit == STAKE ? 0 : Math.max(0, debt + lost);
+    }
+
+    void restoreCredit() {
+      credit = STAKE;
+      debt = 0;
+    }
+
+    /** Returns whether the lease has run out. */
+    boolean useLease(double amount, double lease, long now) {
+      leaseBegan = leaseUsed == 0 ? now : leaseBegan;
+      leaseUsed = Math.max(0, leaseUsed + amount);
+      return leaseUsed > lease || now - leaseBegan > LONGEST_LEASE;
+    }
   }
 
   private final Map<Timing, Path> paths = new LinkedHashMap<>();
@@ -91,17 +128,15 @@ public final class Governor {
   private volatile long stalledUntil;
   private volatile long unprovenUntil;
   private boolean presumed;
-  private double credit;
   private double lease = FIRST_LEASE;
-  private double leaseLeft;
 
   /**
    * Whether the wait has lapsed since opposite orders were last seen, and so was needed without.
    */
   private boolean ordersMislead;
 
-  /** How far the measured costs have faded since the wait was last on. */
-  private double faded = 1;
+  /** How much of the paths' debts has been made up for since the wait was last on. */
+  private double repaid;
 
   private double allowance;
 
@@ -146,10 +181,15 @@ public final class Governor {
     unprovenUntil = hadTurn ? unprovenUntil : stalledUntil;
     if (state != State.ON && !isKnownToBeTooCostly()) {
       state = State.ON;
-      credit = STAKE;
-      leaseLeft = lease;
-      paths.values().forEach(path -> path.with.shorten(faded));
-      faded = 1;
+      boolean trial = costsTooMuch();
+      for (Path path : served()) {
+        path.restoreCredit();
+        path.leaseUsed = 0;
+        if (trial) {
+          path.with.outdate();
+        }
+      }
+      repaid = 0;
       endsUntilReview = 0;
     }
   }
@@ -159,8 +199,10 @@ public final class Governor {
    */
   synchronized void widened() {
     if (state == State.ON) {
-      paths.values().forEach(path -> path.with.forgetFailures());
-      credit = STAKE;
+      for (Path path : served()) {
+        path.with.forgetFailures();
+        path.restoreCredit();
+      }
       endsUntilReview = 0;
     }
   }
@@ -180,7 +222,10 @@ public final class Governor {
     if (paths.size() > MAX_PATHS) {
       paths.remove(paths.keySet().iterator().next());
     }
-    path.victim = outcome.ofVictim;
+    if (outcome.ofVictim && !path.victim) {
+      path.victim = true;
+      path.restoreCredit();
+    }
     boolean bystander = !outcome.ofVictim && !presumed;
     boolean stalled = !bystander && outcome.began - stalledUntil < 0;
     double own = Math.max(1, outcome.took - outcome.waited);
@@ -194,49 +239,70 @@ public final class Governor {
     double counted = stalled ? Math.min((double) outcome.took, 2 * allowed) : outcome.took;
     path.with.add(counted, outcome.failed);
     double share = Math.min(outcome.waited / own, stalled ? 1 : Double.MAX_VALUE);
-    double gain = share <= FREE ? FREE : 1 - counted * path.with.triesPerCommit() / allowed;
-    path.credit = Math.min(STAKE, path.credit + gain);
-    path.spared = bystander && path.credit < 0;
+    double tries = path.with.triesPerCommit();
+    if (share <= FREE) {
+      path.pay(FREE, -FREE * allowed);
+    } else {
+      path.pay(1 - counted * tries / allowed, outcome.took * tries - allowed);
+    }
+    // Sparing the only path that prevent serves would drop the wait without a word.
+    path.spared = path.credit < 0 && !path.victim && !(presumed && served().equals(List.of(path)));
     if (state != State.ON) {
       return false;
     }
-    credit = bystander ? credit : Math.min(STAKE, credit + gain);
-    leaseLeft = Math.min(lease, leaseLeft + FREE - share * doubt(outcome));
-    if (credit < 0) {
+    double doubt = doubt(outcome);
+    boolean lapsed =
+        path.useLease(doubt == 0 ? -FREE : (share - FREE) * doubt, lease, outcome.began);
+    if (path.credit < 0 && !path.spared) {
       state = State.TOO_COSTLY;
       served().forEach(each -> each.without.outdate());
-    } else if (leaseLeft < 0) {
+    } else if (lapsed) {
       state = isKnownToBeTooCostly() ? State.TOO_COSTLY : State.IDLE;
     }
-    lease *= leaseLeft < 0 ? LEASE_GROWTH : 1;
-    ordersMislead = (ordersMislead || leaseLeft < 0) && outcome.orders != KeyFlow.Orders.OPPOSITE;
+    lease *= path.leaseUsed > lease ? LEASE_GROWTH : 1;
+    ordersMislead = (ordersMislead || lapsed) && outcome.orders != KeyFlow.Orders.OPPOSITE;
     return state != State.ON;
   }
 
   /** Notes a transaction that would have waited, had the wait been on. */
-  public synchronized void passed() {
-    faded *= FADING;
-    // A deadlock that comes after more than a timing covers would look commoner than it is.
-    lease = Math.max(FIRST_LEASE, lease * Timing.KEPT);
+  public synchronized void passed(Timing without, long took) {
+    Path path = paths.get(without);
+    if (path != null && !path.spared) {
+      repaid += TRIALS * took;
+      // A deadlock that comes after more than a timing covers would look commoner than it is.
+      lease = Math.max(FIRST_LEASE, lease * Timing.KEPT);
+      ordersMislead &= lease > FIRST_LEASE;
+    }
   }
 
-  /** How many times as long a commit has taken with the wait as without; zero if not measured. */
+  /**
+   * How many times as long a commit has taken with the wait as without; zero if not measured. If
+   * some paths have spent their credit, it is theirs.
+   */
   public synchronized double cost() {
+    List<Path> judged = served();
+    if (judged.stream().anyMatch(path -> path.credit < 0)) {
+      judged.removeIf(path -> path.credit >= 0);
+    }
     double sum = 0;
     double count = 0;
-    for (Path path : served()) {
-      sum += path.with.count() * path.with.perCommit() / path.usual();
+    for (Path path : judged) {
+      sum += path.with.count() * path.cost();
       count += path.with.count();
     }
-    return faded * sum / Math.max(1, count);
+    return sum / Math.max(1, count);
   }
 
-  /** Whether that cost is more than the wait is allowed. */
+  /** Whether that cost is more than the wait is allowed, and it is too soon for another try. */
   public synchronized boolean isKnownToBeTooCostly() {
+    return costsTooMuch() && served().stream().mapToDouble(path -> path.debt).sum() > repaid;
+  }
+
+  private boolean costsTooMuch() {
     return cost() > 1 + allowance();
   }
 
-  /** How much of a wait is charged to the lease. */
+  /** How much of a wait, beyond what is free, is charged to the lease. */
   private double doubt(Outcome outcome) {
     if (presumed || (!outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE)) {
       return 0;

@@ -5,7 +5,9 @@ import dev.lockstep.internal.trace.CodePath;
 import dev.lockstep.internal.trace.DatabaseHistory;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The rules that this process has learned for one database. No two have a table in common. */
@@ -23,10 +25,10 @@ public final class RuleBook {
     /** Whether transactions now wait in another way than under any earlier rule. */
     public final boolean isNew;
 
-    /** How many more gates are on than before. It may be negative where rules have merged. */
-    public final int gatesClosed;
+    /** How many more gates are on than before, by first table. That changes as a rule grows. */
+    public final Map<String, Integer> gatesClosed;
 
-    private Change(Rule rule, boolean isNew, int gatesClosed) {
+    private Change(Rule rule, boolean isNew, Map<String, Integer> gatesClosed) {
       this.rule = rule;
       this.isNew = isNew;
       this.gatesClosed = gatesClosed;
@@ -82,13 +84,20 @@ public final class RuleBook {
     after.removeAll(present);
     GovernedRule governed = present.isEmpty() ? new GovernedRule(next, now) : present.get(0);
     after.add(governed);
-    int closed = gatesOn(rules);
+    Map<String, Integer> closed = new HashMap<>();
+    countGates(closed, -1);
     governed.deadlocked(next, loss, overBy);
     rules = List.copyOf(after.subList(Math.max(0, after.size() - MAX_RULES), after.size()));
-    return new Change(next, before.stream().noneMatch(next::actsLike), gatesOn(rules) - closed);
+    countGates(closed, 1);
+    closed.values().removeIf(change -> change == 0);
+    return new Change(next, before.stream().noneMatch(next::actsLike), closed);
   }
 
-  private static int gatesOn(List<GovernedRule> rules) {
-    return (int) rules.stream().filter(rule -> rule.gate.state() == Governor.State.ON).count();
+  private void countGates(Map<String, Integer> byTable, int each) {
+    for (GovernedRule governed : rules) {
+      if (governed.gate.state() == Governor.State.ON) {
+        byTable.merge(governed.rule().firstTable(), each, Integer::sum);
+      }
+    }
   }
 }

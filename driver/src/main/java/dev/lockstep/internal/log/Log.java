@@ -6,7 +6,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A logger under {@code dev.lockstep}. Messages hold no values, URLs or passwords. */
+/**
+ * A logger under {@code dev.lockstep}. Messages hold no values, URLs or passwords. A broken
+ * appender fails nothing.
+ */
 public abstract class Log {
   /** How many keys {@link #once} remembers. Past it, new messages are dropped. */
   private static final int MAX_KEYS = 10_000;
@@ -32,19 +35,19 @@ public abstract class Log {
   abstract void log(Level level, String message);
 
   public void debug(String message) {
-    log(Level.DEBUG, message);
+    Faults.guard(() -> log(Level.DEBUG, message));
   }
 
   public void info(String message) {
-    log(Level.INFO, message);
+    Faults.guard(() -> log(Level.INFO, message));
   }
 
   public void warn(String message) {
-    log(Level.WARNING, message);
+    Faults.guard(() -> log(Level.WARNING, message));
   }
 
   public void error(String message) {
-    log(Level.ERROR, message);
+    Faults.guard(() -> log(Level.ERROR, message));
   }
 
   /** Returns true the first time it is given this key, for a message that must not repeat. */

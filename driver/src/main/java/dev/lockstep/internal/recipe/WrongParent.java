@@ -1,7 +1,6 @@
 package dev.lockstep.internal.recipe;
 
 import dev.lockstep.internal.config.Parent;
-import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.log.Log;
 import java.util.List;
 
@@ -17,7 +16,7 @@ final class WrongParent extends Exception {
   void logOnce(String server) {
     String message = getMessage() + " Statements run without that setting until it is mended.";
     if (log.once(List.of(server, message))) {
-      Faults.guard(() -> log.error(message));
+      log.error(message);
     }
   }
 }

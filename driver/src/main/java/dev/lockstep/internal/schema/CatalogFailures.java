@@ -1,6 +1,5 @@
 package dev.lockstep.internal.schema;
 
-import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.log.LogText;
 import java.sql.SQLException;
@@ -31,7 +30,7 @@ public final class CatalogFailures {
               + ". Statements still run, but while this lasts Lockstep may not order their batches"
               + " or replay their deadlocks. Check that the user may read the system tables."
               + " Repeats are not logged.";
-      Faults.guard(() -> log.warn(message));
+      log.warn(message);
     }
   }
 }

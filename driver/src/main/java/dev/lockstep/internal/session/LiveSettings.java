@@ -167,7 +167,7 @@ public final class LiveSettings {
             + state
             + ". Until this is mended it keeps the last good settings, but obeys enabled=false: "
             + e.getMessage();
-    Faults.guard(() -> log.error(message));
+    log.error(message);
   }
 
   static String describe(Settings settings) {
@@ -179,7 +179,7 @@ public final class LiveSettings {
 
   private static void warnOnce(String warning) {
     if (log.once(warning)) {
-      Faults.guard(() -> log.warn(warning));
+      log.warn(warning);
     }
   }
 }

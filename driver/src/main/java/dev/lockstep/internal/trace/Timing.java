@@ -17,11 +17,6 @@ public final class Timing {
     nanos = nanos * KEPT + took;
   }
 
-  /** Makes them all seem shorter by this factor. */
-  public synchronized void shorten(double factor) {
-    nanos *= factor;
-  }
-
   /** Keeps the averages, but lets the next few transactions outweigh them. */
   public synchronized void outdate() {
     double factor = Math.min(1, OUTDATED_WEIGHT / count);

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.transaction;
 
-import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.metrics.Metric;
 import dev.lockstep.internal.sql.TableName;
@@ -16,7 +15,7 @@ public final class SkippedRecipes {
     Metric.RECIPES_SKIPPED.count(table.simpleName(), recipe);
     if (log.once(List.of(transaction.dialect().server(), table.simpleName(), recipe, reason))) {
       String skipped = "A statement on " + table + " ran without its " + recipe + " setting: ";
-      Faults.guard(() -> log.info(skipped + reason + ". Repeats are counted, and not logged."));
+      log.info(skipped + reason + ". Repeats are counted, and not logged.");
     }
   }
 }

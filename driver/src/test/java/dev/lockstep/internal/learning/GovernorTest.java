@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.internal.trace.KeyFlow;
 import dev.lockstep.internal.trace.Timing;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,14 +18,20 @@ class GovernorTest {
   private boolean victim = true;
   private KeyFlow.Orders orders = KeyFlow.Orders.COMPATIBLE;
 
+  private long now = 1;
+
   private void end(int own, int wait) {
+    end(without, own, wait);
+  }
+
+  private void end(Timing path, int own, int wait) {
     Outcome outcome = new Outcome();
-    outcome.began = 1;
+    outcome.began = now;
     outcome.took = (long) own + wait;
     outcome.waited = wait;
     outcome.ofVictim = victim;
     outcome.orders = orders;
-    governor.ended(without, outcome);
+    governor.ended(path, outcome);
   }
 
   /** The path has run a thousand times, of which so many failed, and then the wait comes on. */
@@ -88,7 +95,7 @@ class GovernorTest {
     start(1);
     runsWith(9 * USUAL);
     for (int i = 0; i < FOR_GOOD; i++) {
-      governor.passed();
+      governor.passed(without, USUAL);
     }
     governor.deadlocked(0, false);
     assertThat(governor.state()).isEqualTo(Governor.State.ON);
@@ -111,9 +118,42 @@ class GovernorTest {
   @Test
   void aWaitThatPaysIsDroppedEverMoreRarelyToSeeIfItIsStillNeeded() {
     start(100);
+    orders = KeyFlow.Orders.UNKNOWN;
     int first = runsWith(600);
     governor.deadlocked(0, false);
-    assertThat(runsWith(600)).isBetween(3 * first, 5 * first);
+    assertThat(runsWith(600)).isBetween(3 * first, 5 * first).isLessThan(FOR_GOOD);
+  }
+
+  @Test
+  void ordersThatLookedSafeAndDeadlockedAllTheSameCountAsUnseen() {
+    start(100);
+    int first = runsWith(600);
+    governor.deadlocked(0, false);
+    assertThat(runsWith(600)).isBetween(30 * first, 50 * first).isLessThan(FOR_GOOD);
+  }
+
+  @Test
+  void aLeaseDoesNotGrowWhileDeadlocksAreRare() {
+    start(100);
+    orders = KeyFlow.Orders.UNKNOWN;
+    int first = runsWith(600);
+    for (int i = 0; i < 5_000; i++) {
+      governor.passed(without, USUAL);
+    }
+    governor.deadlocked(0, false);
+    assertThat(runsWith(600)).isEqualTo(first);
+  }
+
+  @Test
+  void aStormAfterCalmIsNotJudgedByTheCalm() {
+    start(0);
+    runsWith(3 * USUAL);
+    assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
+    for (int i = 0; i < 30; i++) {
+      without.add(2 * USUAL, i % 2 == 0);
+    }
+    governor.deadlocked(0, false);
+    assertThat(governor.state()).isEqualTo(Governor.State.ON);
   }
 
   @Test
@@ -164,6 +204,8 @@ class GovernorTest {
     end(USUAL, 50 * USUAL);
     assertThat(governor.spares(without)).isTrue();
     assertThat(governor.state()).isEqualTo(Governor.State.ON);
+    victim = true;
+    assertThat(runsWith(50)).as("once it has lost, it starts afresh").isEqualTo(FOR_GOOD);
   }
 
   @Test
@@ -172,5 +214,87 @@ class GovernorTest {
     governor.deadlocked(200, true);
     assertThat(governor.isUnproven(50)).isTrue();
     assertThat(governor.isUnproven(150)).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3000, TOO_COSTLY", "600, IDLE"})
+  void aBusyPathThatNeverWaitsDoesNotPayForAnothersWaits(int wait, Governor.State end) {
+    start(100);
+    Timing busy = new Timing();
+    for (int i = 0; i < 1_000; i++) {
+      busy.add(USUAL, i % 10 == 0);
+    }
+    for (int i = 0; i < FOR_GOOD && governor.state() == Governor.State.ON; i++) {
+      if (i % 50 == 0) {
+        end(USUAL, wait);
+      } else {
+        end(busy, USUAL, 0);
+      }
+    }
+    assertThat(governor.state()).isEqualTo(end);
+    governor.deadlocked(0, false);
+    assertThat(governor.state() == Governor.State.ON).isEqualTo(end == Governor.State.IDLE);
+  }
+
+  @Test
+  void preventSparesOnlyThePathThatItCostsTooMuch() {
+    governor.deadlocked(0, false);
+    governor.presumeDeadlocks(true);
+    victim = false;
+    Timing other = new Timing();
+    end(other, USUAL, 0);
+    end(USUAL, 99 * USUAL);
+    assertThat(governor.spares(without)).isTrue();
+    assertThat(governor.spares(other)).isFalse();
+    assertThat(governor.state()).isEqualTo(Governor.State.ON);
+  }
+
+  /** On PostgreSQL a whole trial may fit into the stall, during which waits count for little. */
+  @Test
+  void trialsOfACostlyWaitTakeASmallShareOfTheTimeThoughEachIsHiddenByAStall() {
+    start(0);
+    long waited = 0;
+    long worked = 0;
+    for (int deadlock = 0; deadlock < 200; deadlock++) {
+      governor.deadlocked(now + 1, false);
+      waited += 15L * USUAL * runsWith(15 * USUAL);
+      for (int i = 0; i < 800; i++) {
+        without.add(USUAL, i == 0);
+        governor.passed(without, USUAL);
+        worked += USUAL;
+      }
+    }
+    assertThat(waited).isBetween(worked / 100, worked / 30);
+  }
+
+  @Test
+  void otherPathsDoNotBringTheNextTrialNearer() {
+    start(1);
+    runsWith(9 * USUAL);
+    Timing other = new Timing();
+    for (int i = 0; i < FOR_GOOD; i++) {
+      governor.passed(other, USUAL);
+    }
+    governor.deadlocked(0, false);
+    assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
+  }
+
+  @Test
+  void aWaitOutlastsALongStormByAMinuteAtMost() {
+    start(200);
+    orders = KeyFlow.Orders.UNKNOWN;
+    long step = TimeUnit.MILLISECONDS.toNanos(10);
+    long longest = 0;
+    for (int lapse = 0; lapse < 8; lapse++) {
+      long began = now;
+      while (governor.state() == Governor.State.ON) {
+        end(USUAL, 900);
+        now += step;
+      }
+      assertThat(governor.state()).isEqualTo(Governor.State.IDLE);
+      longest = Math.max(longest, now - began);
+      governor.deadlocked(0, false);
+    }
+    assertThat(TimeUnit.NANOSECONDS.toSeconds(longest)).isEqualTo(60);
   }
 }
