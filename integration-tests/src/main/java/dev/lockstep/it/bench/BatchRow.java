@@ -7,11 +7,11 @@ import dev.lockstep.it.bench.Batches.By;
 import dev.lockstep.it.bench.Batches.Extra;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Target;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -39,7 +39,7 @@ enum BatchRow {
   DISTANT("100 rows, with 1 ms of round-trip delay", true, () -> Batches.of(100)),
   REPEATS("100 entries for 50 rows, with collapse=true", true, Repeats::new);
 
-  private static final Set<Target> WARM = EnumSet.noneOf(Target.class);
+  private static final int MAX_WARM_UPS = 15;
 
   private final String title;
   private final boolean onPostgres;
@@ -79,19 +79,7 @@ enum BatchRow {
   private void compare(Database db, Report report) throws Exception {
     Work workload = work.get();
     List<Contender> both = List.of(HAND_SORTED, LOCKSTEP);
-    // Eight busy threads would starve the compiler, so one thread warms the JVM up.
-    if (WARM.add(db.target())) {
-      Benchmarks.load("warming up", db, Batches.of(3), both, 1, 2, 0, Duration.ofSeconds(4));
-    }
-    Benchmarks.load(
-        "warming up",
-        db,
-        workload,
-        both,
-        1,
-        1,
-        0,
-        Duration.ofSeconds(this == HIBERNATE ? 8 : this == MYBATIS_PLUS ? 3 : 1));
+    warmUp(db, workload);
     // Every connection must also have met every table.
     Rounds<Sample> rounds =
         Benchmarks.load(
@@ -118,5 +106,27 @@ enum BatchRow {
         Spread.of(rounds.of(LOCKSTEP), Sample::commitsPerSecond).medianOnly(0),
         rounds.of(LOCKSTEP).stream().mapToInt(Sample::failed).sum(),
         rounds.ratio(LOCKSTEP, HAND_SORTED, Sample::commitsPerSecond).format(2));
+  }
+
+  /**
+   * Runs the work until the compiler is nearly idle. It uses one thread, since eight would starve
+   * the compiler for most of a minute.
+   */
+  private static void warmUp(Database db, Work workload) throws Exception {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    long compiling = Long.MAX_VALUE;
+    for (int i = 0; i < MAX_WARM_UPS && compiling > 200; i++) {
+      long before = compiler.getTotalCompilationTime();
+      Benchmarks.load(
+          "warming up",
+          db,
+          workload,
+          List.of(HAND_SORTED, LOCKSTEP),
+          1,
+          1,
+          0,
+          Duration.ofSeconds(1));
+      compiling = compiler.getTotalCompilationTime() - before;
+    }
   }
 }

@@ -54,6 +54,14 @@ record Batches(int entries, By by, Extra extra) implements JdbcWork {
 
   @Override
   public void reset(Database db) throws SQLException {
+    if (!Table.zero(db)) {
+      create(db);
+    } else if (extra == Extra.AUDIT_TRIGGER) {
+      db.run("TRUNCATE TABLE audit");
+    }
+  }
+
+  private void create(Database db) throws SQLException {
     if (by == By.NUMBER) {
       Table.create(db, ROWS, extra == Extra.UNIQUE_COLUMN);
     } else {
@@ -64,7 +72,6 @@ record Batches(int entries, By by, Extra extra) implements JdbcWork {
             default -> "shop INT, place INT, PRIMARY KEY (shop, place)";
           };
       db.run(
-          "DROP TABLE IF EXISTS item",
           "CREATE TABLE item (id INT, n BIGINT NOT NULL, " + key + ")",
           IntStream.range(0, ROWS)
               .mapToObj(id -> "(%d, 0, %s)".formatted(id, keySql(id)))
@@ -75,7 +82,6 @@ record Batches(int entries, By by, Extra extra) implements JdbcWork {
       db.run(
           // With the other parts' definition, Lockstep would go by their facts for a while.
           "ALTER TABLE item COMMENT 'audited'",
-          "DROP TABLE IF EXISTS audit",
           "CREATE TABLE audit (place BIGINT AUTO_INCREMENT PRIMARY KEY, id INT, n BIGINT)",
           "CREATE TRIGGER audits AFTER UPDATE ON item FOR EACH ROW INSERT INTO audit (id, n) VALUES (NEW.id, NEW.n)");
     }

@@ -60,7 +60,7 @@ enum EntityBatches implements Work {
 
   @Override
   public void reset(Database db) throws SQLException {
-    Table.create(db, Batches.ROWS, false);
+    Table.reset(db, Batches.ROWS);
   }
 
   @Override

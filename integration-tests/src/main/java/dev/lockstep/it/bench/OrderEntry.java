@@ -15,7 +15,7 @@ final class OrderEntry implements JdbcWork {
 
   @Override
   public void reset(Database db) throws SQLException {
-    Table.create(db, ROWS, false);
+    Table.reset(db, ROWS);
   }
 
   @Override

@@ -13,7 +13,7 @@ final class ReadAndWrite implements JdbcWork {
 
   @Override
   public void reset(Database db) throws SQLException {
-    Table.create(db, ROWS, false);
+    Table.reset(db, ROWS);
   }
 
   @Override

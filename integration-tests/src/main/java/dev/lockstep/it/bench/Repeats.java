@@ -15,7 +15,7 @@ final class Repeats implements JdbcWork {
 
   @Override
   public void reset(Database db) throws SQLException {
-    Table.create(db, Batches.ROWS, false);
+    Table.reset(db, Batches.ROWS);
   }
 
   @Override

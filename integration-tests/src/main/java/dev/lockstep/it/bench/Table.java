@@ -1,5 +1,7 @@
 package dev.lockstep.it.bench;
 
+import java.sql.ResultSet;
+import java.sql.Connection;
 import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 
@@ -15,15 +17,43 @@ import java.util.stream.IntStream;
 final class Table {
   private Table() {}
 
+  /** Creates the table, or only zeroes its counters if it is there. */
+  static void reset(Database db, int rows) throws SQLException {
+    if (!zero(db)) {
+      create(db, rows, false);
+    }
+  }
+
+  /**
+   * Returns false if there is no table yet. With a new table for each round, every connection would
+   * spend much of the round on reading its definition.
+   */
+  static boolean zero(Database db) throws SQLException {
+    try (Connection connection = db.vendor();
+        ResultSet found =
+            connection
+                .getMetaData()
+                .getTables(connection.getCatalog(), connection.getSchema(), "item", null)) {
+      if (!found.next()) {
+        return false;
+      }
+    }
+    db.run("UPDATE item SET n = 0", analyze(db));
+    return true;
+  }
+
   static void create(Database db, int rows, boolean uniqueCode) throws SQLException {
-    boolean postgres = db.target() == Target.POSTGRESQL;
     db.run(
         "DROP TABLE IF EXISTS item",
         "CREATE TABLE item (id INT PRIMARY KEY, n BIGINT NOT NULL, code INT NOT NULL%s, name VARCHAR(40), price DECIMAL(10, 2))"
             .formatted(uniqueCode ? " UNIQUE" : ""),
         "INSERT INTO item SELECT seq, 0, seq, CONCAT('item number ', seq), seq / 100.0 FROM "
             + series(db.target(), rows - 1),
-        postgres ? "VACUUM ANALYZE item" : "ANALYZE TABLE item");
+        analyze(db));
+  }
+
+  private static String analyze(Database db) {
+    return db.target() == Target.POSTGRESQL ? "VACUUM ANALYZE item" : "ANALYZE TABLE item";
   }
 
   private static String series(Target target, int last) {
