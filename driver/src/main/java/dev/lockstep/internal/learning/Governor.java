@@ -25,7 +25,8 @@ import java.util.function.Function;
  * <p>A wait that is on hides whether it is still needed. So a path's time spent waiting, beyond a
  * tenth, also uses up a lease. Then the wait is dropped until the next deadlock, with a longer
  * lease if that comes soon. The lease is not used up while transactions are seen to lock rows in
- * opposite orders, and slowly where their orders cannot be seen.
+ * opposite orders and enough have failed to justify the cost. It is used slowly where their orders
+ * cannot be seen.
  */
 public final class Governor {
   /** What every wait may cost, as a share of the transaction. */
@@ -140,6 +141,9 @@ public final class Governor {
 
   private double allowance;
 
+  /** The same by the fewest failures that may be usual. A few could have come by chance. */
+  private double provenAllowance;
+
   /** Working the allowance out takes a step for each path, so it is done once in as many ends. */
   private int endsUntilReview;
 
@@ -232,7 +236,8 @@ public final class Governor {
     boolean heldUp = stalled || outcome.overtaken;
     path.own.add(heldUp && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
     if (--endsUntilReview < 0) {
-      allowance = allowance();
+      allowance = allowance(false);
+      provenAllowance = allowance(true);
       endsUntilReview = paths.size() - 1;
     }
     double allowed = path.usual() * (1 + allowance);
@@ -250,7 +255,7 @@ public final class Governor {
     if (state != State.ON) {
       return false;
     }
-    double doubt = doubt(outcome);
+    double doubt = doubt(path, outcome);
     boolean lapsed =
         path.useLease(doubt == 0 ? -FREE : (share - FREE) * doubt, lease, outcome.began);
     if (path.credit < 0 && !path.spared) {
@@ -299,12 +304,13 @@ public final class Governor {
   }
 
   private boolean costsTooMuch() {
-    return cost() > 1 + allowance();
+    return cost() > 1 + allowance(true);
   }
 
   /** How much of a wait, beyond what is free, is charged to the lease. */
-  private double doubt(Outcome outcome) {
-    if (presumed || (!outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE)) {
+  private double doubt(Path path, Outcome outcome) {
+    boolean needed = !outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE;
+    if (presumed || (needed && path.cost() <= 1 + provenAllowance)) {
       return 0;
     }
     return outcome.missed || (outcome.orders == KeyFlow.Orders.COMPATIBLE && !ordersMislead)
@@ -312,19 +318,20 @@ public final class Governor {
         : FREE;
   }
 
-  private double allowance() {
-    double saved = failing(path -> path.without) - failing(path -> path.with);
+  private double allowance(boolean proven) {
+    double saved = failing(path -> path.without, proven) - failing(path -> path.with, false);
     return Math.min(MOST, FREE + PRICE * Math.max(presumed ? PRESUMED_SAVING : 0, saved));
   }
 
-  private double failing(Function<Path, Timing> timing) {
+  /** The share that has failed, or {@code atLeast} that less one standard deviation. */
+  private double failing(Function<Path, Timing> timing, boolean atLeast) {
     double failures = 0;
     double count = 0;
     for (Path path : served()) {
       failures += timing.apply(path).failures();
       count += timing.apply(path).count();
     }
-    return failures / Math.max(1, count);
+    return (failures - (atLeast ? Math.sqrt(failures) : 0)) / Math.max(1, count);
   }
 
   private List<Path> served() {

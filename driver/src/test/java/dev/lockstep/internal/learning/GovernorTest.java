@@ -297,4 +297,31 @@ class GovernorTest {
     }
     assertThat(TimeUnit.NANOSECONDS.toSeconds(longest)).isEqualTo(60);
   }
+
+  @Test
+  void oneDeadlockThatComesSoonAfterADropIsNoStorm() {
+    start(5);
+    runsWith(600);
+    for (int i = 0; i < 5; i++) {
+      without.add(USUAL, i == 4);
+    }
+    governor.deadlocked(0, false);
+    assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
+  }
+
+  @Test
+  void aCostThatOneEarlyDeadlockSeemsToJustifyIsMeasuredAgain() {
+    for (int i = 0; i < 15; i++) {
+      without.add(USUAL, i == 14);
+    }
+    governor.deadlocked(0, false);
+    orders = KeyFlow.Orders.OPPOSITE;
+    assertThat(runsWith(600)).isLessThan(FOR_GOOD);
+    for (int i = 0; i < 200; i++) {
+      without.add(USUAL, i == 199);
+    }
+    governor.deadlocked(0, false);
+    runsWith(600);
+    assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
+  }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.internal.order;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.internal.config.Settings;
+import dev.lockstep.internal.dialect.ArrayWrites;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.dialect.FusedWrites;
@@ -62,6 +63,12 @@ class PlannerTest {
   private boolean firstRun = true;
   private boolean newTrigger;
   private int checks;
+  private ArrayWrites arrays;
+
+  /** The keys of the batches that a flush will send after this one. */
+  private List<List<Object>> later = List.of();
+
+  private boolean lockedByEarlierBatch;
 
   @Test
   void aShuffledBatchIsFusedWithNoCheckForDdl() throws Exception {
@@ -138,6 +145,34 @@ class PlannerTest {
   }
 
   @Test
+  void theFirstBatchOfARunLocksForAllAndTheLaterOnesLockNothing() throws Exception {
+    later = List.of(List.of(4, 1), List.of(7));
+    assertThat(tactic(ADD, 9, 2)).isEqualTo("LOCK_AHEAD 5");
+    assertThat(plan(ADD, 9).followers).hasSize(2);
+    later = List.of();
+    lockedByEarlierBatch = true;
+    assertThat(tactic(ADD, 4, 1)).isEqualTo("LOCK_AHEAD");
+    assertThat(tactic(ADD, 4, 1, 8, 3)).isEqualTo("LOCK_AHEAD, fused");
+    assertThat(checks).isZero();
+  }
+
+  @Test
+  void whereTheServerTakesArraysEntriesThatCommuteGoAsOneSortedWrite() throws Exception {
+    traits.clear();
+    Supplier<Object> start = () -> new Query("");
+    arrays =
+        fake(
+            ArrayWrites.class,
+            Map.of("typeOf", "int4", "startGuarded", start, "appendRows", "", "lookUp", "TRUE"));
+    assertThat(plan(ADD, 9, 2, 5).arrays).isNotNull();
+    assertThat(tactic(ADD, 2, 5, 9)).as("in key order").isEqualTo("SORT");
+    assertThat(tactic(SET_CODE, 9, 2, 5)).isEqualTo("LOCK_AHEAD 3");
+    assertThat(checks).isZero();
+    assertThat(tactic(ADD, 9, 2, 9)).as("with a key twice").isEqualTo("SORT");
+    assertThat(checks).isOne();
+  }
+
+  @Test
   void theRestPassesWithItsReason() throws Exception {
     assertThat(plan(ADD, 9).reason).isEqualTo("it has a lone entry");
     assertThat(plan("INSERT INTO item (n, id) VALUES (?, ?)", 9, 2).reason)
@@ -165,6 +200,28 @@ class PlannerTest {
     Transaction transaction =
         new Transaction(runner, new FakeDialect(runner), Settings.load(settings, Map.of()), true);
     transaction.begin();
+    Batch batch = batch(sql, List.of(ids));
+    if (lockedByEarlierBatch) {
+      transaction.held().lockedAhead(batch.entries());
+    }
+    Call call =
+        new Call(
+                new StatementSpec(Connection::prepareStatement, sql),
+                (statement, text) -> Result.of(false),
+                Set.of(),
+                batch,
+                batch.entries().get(0))
+            .withFollowers(later.stream().map(keys -> batch(sql, keys).entries()).toList());
+    return new Planner(
+            transaction,
+            call,
+            transaction.catalog().settings(call.shapes().get(0).written().get(0)),
+            new PendingBatches(),
+            firstRun)
+        .plan();
+  }
+
+  private static Batch batch(String sql, List<Object> ids) {
     Script script = Script.of(sql, MySqlSyntax.of(true, false));
     Setter<Object> setter = PreparedStatement::setObject;
     Batch batch = new Batch();
@@ -173,20 +230,7 @@ class PlannerTest {
           new Entry(
               sql, script, new Value[] {Value.of(batch.count(), setter), Value.of(id, setter)}));
     }
-    Call call =
-        new Call(
-            new StatementSpec(Connection::prepareStatement, sql),
-            (statement, text) -> Result.of(false),
-            Set.of(),
-            batch,
-            batch.entries().get(0));
-    return new Planner(
-            transaction,
-            call,
-            transaction.catalog().settings(call.shapes().get(0).written().get(0)),
-            new PendingBatches(),
-            firstRun)
-        .plan();
+    return batch;
   }
 
   /**
@@ -248,6 +292,11 @@ class PlannerTest {
               false,
               "isNumeric",
               true));
+    }
+
+    @Override
+    public ArrayWrites arrayWrites() {
+      return arrays;
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.lockstep.it.bench;
 
-import java.sql.ResultSet;
-import java.sql.Connection;
 import static dev.lockstep.it.support.Target.MYSQL;
 import static dev.lockstep.it.support.Target.POSTGRESQL;
 
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Target;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.BitSet;
