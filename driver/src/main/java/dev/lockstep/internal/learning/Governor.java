@@ -17,16 +17,16 @@ import java.util.function.Function;
  * <p>Each code path is allowed its time for a commit without the wait, and a tenth more, and
  * another tenth for each percent of transactions that the wait saves from failing; never more than
  * double. A transaction that waited adds to its path's credit what it left of that allowance, or
- * takes what it overran. A path that spends its credit is spared from then on, if it has never lost
+ * takes what it overran. A path that spends its credit is spared for a while, if it has never lost
  * a deadlock. Otherwise the wait is dropped as too costly. The load may just have risen, so the
  * paths are then measured afresh. A deadlock brings the wait back if its cost fits the allowance by
  * then, or once so much work has run that the time which it lost no longer matters.
  *
  * <p>A wait that is on hides whether it is still needed. So a path's time spent waiting, beyond a
  * tenth, also uses up a lease. Then the wait is dropped until the next deadlock, with a longer
- * lease if that comes soon. The lease is not used up while transactions are seen to lock rows in
- * opposite orders and enough have failed to justify the cost. It is used slowly where their orders
- * cannot be seen.
+ * lease if that comes soon. The lease is used slowly where the order of the transactions' locks
+ * cannot be seen. While they are seen to lock rows in opposite orders, it is used only if the
+ * failures so far do not justify the waits.
  */
 public final class Governor {
   /** What every wait may cost, as a share of the transaction. */
@@ -49,11 +49,14 @@ public final class Governor {
 
   private static final double FIRST_LEASE = LEASE_GROWTH * STAKE;
 
-  /** However long a storm has made the lease, the wait outlasts it by no more than this. */
+  /** However much a storm has made the lease grow, it runs out after this long. */
   private static final long LONGEST_LEASE = TimeUnit.MINUTES.toNanos(1);
 
   /** The share of all time that may go on trying again a wait that was too costly. */
   private static final double TRIALS = 0.02;
+
+  /** How many transactions' weight is left to a timing that is to be measured afresh. */
+  private static final double FEW = 8;
 
   private static final int MAX_PATHS = DatabaseHistory.MAX_PATHS;
 
@@ -84,6 +87,10 @@ public final class Governor {
     long leaseBegan;
 
     boolean spared;
+
+    /** From when it may be asked to take turns again. */
+    long sparedUntil;
+
     boolean victim;
 
     Path(Timing without) {
@@ -111,16 +118,17 @@ public final class Governor {
       debt = credit == STAKE ? 0 : Math.max(0, debt + lost);
     }
 
-    void restoreCredit() {
+    void startAfresh() {
       credit = STAKE;
       debt = 0;
+      leaseUsed = 0;
     }
 
     /** Returns whether the lease has run out. */
     boolean useLease(double amount, double lease, long now) {
       leaseBegan = leaseUsed == 0 ? now : leaseBegan;
       leaseUsed = Math.max(0, leaseUsed + amount);
-      return leaseUsed > lease || now - leaseBegan > LONGEST_LEASE;
+      return leaseUsed > lease || (leaseUsed > FIRST_LEASE && now - leaseBegan > LONGEST_LEASE);
     }
   }
 
@@ -183,14 +191,21 @@ public final class Governor {
   synchronized void deadlocked(long overBy, boolean hadTurn) {
     stalledUntil = overBy - stalledUntil > 0 ? overBy : stalledUntil;
     unprovenUntil = hadTurn ? unprovenUntil : stalledUntil;
+    for (Path path : paths.values()) {
+      // It may be the other side, which the server never picks.
+      if (hadTurn && path.spared && overBy - path.sparedUntil > 0) {
+        path.spared = false;
+        path.startAfresh();
+        path.with.outdate(FEW);
+      }
+    }
     if (state != State.ON && !isKnownToBeTooCostly()) {
       state = State.ON;
       boolean trial = costsTooMuch();
       for (Path path : served()) {
-        path.restoreCredit();
-        path.leaseUsed = 0;
+        path.startAfresh();
         if (trial) {
-          path.with.outdate();
+          path.with.outdate(FEW);
         }
       }
       repaid = 0;
@@ -205,7 +220,7 @@ public final class Governor {
     if (state == State.ON) {
       for (Path path : served()) {
         path.with.forgetFailures();
-        path.restoreCredit();
+        path.startAfresh();
       }
       endsUntilReview = 0;
     }
@@ -228,7 +243,7 @@ public final class Governor {
     }
     if (outcome.ofVictim && !path.victim) {
       path.victim = true;
-      path.restoreCredit();
+      path.startAfresh();
     }
     boolean bystander = !outcome.ofVictim && !presumed;
     boolean stalled = !bystander && outcome.began - stalledUntil < 0;
@@ -245,13 +260,15 @@ public final class Governor {
     path.with.add(counted, outcome.failed);
     double share = Math.min(outcome.waited / own, stalled ? 1 : Double.MAX_VALUE);
     double tries = path.with.triesPerCommit();
+    double gain = 1 - counted * tries / allowed;
     if (share <= FREE) {
-      path.pay(FREE, -FREE * allowed);
+      path.pay(Math.max(FREE, gain), -Math.max(FREE, gain) * allowed);
     } else {
-      path.pay(1 - counted * tries / allowed, outcome.took * tries - allowed);
+      path.pay(gain, outcome.took * tries - allowed);
     }
     // Sparing the only path that prevent serves would drop the wait without a word.
     path.spared = path.credit < 0 && !path.victim && !(presumed && served().equals(List.of(path)));
+    path.sparedUntil = outcome.began + (long) (path.debt / TRIALS);
     if (state != State.ON) {
       return false;
     }
@@ -260,9 +277,11 @@ public final class Governor {
         path.useLease(doubt == 0 ? -FREE : (share - FREE) * doubt, lease, outcome.began);
     if (path.credit < 0 && !path.spared) {
       state = State.TOO_COSTLY;
-      served().forEach(each -> each.without.outdate());
+      served().forEach(each -> each.without.outdate(FEW));
     } else if (lapsed) {
       state = isKnownToBeTooCostly() ? State.TOO_COSTLY : State.IDLE;
+      // A slow spell of the server, which is long over, may be all that they show.
+      served().forEach(each -> each.without.outdate(3 * STAKE));
     }
     lease *= path.leaseUsed > lease ? LEASE_GROWTH : 1;
     ordersMislead = (ordersMislead || lapsed) && outcome.orders != KeyFlow.Orders.OPPOSITE;
@@ -310,8 +329,10 @@ public final class Governor {
   /** How much of a wait, beyond what is free, is charged to the lease. */
   private double doubt(Path path, Outcome outcome) {
     boolean needed = !outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE;
-    if (presumed || (needed && path.cost() <= 1 + provenAllowance)) {
+    if (presumed || (needed && path.with.mean() <= path.own.mean() * (1 + provenAllowance))) {
       return 0;
+    } else if (needed && path.cost() <= 1 + provenAllowance) {
+      return FREE * FREE; // That rests on how slow the path once was, which may have changed.
     }
     return outcome.missed || (outcome.orders == KeyFlow.Orders.COMPATIBLE && !ordersMislead)
         ? 1

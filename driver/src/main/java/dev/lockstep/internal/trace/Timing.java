@@ -5,8 +5,6 @@ public final class Timing {
   /** What is left of the earlier ones' weight after each transaction. */
   public static final double KEPT = 1 - 1.0 / 1024;
 
-  private static final double OUTDATED_WEIGHT = 8;
-
   private double count;
   private double failures;
   private double nanos;
@@ -17,9 +15,9 @@ public final class Timing {
     nanos = nanos * KEPT + took;
   }
 
-  /** Keeps the averages, but lets the next few transactions outweigh them. */
-  public synchronized void outdate() {
-    double factor = Math.min(1, OUTDATED_WEIGHT / count);
+  /** Keeps the averages, but with the weight of so many transactions at most. */
+  public synchronized void outdate(double weight) {
+    double factor = Math.min(1, weight / count);
     count *= factor;
     failures *= factor;
     nanos *= factor;

@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class GovernorTest {
   private static final int USUAL = 1_000;
@@ -322,6 +323,59 @@ class GovernorTest {
     }
     governor.deadlocked(0, false);
     runsWith(600);
+    assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
+  }
+
+  @Test
+  void oneSmallWaitOfARareJobDoesNotUseUpTheLease() {
+    start(0);
+    end(USUAL, 900);
+    now += TimeUnit.MINUTES.toNanos(2);
+    end(USUAL, 0);
+    assertThat(governor.state()).isEqualTo(Governor.State.ON);
+  }
+
+  @Test
+  void unevenWaitsAreJudgedByTheirAverage() {
+    start(100);
+    orders = KeyFlow.Orders.OPPOSITE;
+    for (int i = 0; i < FOR_GOOD; i++) {
+      end(USUAL, i % 5 == 4 ? 4 * USUAL : 0);
+    }
+    assertThat(governor.state()).isEqualTo(Governor.State.ON);
+  }
+
+  @Test
+  void aSparedPathTakesTurnsAgainAfterAWhileIfThoseWithTurnsGoOnLosing() {
+    start(0);
+    victim = false;
+    end(USUAL, 50 * USUAL);
+    governor.deadlocked(now + 100 * USUAL, true);
+    assertThat(governor.spares(without)).isTrue();
+    governor.deadlocked(now + 5_000 * USUAL, false);
+    assertThat(governor.spares(without)).isTrue();
+    governor.deadlocked(now + 5_000 * USUAL, true);
+    assertThat(governor.spares(without)).isFalse();
+  }
+
+  @ParameterizedTest
+  @EnumSource(KeyFlow.Orders.class)
+  void aWaitThatWasLearnedInASlowSpellDoesNotOutliveItLong(KeyFlow.Orders seen) {
+    for (int i = 0; i < 2_000; i++) {
+      without.add(20 * USUAL, i % 100 == 0);
+    }
+    governor.deadlocked(0, false);
+    orders = seen;
+    for (int lapse = 0; lapse < 4 && governor.state() == Governor.State.ON; lapse++) {
+      for (int i = 0; i < FOR_GOOD && governor.state() == Governor.State.ON; i++) {
+        end(USUAL, 7 * USUAL);
+        now += TimeUnit.MILLISECONDS.toNanos(10);
+      }
+      for (int i = 0; i < 100 && governor.state() != Governor.State.ON; i++) {
+        without.add(USUAL, i == 99);
+      }
+      governor.deadlocked(0, false);
+    }
     assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
   }
 }
