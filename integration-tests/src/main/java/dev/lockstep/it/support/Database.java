@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -243,9 +244,13 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  /** Whether the server shows this connection waiting for a row lock now. */
+  /**
+   * Whether the server shows this connection waiting for a row lock now. Another thread is using
+   * it, so it must have been asked for its {@link #sessionId} before.
+   */
   public boolean isBlocked(Connection connection) throws SQLException {
-    return ask(scratch.admin::blockedSessions).contains(sessionId(connection));
+    Long id = Objects.requireNonNull(scratch.sessionIds.get(connection), "its session's id");
+    return ask(scratch.admin::blockedSessions).contains(id);
   }
 
   /** Returns once at least this many sessions of this database wait for row locks. */

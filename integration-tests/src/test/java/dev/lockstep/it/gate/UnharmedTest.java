@@ -109,6 +109,7 @@ class UnharmedTest {
     Connection connection =
         LockstepDataSource.wrap(new SingleConnectionDataSource((Connection) failing, false))
             .getConnection();
+    db.sessionId(connection);
     connection.setAutoCommit(false);
     return connection;
   }
