@@ -4,7 +4,6 @@ import dev.lockstep.internal.config.ApplicationSettings;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.config.Spelling;
 import dev.lockstep.internal.dialect.Dialect;
-import dev.lockstep.internal.log.Faults;
 import dev.lockstep.internal.log.Log;
 import dev.lockstep.internal.schema.CatalogFailures;
 import dev.lockstep.internal.sql.Shape;
@@ -112,7 +111,7 @@ final class TableCheck {
         String nearest = Spelling.nearest(name, names);
         boolean typo = nearest != null && Spelling.isNear(name, nearest);
         if (last || (typo && !ApplicationSettings.anyStarting())) {
-          Faults.guard(() -> warn(name, nearest));
+          warn(name, nearest);
         } else {
           settled = false;
         }
