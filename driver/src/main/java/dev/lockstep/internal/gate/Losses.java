@@ -43,9 +43,9 @@ final class Losses {
     }
     KeyFlow flow = trace.path.samples.flowWith(trace);
     // One table's keys may do, as an order's does for its lines.
-    // A victim that shows only one lock, or calls a routine, took others that have no names.
+    // Code that shows only one lock, or calls a routine, takes others that have no names.
     boolean known =
-        trace.showsSeveralLocks()
+        flow.showsSeveralLocks(trace)
             && !trace.path.locksUnknownTables()
             && tables.stream().anyMatch(table -> flow.foresaw(trace, table.simpleName()));
     pending = () -> learn(tables, known, turn, overBy);

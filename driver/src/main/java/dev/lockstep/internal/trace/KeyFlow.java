@@ -80,6 +80,9 @@ public final class KeyFlow {
   /** For each pattern, whether every trace knew all its keys by the time that it first came. */
   private final Map<Long, Boolean> keysKnownBy = new HashMap<>();
 
+  /** The patterns of the first locks that some trace has followed with another. */
+  private final Set<Long> firstOfSeveral = new HashSet<>();
+
   private final Orders orders;
 
   KeyFlow(List<Trace> traces) {
@@ -95,6 +98,9 @@ public final class KeyFlow {
     }
     for (int i = 0; i < traces.size(); i++) {
       findWhenKeysAreKnown(traces.get(i), locked.get(i));
+      if (traces.get(i).showsSeveralLocks()) {
+        firstOfSeveral.add(traces.get(i).firstLock);
+      }
     }
   }
 
@@ -120,6 +126,14 @@ public final class KeyFlow {
     Set<String> locked = new HashSet<>(lockedKeys(trace).getOrDefault(table, Set.of()));
     boolean onlyShared = locked.removeAll(shared.getOrDefault(table, Set.of())) && locked.isEmpty();
     return !trace.truncated && !onlyShared && known.size() <= MAX_KEYS && known.containsAll(locked);
+  }
+
+  /**
+   * Whether code that begins to lock as this transaction did shows more than one lock. The
+   * transaction itself may not: its place in the queue for its first row can close a cycle.
+   */
+  public boolean showsSeveralLocks(Trace trace) {
+    return firstOfSeveral.contains(trace.firstLock);
   }
 
   /** Whether this statement is an INSERT of a child, or of a key that another may want. */

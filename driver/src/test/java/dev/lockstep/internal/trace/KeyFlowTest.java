@@ -106,4 +106,17 @@ class KeyFlowTest {
     }
     assertThat(samples.flow().orders()).isEqualTo(KeyFlow.Orders.COMPATIBLE);
   }
+
+  @Test
+  void oneLockSoFarIsTakenForSeveralOnlyIfOthersThatBeganSoWentOn() {
+    Trace alone = read(10, 11).run(write("item", 11)).recorder.trace();
+    assertThat(alone.path.samples.flowWith(alone).showsSeveralLocks(alone)).isFalse();
+    client.run(write("item", 10)).commit();
+
+    Trace alike = read(20, 21).run(write("item", 20)).recorder.trace();
+    assertThat(alike.path.samples.flowWith(alike).showsSeveralLocks(alike)).isTrue();
+    client.commit();
+    Trace other = read(20, 21).run(write("part", 20)).recorder.trace();
+    assertThat(other.path.samples.flowWith(other).showsSeveralLocks(other)).isFalse();
+  }
 }
