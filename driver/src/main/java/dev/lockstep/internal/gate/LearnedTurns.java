@@ -111,18 +111,22 @@ final class LearnedTurns {
     Turn had = first;
     if (trace != null && trace.hasLocked()) {
       long now = System.nanoTime();
+      boolean failed = !trace.isCommitted();
       if (had == null || !had.isGate()) {
-        trace.path.withoutGate.add((double) (now - trace.began - waited), !trace.isCommitted());
+        trace.path.withoutGate.add(
+            (double) (now - trace.began - waited), failed, trace.hasDeadlocked());
       }
       if (had == null) {
-        trace.path.withoutTurn.add((double) (now - trace.began), !trace.isCommitted());
+        trace.path.withoutTurn.add((double) (now - trace.began), failed, trace.hasDeadlocked());
       } else {
         judge(trace, had, now);
       }
       for (GovernedRule rule : rules) {
         for (Governor governor : List.of(rule.keys, rule.gate)) {
           if (governor.state() != Governor.State.ON) {
-            governor.passed(rule.baseline(governor, trace.path), now - trace.began);
+            governor.passed(
+                governor.baseline(trace.path), now - trace.began, trace.hasDeadlocked());
+            RuleLog.anyDrop(rule.rule(), governor);
           }
         }
       }
@@ -148,7 +152,7 @@ final class LearnedTurns {
         (rule, governor) -> {
           String table = rule.rule().firstTable();
           Gate.countWait(table, took, planned.admitted);
-          Metric.CURES.count(table, governor.equals(rule.gate) ? "gate" : "turn");
+          Metric.CURES.count(table, governor.isGate ? "gate" : "turn");
         });
   }
 
@@ -164,30 +168,22 @@ final class LearnedTurns {
   private void judge(Trace trace, Turn had, long now) {
     boolean overtaken = turns.wasOvertaken();
     if (had.admitted && !overtaken && had.stallLeft(had.admittedAt) == 0) {
-      trace.path.holding.add((double) (now - had.admittedAt), false);
+      trace.path.holding.add((double) (now - had.admittedAt));
     }
     Outcome outcome = new Outcome();
     outcome.began = trace.began;
     outcome.took = now - trace.began;
     outcome.waited = waited;
     outcome.failed = !trace.isCommitted();
+    outcome.deadlocked = trace.hasDeadlocked();
     outcome.overtaken = overtaken;
     outcome.ofVictim = trace.path.isVictim();
     outcome.missed = !had.admitted;
     outcome.orders = trace.path.samples.flow().orders();
     had.rules.forEach(
         (rule, governor) -> {
-          if (governor.ended(rule.baseline(governor, trace.path), outcome)) {
-            boolean gate = governor.equals(rule.gate);
-            if (gate) {
-              Metric.GATES_CLOSED.add(rule.rule().firstTable(), "", -1);
-            }
-            // After a brief burst of waits the cost is low, and the next deadlock brings it back.
-            if (governor.state() == Governor.State.TOO_COSTLY
-                && governor.isKnownToBeTooCostly()
-                && rule.claimDrop(governor)) {
-              RuleLog.dropped(rule.rule(), gate, governor.cost());
-            }
+          if (governor.ended(governor.baseline(trace.path), outcome) && governor.isGate) {
+            Metric.GATES_CLOSED.add(rule.rule().firstTable(), "", -1);
           }
         });
   }

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.gate;
 
 import dev.lockstep.internal.config.Suggestions;
+import dev.lockstep.internal.learning.Governor;
 import dev.lockstep.internal.learning.Rule;
 import dev.lockstep.internal.log.Log;
 import java.util.List;
@@ -23,16 +24,20 @@ final class RuleLog {
             + ", for as long as that costs little.");
   }
 
-  static void dropped(Rule rule, boolean gate, double cost) {
+  /** Says once that this wait of the rule has been found too costly. */
+  static void anyDrop(Rule rule, Governor governor) {
+    if (!governor.claimDrop()) {
+      return;
+    }
     List<String> names = names(rule);
     StringBuilder text =
         new StringBuilder(
             String.format(
                 Locale.ROOT,
                 "Lockstep has dropped its learned %s on %s: a commit took %.1f times as long with it. Deadlocks that cannot be replayed will reach the application.",
-                gate ? "gate" : "wait for keys",
+                governor.isGate ? "gate" : "wait for keys",
                 tables(rule),
-                cost));
+                governor.cost()));
     if (!names.isEmpty()) {
       text.append("\n  To rule them out whatever it costs, allow one writer at a time:");
       names.forEach(

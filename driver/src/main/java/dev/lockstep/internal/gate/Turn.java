@@ -59,7 +59,7 @@ final class Turn implements Patience {
   }
 
   boolean isGate() {
-    return rules.entrySet().stream().anyMatch(rule -> rule.getKey().gate.equals(rule.getValue()));
+    return rules.values().stream().anyMatch(governor -> governor.isGate);
   }
 
   /** Whether a deadlock of its transaction would show that the turn is not enough. */

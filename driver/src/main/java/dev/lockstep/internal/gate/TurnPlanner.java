@@ -75,10 +75,9 @@ final class TurnPlanner {
       Governor governor = governed.inForce();
       Set<String> names =
           governor == null
-                  || (!trace.path.isVictim()
-                      && governor.spares(governed.baseline(governor, trace.path)))
+                  || (!trace.path.isVictim() && governor.spares(governor.baseline(trace.path)))
               ? Set.of()
-              : names(trace, governed, governor);
+              : names(trace, governed.rule(), governor);
       if (governor != null && !names.isEmpty()) {
         turn.names.addAll(names);
         turn.rules.put(governed, governor);
@@ -89,10 +88,7 @@ final class TurnPlanner {
   }
 
   /** A name is a table and a key, so that all code paths and hosts agree on it. */
-  private Set<String> names(Trace trace, GovernedRule governed, Governor governor)
-      throws SQLException {
-    Rule rule = governed.rule();
-    boolean gate = governor.equals(governed.gate);
+  private Set<String> names(Trace trace, Rule rule, Governor governor) throws SQLException {
     KeyFlow flow = trace.path.samples.flow();
     Set<String> names = new HashSet<>();
     Set<String> keys = new HashSet<>();
@@ -114,11 +110,11 @@ final class TurnPlanner {
       served |=
           own || (trace.path.locksUnknownTables() && session.fullName(null, simple).equals(table));
       prevented |= ofTable.prevent();
-      if (gate) {
+      if (governor.isGate) {
         names.add("turn:" + table);
       }
       // Behind a gate too, since another host may be waiting only for keys.
-      if (own && (!gate || rule.acrossHosts)) {
+      if (own && (!governor.isGate || rule.acrossHosts)) {
         flow.keys(trace, simple).forEach(key -> keys.add("turn:" + table + "/" + key));
       }
     }

@@ -1,9 +1,7 @@
 package dev.lockstep.internal.learning;
 
 import dev.lockstep.internal.trace.CodePath;
-import dev.lockstep.internal.trace.Timing;
 import java.util.Collections;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,14 +11,12 @@ public final class GovernedRule {
   public final Governor keys;
   public final Governor gate;
 
-  private final AtomicBoolean keysDropTold = new AtomicBoolean();
-  private final AtomicBoolean gateDropTold = new AtomicBoolean();
   private volatile Rule rule;
 
   GovernedRule(Rule rule, long now) {
     this.rule = rule;
-    keys = new Governor(now);
-    gate = new Governor(now);
+    keys = new Governor(false, now);
+    gate = new Governor(true, now);
   }
 
   public Rule rule() {
@@ -32,16 +28,6 @@ public final class GovernedRule {
     return gate.state() == Governor.State.ON
         ? gate
         : keys.state() == Governor.State.ON ? keys : null;
-  }
-
-  /** The path's transactions against which this governor judges its wait. */
-  public Timing baseline(Governor governor, CodePath path) {
-    return governor.equals(gate) ? path.withoutGate : path.withoutTurn;
-  }
-
-  /** Returns true to the one caller that should say that this governor has dropped its wait. */
-  public boolean claimDrop(Governor governor) {
-    return !(governor.equals(gate) ? gateDropTold : keysDropTold).getAndSet(true);
   }
 
   void deadlocked(Rule next, Learner.Loss loss, long overBy) {

@@ -1,5 +1,10 @@
 package dev.lockstep.internal.learning;
 
+import static dev.lockstep.internal.learning.PathAccount.FIRST_LEASE;
+import static dev.lockstep.internal.learning.PathAccount.LEASE_GROWTH;
+import static dev.lockstep.internal.learning.PathAccount.STAKE;
+
+import dev.lockstep.internal.trace.CodePath;
 import dev.lockstep.internal.trace.DatabaseHistory;
 import dev.lockstep.internal.trace.KeyFlow;
 import dev.lockstep.internal.trace.Timing;
@@ -7,8 +12,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Keeps a learned wait on while a commit takes little longer with it than without. It looks at
@@ -24,9 +29,8 @@ import java.util.function.Function;
  *
  * <p>A wait that is on hides whether it is still needed. So a path's time spent waiting, beyond a
  * tenth, also uses up a lease. Then the wait is dropped until the next deadlock, with a longer
- * lease if that comes soon. The lease is used slowly where the order of the transactions' locks
- * cannot be seen. While they are seen to lock rows in opposite orders, it is used only if the
- * failures so far do not justify the waits.
+ * lease if that comes soon. The lease is used slowly, or not at all, only if more have failed than
+ * chance explains, and enough to justify the waits.
  */
 public final class Governor {
   /** What every wait may cost, as a share of the transaction. */
@@ -36,29 +40,16 @@ public final class Governor {
   private static final double PRICE = 10;
 
   /** The most that it may cost. */
-  private static final double MOST = 1;
+  static final double MOST = 1;
 
   /** The share of transactions that {@code prevent} is presumed to save, at least. */
   private static final double PRESUMED_SAVING = 0.02;
-
-  /** The most credit, in transactions' worth of time. */
-  private static final double STAKE = 40;
-
-  /** The first lease is so many stakes, and each is so many times the last. */
-  private static final double LEASE_GROWTH = 4;
-
-  private static final double FIRST_LEASE = LEASE_GROWTH * STAKE;
-
-  /** However much a storm has made the lease grow, it runs out after this long. */
-  private static final long LONGEST_LEASE = TimeUnit.MINUTES.toNanos(1);
 
   /** The share of all time that may go on trying again a wait that was too costly. */
   private static final double TRIALS = 0.02;
 
   /** How many transactions' weight is left to a timing that is to be measured afresh. */
   private static final double FEW = 8;
-
-  private static final int MAX_PATHS = DatabaseHistory.MAX_PATHS;
 
   /** Whether the wait is on, and if not, why. */
   public enum State {
@@ -68,71 +59,10 @@ public final class Governor {
     TOO_COSTLY
   }
 
-  /** One code path's transactions. */
-  private static final class Path {
-    final Timing without;
-    final Timing with = new Timing();
+  /** Whether its wait is a gate, and not one for keys. */
+  public final boolean isGate;
 
-    /** The same as {@link #with}, less the waits. */
-    final Timing own = new Timing();
-
-    double credit = STAKE;
-
-    /** The time that it has lost since its credit was last full, in nanoseconds. */
-    double debt;
-
-    double leaseUsed;
-
-    /** When it last had none of the lease used. */
-    long leaseBegan;
-
-    boolean spared;
-
-    /** From when it may be asked to take turns again. */
-    long sparedUntil;
-
-    boolean victim;
-
-    Path(Timing without) {
-      this.without = without;
-    }
-
-    /**
-     * A path's own time shows when all has slowed down, and stands in until it has run often
-     * without, or has lost. Its first few transactions are slow for other reasons.
-     */
-    double usual() {
-      double before = victim || without.count() >= STAKE ? without.mean() : 0;
-      return Math.max(before, own.mean()) * without.triesPerCommit();
-    }
-
-    double cost() {
-      return with.perCommit() / usual();
-    }
-
-    /**
-     * Takes the share of its allowance that a transaction has left, and the time that it has lost.
-     */
-    void pay(double gain, double lost) {
-      credit = Math.min(STAKE, credit + gain);
-      debt = credit == STAKE ? 0 : Math.max(0, debt + lost);
-    }
-
-    void startAfresh() {
-      credit = STAKE;
-      debt = 0;
-      leaseUsed = 0;
-    }
-
-    /** Returns whether the lease has run out. */
-    boolean useLease(double amount, double lease, long now) {
-      leaseBegan = leaseUsed == 0 ? now : leaseBegan;
-      leaseUsed = Math.max(0, leaseUsed + amount);
-      return leaseUsed > lease || (leaseUsed > FIRST_LEASE && now - leaseBegan > LONGEST_LEASE);
-    }
-  }
-
-  private final Map<Timing, Path> paths = new LinkedHashMap<>();
+  private final Map<Timing, PathAccount> paths = new LinkedHashMap<>();
   private volatile State state = State.IDLE;
   private volatile long stalledUntil;
   private volatile long unprovenUntil;
@@ -152,12 +82,23 @@ public final class Governor {
   /** The same by the fewest failures that may be usual. A few could have come by chance. */
   private double provenAllowance;
 
+  private boolean storm;
+
   /** Working the allowance out takes a step for each path, so it is done once in as many ends. */
   private int endsUntilReview;
 
-  Governor(long now) {
+  private long passedSinceOn;
+  private boolean dropTold;
+
+  Governor(boolean isGate, long now) {
+    this.isGate = isGate;
     stalledUntil = now;
     unprovenUntil = now;
+  }
+
+  /** The path's transactions against which it judges its wait. */
+  public Timing baseline(CodePath path) {
+    return isGate ? path.withoutGate : path.withoutTurn;
   }
 
   public State state() {
@@ -179,7 +120,7 @@ public final class Governor {
 
   /** Whether the wait has cost a path, which has never lost a deadlock, too much. */
   public synchronized boolean spares(Timing without) {
-    Path path = paths.get(without);
+    PathAccount path = paths.get(without);
     return path != null && path.spared;
   }
 
@@ -191,7 +132,7 @@ public final class Governor {
   synchronized void deadlocked(long overBy, boolean hadTurn) {
     stalledUntil = overBy - stalledUntil > 0 ? overBy : stalledUntil;
     unprovenUntil = hadTurn ? unprovenUntil : stalledUntil;
-    for (Path path : paths.values()) {
+    for (PathAccount path : paths.values()) {
       // It may be the other side, which the server never picks.
       if (hadTurn && path.spared && overBy - path.sparedUntil > 0) {
         path.spared = false;
@@ -199,16 +140,19 @@ public final class Governor {
         path.with.outdate(FEW);
       }
     }
-    if (state != State.ON && !isKnownToBeTooCostly()) {
+    if (state != State.ON && isKnownToBeTooCostly()) {
+      state = State.TOO_COSTLY;
+    } else if (state != State.ON) {
       state = State.ON;
       boolean trial = costsTooMuch();
-      for (Path path : served()) {
+      for (PathAccount path : served()) {
         path.startAfresh();
         if (trial) {
           path.with.outdate(FEW);
         }
       }
       repaid = 0;
+      passedSinceOn = 0;
       endsUntilReview = 0;
     }
   }
@@ -218,7 +162,7 @@ public final class Governor {
    */
   synchronized void widened() {
     if (state == State.ON) {
-      for (Path path : served()) {
+      for (PathAccount path : served()) {
         path.with.forgetFailures();
         path.startAfresh();
       }
@@ -237,27 +181,34 @@ public final class Governor {
    * @param without the transactions of its code path that took none
    */
   public synchronized boolean ended(Timing without, Outcome outcome) {
-    Path path = paths.computeIfAbsent(without, Path::new);
-    if (paths.size() > MAX_PATHS) {
-      paths.remove(paths.keySet().iterator().next());
-    }
+    PathAccount path = account(without);
     if (outcome.ofVictim && !path.victim) {
       path.victim = true;
       path.startAfresh();
     }
-    boolean bystander = !outcome.ofVictim && !presumed;
-    boolean stalled = !bystander && outcome.began - stalledUntil < 0;
-    double own = Math.max(1, outcome.took - outcome.waited);
-    boolean heldUp = stalled || outcome.overtaken;
-    path.own.add(heldUp && path.usual() > 0 ? Math.min(own, path.usual()) : own, false);
+    path.lostWithout = path.victim && (!presumed || without.deadlocks() > 0);
     if (--endsUntilReview < 0) {
       allowance = allowance(false);
       provenAllowance = allowance(true);
+      storm = isStorm();
       endsUntilReview = paths.size() - 1;
     }
-    double allowed = path.usual() * (1 + allowance);
+    double share = charge(path, outcome);
+    // Sparing the only path that prevent serves would drop the wait without a word.
+    path.spared = path.credit < 0 && !path.victim && !(presumed && served().equals(List.of(path)));
+    path.sparedUntil = outcome.began + (long) (path.debt / TRIALS);
+    return state == State.ON && drops(path, outcome, share);
+  }
+
+  /** Settles the path's credit. Returns the wait as a share of the transaction's own time. */
+  private double charge(PathAccount path, Outcome outcome) {
+    boolean stalled = (outcome.ofVictim || presumed) && outcome.began - stalledUntil < 0;
+    double own = Math.max(1, outcome.took - outcome.waited);
+    double usual = path.usual(false);
+    path.own.add((stalled || outcome.overtaken) && usual > 0 ? Math.min(own, usual) : own);
+    double allowed = path.usual(storm) * (1 + allowance);
     double counted = stalled ? Math.min((double) outcome.took, 2 * allowed) : outcome.took;
-    path.with.add(counted, outcome.failed);
+    path.with.add(counted, outcome.failed, outcome.deadlocked);
     double share = Math.min(outcome.waited / own, stalled ? 1 : Double.MAX_VALUE);
     double tries = path.with.triesPerCommit();
     double gain = 1 - counted * tries / allowed;
@@ -266,19 +217,21 @@ public final class Governor {
     } else {
       path.pay(gain, outcome.took * tries - allowed);
     }
-    // Sparing the only path that prevent serves would drop the wait without a word.
-    path.spared = path.credit < 0 && !path.victim && !(presumed && served().equals(List.of(path)));
-    path.sparedUntil = outcome.began + (long) (path.debt / TRIALS);
-    if (state != State.ON) {
-      return false;
-    }
+    return share;
+  }
+
+  /** Charges the lease, and turns the wait off if that or the credit has run out. */
+  private boolean drops(PathAccount path, Outcome outcome, double share) {
     double doubt = doubt(path, outcome);
+    boolean blind = doubt >= FREE && path.with.mean() > (1 + MOST) * path.own.mean();
     boolean lapsed =
-        path.useLease(doubt == 0 ? -FREE : (share - FREE) * doubt, lease, outcome.began);
+        path.useLease(doubt == 0 ? -FREE : (share - FREE) * doubt, lease, blind, outcome.began);
     if (path.credit < 0 && !path.spared) {
       state = State.TOO_COSTLY;
       served().forEach(each -> each.without.outdate(FEW));
     } else if (lapsed) {
+      // If its cost turns out not to be justified, all that it was lent has been lost.
+      path.debt = Math.max(path.debt, path.leaseUsed * path.own.mean());
       state = isKnownToBeTooCostly() ? State.TOO_COSTLY : State.IDLE;
       // A slow spell of the server, which is long over, may be all that they show.
       served().forEach(each -> each.without.outdate(3 * STAKE));
@@ -289,13 +242,23 @@ public final class Governor {
   }
 
   /** Notes a transaction that would have waited, had the wait been on. */
-  public synchronized void passed(Timing without, long took) {
-    Path path = paths.get(without);
-    if (path != null && !path.spared) {
-      repaid += TRIALS * took;
-      // A deadlock that comes after more than a timing covers would look commoner than it is.
-      lease = Math.max(FIRST_LEASE, lease * Timing.KEPT);
-      ordersMislead &= lease > FIRST_LEASE;
+  public synchronized void passed(Timing without, long took, boolean deadlocked) {
+    // A victim that has yet to take a turn shows what the wait would save, too.
+    PathAccount path = deadlocked && !paths.isEmpty() ? account(without) : paths.get(without);
+    if (path == null || path.spared) {
+      return;
+    }
+    passedSinceOn++;
+    repaid += TRIALS * took;
+    // A deadlock that comes after more than a timing covers would look commoner than it is.
+    lease = Math.max(FIRST_LEASE, lease * Timing.KEPT);
+    ordersMislead &= lease > FIRST_LEASE;
+    double expected = FREE + 2 * without.deadlocks() / Math.max(1, without.count());
+    path.surge = Math.max(0, path.surge + (deadlocked ? 1 : 0) - expected);
+    if (path.surge > FEW) {
+      // A storm has begun, which the calm before it would hide for hundreds of transactions.
+      path.surge = 0;
+      without.outdate(1);
     }
   }
 
@@ -304,21 +267,36 @@ public final class Governor {
    * some paths have spent their credit, it is theirs.
    */
   public synchronized double cost() {
-    List<Path> judged = served();
+    List<PathAccount> judged = served();
     if (judged.stream().anyMatch(path -> path.credit < 0)) {
       judged.removeIf(path -> path.credit >= 0);
     }
+    boolean inStorm = isStorm();
     double sum = 0;
     double count = 0;
-    for (Path path : judged) {
-      sum += path.with.count() * path.cost();
+    for (PathAccount path : judged) {
+      sum += path.with.count() > 0 ? path.with.count() * path.cost(inStorm) : 0;
       count += path.with.count();
     }
     return sum / Math.max(1, count);
   }
 
+  /**
+   * Returns true to the one caller that should say that the wait has been dropped. That is once the
+   * paths have been measured afresh, which often brings the wait back.
+   */
+  public synchronized boolean claimDrop() {
+    boolean first =
+        !dropTold
+            && state == State.TOO_COSTLY
+            && passedSinceOn >= 3 * STAKE
+            && isKnownToBeTooCostly();
+    dropTold |= first;
+    return first;
+  }
+
   /** Whether that cost is more than the wait is allowed, and it is too soon for another try. */
-  public synchronized boolean isKnownToBeTooCostly() {
+  private boolean isKnownToBeTooCostly() {
     return costsTooMuch() && served().stream().mapToDouble(path -> path.debt).sum() > repaid;
   }
 
@@ -327,12 +305,16 @@ public final class Governor {
   }
 
   /** How much of a wait, beyond what is free, is charged to the lease. */
-  private double doubt(Path path, Outcome outcome) {
+  private double doubt(PathAccount path, Outcome outcome) {
     boolean needed = !outcome.missed && outcome.orders == KeyFlow.Orders.OPPOSITE;
     if (presumed || (needed && path.with.mean() <= path.own.mean() * (1 + provenAllowance))) {
       return 0;
-    } else if (needed && path.cost() <= 1 + provenAllowance) {
+    }
+    boolean justified = path.cost(storm) <= 1 + provenAllowance;
+    if (needed && justified) {
       return FREE * FREE; // That rests on how slow the path once was, which may have changed.
+    } else if (!justified && !storm) {
+      return 1;
     }
     return outcome.missed || (outcome.orders == KeyFlow.Orders.COMPATIBLE && !ordersMislead)
         ? 1
@@ -340,23 +322,41 @@ public final class Governor {
   }
 
   private double allowance(boolean proven) {
-    double saved = failing(path -> path.without, proven) - failing(path -> path.with, false);
+    double saved =
+        share(path -> path.without, Timing::failures, proven)
+            - share(path -> path.with, Timing::failures, false);
     return Math.min(MOST, FREE + PRICE * Math.max(presumed ? PRESUMED_SAVING : 0, saved));
   }
 
-  /** The share that has failed, or {@code atLeast} that less one standard deviation. */
-  private double failing(Function<Path, Timing> timing, boolean atLeast) {
-    double failures = 0;
-    double count = 0;
-    for (Path path : served()) {
-      failures += timing.apply(path).failures();
-      count += timing.apply(path).count();
-    }
-    return (failures - (atLeast ? Math.sqrt(failures) : 0)) / Math.max(1, count);
+  /** Whether so many deadlock without the wait that it may cost the most, and it cures most. */
+  private boolean isStorm() {
+    double before = share(path -> path.without, Timing::deadlocks, true);
+    return FREE + PRICE * before >= MOST
+        && share(path -> path.with, Timing::deadlocks, false) < before / 2;
   }
 
-  private List<Path> served() {
-    List<Path> served = new ArrayList<>(paths.values());
+  /** Their share of the transactions, or {@code atLeast} that less one standard deviation. */
+  private double share(
+      Function<PathAccount, Timing> timing, ToDoubleFunction<Timing> which, boolean atLeast) {
+    double some = 0;
+    double count = 0;
+    for (PathAccount path : served()) {
+      some += which.applyAsDouble(timing.apply(path));
+      count += timing.apply(path).count();
+    }
+    return (some - (atLeast ? Math.sqrt(some) : 0)) / Math.max(1, count);
+  }
+
+  private PathAccount account(Timing without) {
+    PathAccount path = paths.computeIfAbsent(without, PathAccount::new);
+    if (paths.size() > DatabaseHistory.MAX_PATHS) {
+      paths.remove(paths.keySet().iterator().next());
+    }
+    return path;
+  }
+
+  private List<PathAccount> served() {
+    List<PathAccount> served = new ArrayList<>(paths.values());
     served.removeIf(path -> path.spared);
     return served;
   }

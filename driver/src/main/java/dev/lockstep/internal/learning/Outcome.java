@@ -8,6 +8,7 @@ public final class Outcome {
   public long took;
   public long waited;
   public boolean failed;
+  public boolean deadlocked;
 
   /** Whether another gave up waiting for it. It may have been waiting for that very one. */
   public boolean overtaken;

@@ -93,6 +93,11 @@ public final class Trace {
     return calls == 1;
   }
 
+  /** Whether it has lost a deadlock, even if it was then replayed. */
+  public boolean hasDeadlocked() {
+    return deadlocked;
+  }
+
   public boolean isCommitted() {
     return committed;
   }
@@ -103,7 +108,7 @@ public final class Trace {
   }
 
   /** Whether its statements show more than one lock, of any sort. */
-  public boolean showsSeveralLocks() {
+  boolean showsSeveralLocks() {
     return locks > 1;
   }
 

@@ -36,7 +36,7 @@ final class RuleRecords {
 
     Map<String, Object> record = new LinkedHashMap<>();
     record.put("tables", List.copyOf(rule.tables));
-    record.put("waitsFor", governor.equals(governed.gate) ? "gate" : "same keys");
+    record.put("waitsFor", governor.isGate ? "gate" : "same keys");
     record.put("acrossHosts", rule.acrossHosts);
     record.put("source", rule.presumed ? "prevent" : "deadlock");
     record.put("state", allowed ? state : "switched off");

@@ -12,13 +12,16 @@ import org.junit.jupiter.api.Test;
 class GovernorBaselineTest {
   private static final int USUAL = 1_000;
 
-  private final Governor governor = new Governor(0);
+  private final Governor governor = new Governor(true, 0);
+
+  private boolean victim;
 
   private void end(Timing without, int wait, boolean crossing) {
     Outcome outcome = new Outcome();
     outcome.began = 1;
     outcome.took = (long) USUAL + wait;
     outcome.waited = wait;
+    outcome.ofVictim = victim;
     outcome.orders = crossing ? KeyFlow.Orders.OPPOSITE : KeyFlow.Orders.COMPATIBLE;
     governor.ended(without, outcome);
   }
@@ -26,7 +29,7 @@ class GovernorBaselineTest {
   @Test
   void aColdFirstTransactionDoesNotExcusePreventsCost() {
     Timing without = new Timing();
-    without.add(30 * USUAL, false);
+    without.add(30 * USUAL);
     governor.deadlocked(0, true);
     governor.presumeDeadlocks(true);
     for (int i = 0; i < 20_000; i++) {
@@ -40,7 +43,7 @@ class GovernorBaselineTest {
     List<Timing> paths = new ArrayList<>();
     for (int i = 0; i < 70; i++) {
       paths.add(new Timing());
-      paths.get(i).add(USUAL, false);
+      paths.get(i).add(USUAL);
     }
     governor.deadlocked(0, false);
     for (int round = 0; round < 100; round++) {
@@ -51,5 +54,11 @@ class GovernorBaselineTest {
       }
     }
     assertThat(paths.stream().filter(governor::spares).count()).isEqualTo(70);
+  }
+
+  @Test
+  void norDoesItWhenThePathLaterLosesToAHostThatTakesNoTurns() {
+    victim = true;
+    aColdFirstTransactionDoesNotExcusePreventsCost();
   }
 }

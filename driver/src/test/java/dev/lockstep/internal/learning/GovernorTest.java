@@ -14,7 +14,7 @@ class GovernorTest {
   private static final int USUAL = 1_000;
   private static final int FOR_GOOD = 20_000;
 
-  private final Governor governor = new Governor(0);
+  private final Governor governor = new Governor(true, 0);
   private final Timing without = new Timing();
   private boolean victim = true;
   private KeyFlow.Orders orders = KeyFlow.Orders.COMPATIBLE;
@@ -35,10 +35,14 @@ class GovernorTest {
     governor.ended(path, outcome);
   }
 
+  private static void add(Timing timing, int took, boolean lost) {
+    timing.add(took, lost, lost);
+  }
+
   /** The path has run a thousand times, of which so many failed, and then the wait comes on. */
   private void start(int failures) {
     for (int i = 0; i < 1_000; i++) {
-      without.add(USUAL, failures > 0 && i % (1_000 / failures) == 0);
+      add(without, USUAL, failures > 0 && i % (1_000 / failures) == 0);
     }
     governor.deadlocked(0, false);
   }
@@ -96,7 +100,7 @@ class GovernorTest {
     start(1);
     runsWith(9 * USUAL);
     for (int i = 0; i < FOR_GOOD; i++) {
-      governor.passed(without, USUAL);
+      governor.passed(without, USUAL, false);
     }
     governor.deadlocked(0, false);
     assertThat(governor.state()).isEqualTo(Governor.State.ON);
@@ -139,7 +143,7 @@ class GovernorTest {
     orders = KeyFlow.Orders.UNKNOWN;
     int first = runsWith(600);
     for (int i = 0; i < 5_000; i++) {
-      governor.passed(without, USUAL);
+      governor.passed(without, USUAL, false);
     }
     governor.deadlocked(0, false);
     assertThat(runsWith(600)).isEqualTo(first);
@@ -151,7 +155,7 @@ class GovernorTest {
     runsWith(3 * USUAL);
     assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
     for (int i = 0; i < 30; i++) {
-      without.add(2 * USUAL, i % 2 == 0);
+      add(without, 2 * USUAL, i % 2 == 0);
     }
     governor.deadlocked(0, false);
     assertThat(governor.state()).isEqualTo(Governor.State.ON);
@@ -223,7 +227,7 @@ class GovernorTest {
     start(100);
     Timing busy = new Timing();
     for (int i = 0; i < 1_000; i++) {
-      busy.add(USUAL, i % 10 == 0);
+      add(busy, USUAL, i % 10 == 0);
     }
     for (int i = 0; i < FOR_GOOD && governor.state() == Governor.State.ON; i++) {
       if (i % 50 == 0) {
@@ -260,8 +264,8 @@ class GovernorTest {
       governor.deadlocked(now + 1, false);
       waited += 15L * USUAL * runsWith(15 * USUAL);
       for (int i = 0; i < 800; i++) {
-        without.add(USUAL, i == 0);
-        governor.passed(without, USUAL);
+        add(without, USUAL, i == 0);
+        governor.passed(without, USUAL, false);
         worked += USUAL;
       }
     }
@@ -274,7 +278,7 @@ class GovernorTest {
     runsWith(9 * USUAL);
     Timing other = new Timing();
     for (int i = 0; i < FOR_GOOD; i++) {
-      governor.passed(other, USUAL);
+      governor.passed(other, USUAL, false);
     }
     governor.deadlocked(0, false);
     assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
@@ -304,7 +308,7 @@ class GovernorTest {
     start(5);
     runsWith(600);
     for (int i = 0; i < 5; i++) {
-      without.add(USUAL, i == 4);
+      add(without, USUAL, i == 4);
     }
     governor.deadlocked(0, false);
     assertThat(governor.state()).isEqualTo(Governor.State.TOO_COSTLY);
@@ -313,13 +317,13 @@ class GovernorTest {
   @Test
   void aCostThatOneEarlyDeadlockSeemsToJustifyIsMeasuredAgain() {
     for (int i = 0; i < 15; i++) {
-      without.add(USUAL, i == 14);
+      add(without, USUAL, i == 14);
     }
     governor.deadlocked(0, false);
     orders = KeyFlow.Orders.OPPOSITE;
     assertThat(runsWith(600)).isLessThan(FOR_GOOD);
     for (int i = 0; i < 200; i++) {
-      without.add(USUAL, i == 199);
+      add(without, USUAL, i == 199);
     }
     governor.deadlocked(0, false);
     runsWith(600);
@@ -362,7 +366,7 @@ class GovernorTest {
   @EnumSource(KeyFlow.Orders.class)
   void aWaitThatWasLearnedInASlowSpellDoesNotOutliveItLong(KeyFlow.Orders seen) {
     for (int i = 0; i < 2_000; i++) {
-      without.add(20 * USUAL, i % 100 == 0);
+      add(without, 20 * USUAL, i % 100 == 0);
     }
     governor.deadlocked(0, false);
     orders = seen;
@@ -372,7 +376,7 @@ class GovernorTest {
         now += TimeUnit.MILLISECONDS.toNanos(10);
       }
       for (int i = 0; i < 100 && governor.state() != Governor.State.ON; i++) {
-        without.add(USUAL, i == 99);
+        add(without, USUAL, i == 99);
       }
       governor.deadlocked(0, false);
     }
