@@ -63,10 +63,6 @@ public final class Load {
     return transactions - (db.defaultsToSnapshotIsolation() ? connections : 0);
   }
 
-  public long lostBefore(int number) {
-    return lost.stream().filter(n -> n < number).count();
-  }
-
   private void transact(Transactions app, int number) throws Exception {
     try {
       app.run(number);

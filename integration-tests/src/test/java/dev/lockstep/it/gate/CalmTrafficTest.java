@@ -25,7 +25,7 @@ class CalmTrafficTest {
 
   @DatabaseTest({MARIADB, MYSQL, POSTGRESQL})
   void aGateThatWouldSerialiseARemoteCallIsDroppedAndThatIsSaidOnce(Database db) throws Exception {
-    failsNoMore(db, CalmTraffic.FEE_ACCOUNT);
+    failsNoMore(db, CalmTraffic.FEE_ACCOUNT, 20);
     assertThat(Gates.containing("has dropped its learned gate on item", log.all()))
         .singleElement()
         .asString()
@@ -103,7 +103,11 @@ class CalmTrafficTest {
     }
   }
 
-  private void failsNoMore(Database server, CalmTraffic traffic) throws Exception {
+  private void failsNoMore(Database db, CalmTraffic traffic) throws Exception {
+    failsNoMore(db, traffic, 10);
+  }
+
+  private void failsNoMore(Database server, CalmTraffic traffic, int rounds) throws Exception {
     Database db = server.withoutSnapshotIsolation();
     traffic.createTables(db);
     int threads = traffic.threads();
@@ -116,8 +120,8 @@ class CalmTrafficTest {
       traffic.deadlockOnce(db, app);
       assertThat(Gates.containing("Lockstep has learned", log.all())).isNotEmpty();
       traffic.resetCounters(db);
-      Load load = Load.run(app, threads, 0, 10 * threads);
-      assertThat(load.committed).hasSize(10 * threads);
+      Load load = Load.run(app, threads, 0, rounds * threads);
+      assertThat(load.committed).hasSize(rounds * threads);
       traffic.check(db, load.committed);
     }
   }

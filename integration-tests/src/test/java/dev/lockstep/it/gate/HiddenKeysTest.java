@@ -52,10 +52,15 @@ class HiddenKeysTest {
   private static void losesFew(Database server, Scenario traffic) throws Exception {
     Database db = server.withoutSnapshotIsolation();
     traffic.createTables(db);
+    Load vendor;
     try (HikariDataSource pool = db.vendorPool(Load.THREADS)) {
-      assertThat(Load.untilOneIsLost(traffic.open(pool), Load.THREADS).lost).isNotEmpty();
+      vendor = Storms.onTheVendorsDriver(traffic.open(pool));
     }
-    assertThat(throughLockstep(db, traffic).lost).hasSizeLessThanOrEqualTo(TrafficTest.IN_A_STORM);
+    traffic.createTables(db);
+    traffic.check(
+        db,
+        Storms.losesFew(
+            traffic.open(Pools.filled(db.lockstepPool(Load.THREADS))), TRANSACTIONS, vendor));
   }
 
   private static Load throughLockstep(Database db, Scenario traffic) throws Exception {

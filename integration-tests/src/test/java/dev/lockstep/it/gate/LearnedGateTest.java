@@ -21,9 +21,10 @@ import dev.lockstep.it.traffic.Transactions;
 import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.BeforeEach;
@@ -98,15 +99,27 @@ class LearnedGateTest {
     Transactions storm =
         TrafficTest.app(Pools.filled(db.lockstepPool(Load.THREADS)), Traffic.STORM);
     double closed = total("GatesClosed");
-    Load first = Load.run(storm, Load.THREADS, 0, 100);
-    Load between = Load.run(storm, 1, 100, 200);
-    Load second = Load.run(storm, Load.THREADS, 200, 300);
+    Load vendor =
+        Storms.onTheVendorsDriver(
+            TrafficTest.app(db.withoutSnapshotIsolation().vendorPool(Load.THREADS), Traffic.STORM));
+    Set<Integer> committed = new HashSet<>(vendor.committed);
+    committed.addAll(Storms.losesFew(storm, 100, vendor));
+    // The pause must not begin while Lockstep is measuring without the gate.
+    int next = 1_000;
+    Load latest;
+    do {
+      assertThat(next).isLessThan(2_000);
+      latest = Load.run(storm, Load.THREADS, next, next + 100);
+      committed.addAll(latest.committed);
+      next += 100;
+    } while (!latest.lost.isEmpty() || total("GatesClosed") == closed);
 
-    assertThat(first.lost).hasSizeBetween(1, TrafficTest.IN_A_STORM);
-    // Only a test of whether the gate is still needed may cost any more.
-    assertThat(second.lost).hasSizeLessThanOrEqualTo(Load.THREADS);
-    Traffic.STORM.check(
-        db, Stream.of(first, between, second).flatMap(load -> load.committed.stream()).toList());
+    committed.addAll(Load.run(storm, 1, 2_000, 2_100).committed);
+    Load second = Load.run(storm, Load.THREADS, 2_100, 2_100 + 4 * Load.THREADS);
+
+    assertThat(second.lost).isEmpty();
+    committed.addAll(second.committed);
+    Traffic.STORM.check(db, committed);
     Transactions calm =
         Transactions.of(
             db.lockstepPool(Load.THREADS),

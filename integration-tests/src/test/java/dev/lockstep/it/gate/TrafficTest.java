@@ -27,11 +27,6 @@ import javax.sql.DataSource;
 class TrafficTest {
   static final int AT_MOST = 8;
 
-  /**
-   * Those under way at the first deadlock, and as many when the governor measures without a gate.
-   */
-  static final int IN_A_STORM = 2 * Load.THREADS;
-
   @DatabaseTest(except = {MARIADB_CJ, H2, DM8})
   void aCheckout(Database db) throws Exception {
     // PostgreSQL's check of a foreign key is in nobody's way, so it takes fewer products.

@@ -83,7 +83,6 @@ class WorkloadsTest {
     pool.getHikariConfigMXBean().setConnectionTimeout(TimeUnit.MINUTES.toMillis(20));
     try (Transactions app = Workload.saveOrUpdateBatch(pool, ids)) {
       Load load = Load.run(app, 40, 0, 40);
-      report(db, "40 threads of " + entities + " entities", load);
       assertThat(load.lost).isEmpty();
       assertThat(load.committed).hasSizeBetween(Load.fewestBehindAGate(db, 40, 10), 40);
       committed.addAll(load.committed);
@@ -100,48 +99,41 @@ class WorkloadsTest {
     if (FULL) {
       db.useServerDeadlockTimeout();
     }
-    Load load = afterTheVendorFails(db, workload, FULL ? 5_000 : first(db));
-    report(db, workload + " by default", load);
-    assertThat(load.lost).hasSizeLessThanOrEqualTo(TrafficTest.IN_A_STORM);
-  }
-
-  private static void losesNone(Database db, Workload workload) throws Exception {
-    // With replay off, a deadlock cannot go unseen.
-    Load load = afterTheVendorFails(db.withSettings("retry=false"), workload, first(db));
-    assertThat(load.lost).isEmpty();
-    assertThat(load.committed)
-        .hasSizeBetween(Load.fewestBehindAGate(db, first(db), Load.THREADS), first(db));
-  }
-
-  private static Load afterTheVendorFails(Database db, Workload workload, int transactions)
-      throws Exception {
     workload.createTables(db);
-    Set<Integer> committed = new HashSet<>();
+    Load vendor;
     try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(Load.THREADS);
         Transactions app = workload.open(pool)) {
-      Load vendor = Load.untilOneIsLost(app, Load.THREADS);
-      assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();
-      committed.addAll(vendor.committed);
+      vendor = Storms.onTheVendorsDriver(app);
     }
     try (Transactions app = workload.open(Pools.filled(db.lockstepPool(Load.THREADS)))) {
-      Load load = Load.run(app, Load.THREADS, 0, transactions);
-      committed.addAll(load.committed);
-      workload.checkRows(db, committed);
-      assertThat(db.advisoryLocks()).isEmpty();
-      return load;
+      checkRows(db, workload, vendor, Storms.losesFew(app, FULL ? 5_000 : first(db), vendor));
     }
   }
 
-  private static void report(Database db, String what, Load load) {
-    if (FULL) {
-      System.out.printf(
-          "%s, %s: lost %d of the first %d, and %d of %d%n",
-          db,
-          what,
-          load.lostBefore(first(db)),
-          Math.min(first(db), load.lost.size() + load.committed.size()),
-          load.lost.size(),
-          load.lost.size() + load.committed.size());
+  private static void losesNone(Database server, Workload workload) throws Exception {
+    // With replay off, a deadlock cannot go unseen.
+    Database db = server.withSettings("retry=false");
+    workload.createTables(db);
+    Load vendor;
+    try (HikariDataSource pool = db.withoutSnapshotIsolation().vendorPool(Load.THREADS);
+        Transactions app = workload.open(pool)) {
+      vendor = Load.untilOneIsLost(app, Load.THREADS);
+      assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();
     }
+    try (Transactions app = workload.open(Pools.filled(db.lockstepPool(Load.THREADS)))) {
+      Load load = Load.run(app, Load.THREADS, 0, first(db));
+      checkRows(db, workload, vendor, load.committed);
+      assertThat(load.lost).isEmpty();
+      assertThat(load.committed)
+          .hasSizeBetween(Load.fewestBehindAGate(db, first(db), Load.THREADS), first(db));
+    }
+  }
+
+  private static void checkRows(Database db, Workload workload, Load vendor, Set<Integer> later)
+      throws Exception {
+    Set<Integer> committed = new HashSet<>(vendor.committed);
+    committed.addAll(later);
+    workload.checkRows(db, committed);
+    assertThat(db.advisoryLocks()).isEmpty();
   }
 }
