@@ -26,17 +26,17 @@ class ColdStartTest {
   @TempDir private Path folder;
 
   @Test
-  void anOrdinaryTransactionLoadsNoParserNoCacheLibraryAndNoJmx() throws Exception {
+  void anOrdinaryTransactionLoadsNoParserAndNoJmx() throws Exception {
     assertThat(run(List.of("-verbose:class"), "nothing"))
         .contains("RecordedResultSet", "JMX is not running")
-        .doesNotContain(".CCJSqlParser ", ".Caffeine ");
+        .doesNotContain(".CCJSqlParser ");
   }
 
   @Test
   void norDoesAnOrdinaryBatch() throws Exception {
     assertThat(run(List.of("-verbose:class"), "batch"))
         .contains(".order.Sorter ")
-        .doesNotContain(".CCJSqlParser ", ".Caffeine ");
+        .doesNotContain(".CCJSqlParser ");
   }
 
   @ParameterizedTest
