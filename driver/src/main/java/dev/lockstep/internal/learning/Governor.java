@@ -51,6 +51,9 @@ public final class Governor {
   /** How many transactions' weight is left to a timing that is to be measured afresh. */
   private static final double FEW = 8;
 
+  /** How many transactions make a fair measurement. */
+  private static final double MEASURED = 3 * STAKE;
+
   /** Whether the wait is on, and if not, why. */
   public enum State {
     ON,
@@ -87,7 +90,9 @@ public final class Governor {
   /** Working the allowance out takes a step for each path, so it is done once in as many ends. */
   private int endsUntilReview;
 
-  private long passedSinceOn;
+  /** How many have gone without the wait since it was on, or since {@link #claimDrop} looked. */
+  private long passedSinceReview;
+
   private boolean dropTold;
 
   Governor(boolean isGate, long now) {
@@ -152,7 +157,7 @@ public final class Governor {
         }
       }
       repaid = 0;
-      passedSinceOn = 0;
+      passedSinceReview = 0;
       endsUntilReview = 0;
     }
   }
@@ -234,7 +239,7 @@ public final class Governor {
       path.debt = Math.max(path.debt, path.leaseUsed * path.own.mean());
       state = isKnownToBeTooCostly() ? State.TOO_COSTLY : State.IDLE;
       // A slow spell of the server, which is long over, may be all that they show.
-      served().forEach(each -> each.without.outdate(3 * STAKE));
+      served().forEach(each -> each.without.outdate(MEASURED));
     }
     lease *= path.leaseUsed > lease ? LEASE_GROWTH : 1;
     ordersMislead = (ordersMislead || lapsed) && outcome.orders != KeyFlow.Orders.OPPOSITE;
@@ -248,7 +253,7 @@ public final class Governor {
     if (path == null || path.spared) {
       return;
     }
-    passedSinceOn++;
+    passedSinceReview++;
     repaid += TRIALS * took;
     // A deadlock that comes after more than a timing covers would look commoner than it is.
     lease = Math.max(FIRST_LEASE, lease * Timing.KEPT);
@@ -286,13 +291,12 @@ public final class Governor {
    * paths have been measured afresh, which often brings the wait back.
    */
   public synchronized boolean claimDrop() {
-    boolean first =
-        !dropTold
-            && state == State.TOO_COSTLY
-            && passedSinceOn >= 3 * STAKE
-            && isKnownToBeTooCostly();
-    dropTold |= first;
-    return first;
+    if (dropTold || passedSinceReview < MEASURED) {
+      return false;
+    }
+    passedSinceReview = 0;
+    dropTold = state == State.TOO_COSTLY && isKnownToBeTooCostly();
+    return dropTold;
   }
 
   /** Whether that cost is more than the wait is allowed, and it is too soon for another try. */

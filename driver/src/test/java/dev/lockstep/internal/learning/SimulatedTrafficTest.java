@@ -70,7 +70,7 @@ class SimulatedTrafficTest {
     for (Function<SplittableRandom, Job> before : List.of(CALM, BUSY)) {
       for (int seed = 0; seed < SEEDS; seed++) {
         Simulation simulation = new Simulation(server, true, seed);
-        simulation.runFor(seed % 3 * 2 * SECOND, THREADS, before);
+        simulation.runFor(seed % 3 * (2 * SECOND), THREADS, before);
         simulation.runSoMany(700, THREADS, STORM);
         assertThat(simulation.failingShare())
             .as("seed " + seed)
