@@ -241,12 +241,19 @@ public enum CalmTraffic implements Scenario {
   public boolean deadlockOnce(Database db, Transactions app) throws Exception {
     List<Long> ids = ids(VICTIM);
     Background<Load> victim;
-    try (Connection stranger = db.withoutSnapshotIsolation().vendorTransaction()) {
+    List<Long> first = ids.subList(0, 1);
+    try (Connection stranger = db.withoutSnapshotIsolation().vendorTransaction();
+        Connection holder = db.vendorTransaction()) {
       db.favour(stranger);
       increment(stranger, ids.subList(ids.size() - 1, ids.size()));
+      // Both queue for the first row, so that it is the victim's next wait that closes the cycle.
+      increment(holder, first);
       victim = Background.call(() -> Load.run(app, 1, VICTIM, VICTIM + 1));
       db.awaitBlocked(1);
-      increment(stranger, ids.subList(0, 1));
+      Background<Boolean> winner = Background.run(() -> increment(stranger, first));
+      db.awaitBlocked(2);
+      holder.rollback();
+      winner.join();
       stranger.rollback();
     }
     return victim.join().committed.isEmpty();

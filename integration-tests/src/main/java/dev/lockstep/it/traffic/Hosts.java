@@ -6,6 +6,7 @@ import dev.lockstep.it.support.Jvm;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,6 +14,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import javax.sql.DataSource;
 import org.slf4j.LoggerFactory;
 
@@ -28,8 +32,8 @@ public final class Hosts implements AutoCloseable {
     Transactions open(DataSource pool, String variant) throws Exception;
   }
 
-  /** What one host's transactions came to. */
-  public record Tally(Set<Integer> committed, Set<Integer> lost) {}
+  /** What one host's transactions came to, and how many of them went on without their turn. */
+  public record Tally(Set<Integer> committed, Set<Integer> lost, long misses) {}
 
   private final List<Process> processes = new ArrayList<>();
   private final List<BufferedReader> outputs = new ArrayList<>();
@@ -78,7 +82,7 @@ public final class Hosts implements AutoCloseable {
   }
 
   private Tally tally(int host) throws IOException {
-    return new Tally(numbers(reply(host)), numbers(reply(host)));
+    return new Tally(numbers(reply(host)), numbers(reply(host)), Long.parseLong(reply(host)));
   }
 
   private static Set<Integer> numbers(String list) {
@@ -112,6 +116,7 @@ public final class Hosts implements AutoCloseable {
     ((ch.qos.logback.classic.Logger) LoggerFactory.getLogger("ROOT")).detachAndStopAllAppenders();
     BufferedReader input =
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
     try (HikariDataSource pool = new HikariDataSource()) {
       pool.setJdbcUrl(input.readLine());
       pool.setUsername(input.readLine());
@@ -126,10 +131,18 @@ public final class Hosts implements AutoCloseable {
       System.out.println(REPLY);
       for (String order = input.readLine(); order != null; order = input.readLine()) {
         int[] numbers = Arrays.stream(order.split(" ", -1)).mapToInt(Integer::parseInt).toArray();
+        long missed = misses(beans);
         Load load = Load.run(app, numbers[0], numbers[1], numbers[2]);
         load.lost.addAll(load.conflicts);
         System.out.println(REPLY + load.committed + "\n" + REPLY + load.lost);
+        System.out.println(REPLY + (misses(beans) - missed));
       }
     }
+  }
+
+  /** Zero on the vendor's driver. */
+  private static long misses(MBeanServer beans) throws JMException {
+    ObjectName total = new ObjectName("dev.lockstep:type=Total");
+    return beans.isRegistered(total) ? (Long) beans.getAttribute(total, "GateMisses") : 0;
   }
 }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
@@ -129,15 +130,26 @@ final class Gates {
   }
 
   /** The states of the rules on a table, as the status shows them. */
-  static List<Object> ruleStates(String table) throws JMException {
-    CompositeData[] rules =
-        (CompositeData[])
-            ManagementFactory.getPlatformMBeanServer()
-                .getAttribute(new ObjectName("dev.lockstep:type=Status"), "Rules");
-    return Arrays.stream(rules)
-        .filter(rule -> Arrays.asList((String[]) rule.get("tables")).contains(table))
-        .map(rule -> rule.get("state"))
-        .toList();
+  static List<Object> ruleStates(String table) {
+    return rules(table).map(rule -> rule.get("state")).toList();
+  }
+
+  /** How many hosts in this JVM take their turns for a table on the server. */
+  static long rulesOnAllHosts(String table) {
+    return rules(table).filter(rule -> (Boolean) rule.get("acrossHosts")).count();
+  }
+
+  private static Stream<CompositeData> rules(String table) {
+    try {
+      CompositeData[] rules =
+          (CompositeData[])
+              ManagementFactory.getPlatformMBeanServer()
+                  .getAttribute(new ObjectName("dev.lockstep:type=Status"), "Rules");
+      return Arrays.stream(rules)
+          .filter(rule -> Arrays.asList((String[]) rule.get("tables")).contains(table));
+    } catch (JMException e) {
+      throw new AssertionError(e);
+    }
   }
 
   static List<String> containing(String words, List<String> entries) {

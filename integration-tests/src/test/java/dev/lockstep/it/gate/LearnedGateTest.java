@@ -104,21 +104,17 @@ class LearnedGateTest {
             TrafficTest.app(db.withoutSnapshotIsolation().vendorPool(Load.THREADS), Traffic.STORM));
     Set<Integer> committed = new HashSet<>(vendor.committed);
     committed.addAll(Storms.losesFew(storm, 100, vendor));
-    // The pause must not begin while Lockstep is measuring without the gate.
-    int next = 1_000;
-    Load latest;
-    do {
-      assertThat(next).isLessThan(2_000);
-      latest = Load.run(storm, Load.THREADS, next, next + 100);
-      committed.addAll(latest.committed);
-      next += 100;
-    } while (!latest.lost.isEmpty() || total("GatesClosed") == closed);
+    // Lockstep lifts the gate to measure, ever more rarely, and that may spoil a try.
+    boolean stayedClosed = false;
+    for (int next = 1_000; next < 2_200 && !stayedClosed; next += 300) {
+      committed.addAll(Load.run(storm, Load.THREADS, next, next + 50).committed);
+      committed.addAll(Load.run(storm, 1, next + 100, next + 200).committed);
+      Load back = Load.run(storm, Load.THREADS, next + 200, next + 200 + 4 * Load.THREADS);
+      committed.addAll(back.committed);
+      stayedClosed = back.lost.isEmpty() && total("GatesClosed") > closed;
+    }
 
-    committed.addAll(Load.run(storm, 1, 2_000, 2_100).committed);
-    Load second = Load.run(storm, Load.THREADS, 2_100, 2_100 + 4 * Load.THREADS);
-
-    assertThat(second.lost).isEmpty();
-    committed.addAll(second.committed);
+    assertThat(stayedClosed).as("a storm that came back lost nothing").isTrue();
     Traffic.STORM.check(db, committed);
     Transactions calm =
         Transactions.of(

@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.DatabaseTest;
-import dev.lockstep.it.support.LogCapture;
 import dev.lockstep.it.traffic.Load;
 import dev.lockstep.it.traffic.Traffic;
 import dev.lockstep.it.traffic.Transactions;
@@ -84,7 +83,8 @@ class TrafficTest {
   }
 
   @DatabaseTest({MARIADB, POSTGRESQL})
-  void twoHostsLoseNoMoreOnceEachHasLearned(Database db, LogCapture log) throws Exception {
+  void twoHostsLoseNoMoreOnceEachHasLearned(Database db) throws Exception {
+    String item = (db.target() == POSTGRESQL ? "public" : db.name()) + ".item";
     for (Traffic traffic : List.of(Traffic.BY_CATEGORY, Traffic.ORDER_AND_LINES)) {
       traffic.createTables(db);
       List<Transactions> hosts =
@@ -97,14 +97,10 @@ class TrafficTest {
                           traffic))
               .toList();
       Transactions both = number -> hosts.get(number % 2).run(number);
-      log.clear();
+      long learned = Gates.rulesOnAllHosts(item);
       Load learning =
           Load.run(
-              both,
-              Load.THREADS,
-              0,
-              20_000,
-              load -> Gates.containing("on all hosts", log.all()).size() >= 2);
+              both, Load.THREADS, 0, 20_000, load -> Gates.rulesOnAllHosts(item) >= learned + 2);
       Load after = Load.run(both, Load.THREADS, 20_000, 20_600);
 
       // Each may have had to learn one more table, or one of them twice.
