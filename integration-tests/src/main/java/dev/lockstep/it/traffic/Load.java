@@ -31,10 +31,10 @@ public final class Load {
 
   /**
    * Stops at the first deadlock, which snapshot isolation would mostly forestall with a conflict.
-   * Numbers are negative, to keep clear of a later run's.
+   * Some traffic meets one in thousands. Numbers are negative, to keep clear of a later run's.
    */
   public static Load untilOneIsLost(Transactions app, int threads) throws Exception {
-    return run(app, threads, -5_000, 0, load -> !load.lost.isEmpty());
+    return run(app, threads, -40_000, 0, load -> !load.lost.isEmpty());
   }
 
   public static Load run(Transactions app, int threads, int first, int end, Predicate<Load> enough)
