@@ -34,7 +34,17 @@ public final class Load {
    * Some traffic meets one in thousands. Numbers are negative, to keep clear of a later run's.
    */
   public static Load untilOneIsLost(Transactions app, int threads) throws Exception {
-    return run(app, threads, -40_000, 0, load -> !load.lost.isEmpty());
+    return untilOneIsLost(app, threads, 1);
+  }
+
+  /** The same, but not before so many have been committed or lost. */
+  public static Load untilOneIsLost(Transactions app, int threads, int atLeast) throws Exception {
+    return run(
+        app,
+        threads,
+        -40_000,
+        0,
+        load -> !load.lost.isEmpty() && load.committed.size() + load.lost.size() >= atLeast);
   }
 
   public static Load run(Transactions app, int threads, int first, int end, Predicate<Load> enough)

@@ -21,15 +21,7 @@ final class Storms {
 
   /** Shows that the vendor's driver fails, and how often. Its numbers are negative. */
   static Load onTheVendorsDriver(Transactions app) throws Exception {
-    Load vendor =
-        Load.run(
-            app,
-            Load.THREADS,
-            -5_000,
-            0,
-            load ->
-                !load.lost.isEmpty()
-                    && load.committed.size() + load.lost.size() >= ENOUGH_FOR_A_SHARE);
+    Load vendor = Load.untilOneIsLost(app, Load.THREADS, ENOUGH_FOR_A_SHARE);
     assertThat(vendor.lost).as("lost on the vendor's driver").isNotEmpty();
     return vendor;
   }
