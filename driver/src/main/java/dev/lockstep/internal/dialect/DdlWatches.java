@@ -26,10 +26,4 @@ public interface DdlWatches {
   boolean check(String name) throws SQLException;
 
   void stop(String name) throws SQLException;
-
-  /**
-   * Whether a watch misses a trigger that joins another for the same event, or whose CREATE began
-   * before the watch did.
-   */
-  boolean missSomeTriggers();
 }

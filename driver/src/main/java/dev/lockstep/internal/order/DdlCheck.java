@@ -49,10 +49,8 @@ final class DdlCheck {
       return null;
     }
     boolean large = batch.call.count() >= LARGE;
-    Predicate<Undo> suits =
-        allowed.and(undo -> undo == Undo.PLAIN || large || !server.missSomeTriggers());
     Undo known = table.lastRead();
-    if (known != null && !suits.test(known)) {
+    if (known != null && !allowed.test(known)) {
       return null;
     }
     long now = System.nanoTime();
@@ -62,10 +60,10 @@ final class DdlCheck {
       return null;
     }
     DdlCheck check = new DdlCheck(batch, server, table, history, watch);
-    if (watch.isDue(server.missSomeTriggers(), now)) {
+    if (watch.isDue(now)) {
       check.read();
     }
-    return watch.running && suits.test(watch.undo) ? check : null;
+    return watch.running && allowed.test(watch.undo) ? check : null;
   }
 
   /** Call it right before the writes, and before their savepoint, which could undo its lock. */
@@ -86,7 +84,7 @@ final class DdlCheck {
     boolean watched = (watch.running && isUnchanged()) || (start() && isUnchanged());
     boolean same = watched && transaction.catalog().isStill(batch.table(), table.id);
     Undo found = same ? table.read(batch) : Undo.INCOMPLETE;
-    watch.noteReading(found, System.nanoTime(), transaction::beganAfter);
+    watch.noteReading(found, System.nanoTime());
     if (found == Undo.INCOMPLETE) {
       stop(transaction, server, watch);
     }
@@ -97,7 +95,7 @@ final class DdlCheck {
         transaction.quietly(
             () -> server.start(watch.name, table.id, batch.facts(), batch.shape().kind()));
     if (Boolean.TRUE.equals(started)) {
-      watch.noteStart(System.nanoTime());
+      watch.noteStart();
       return true;
     }
     return false;

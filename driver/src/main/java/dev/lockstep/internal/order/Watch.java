@@ -2,21 +2,12 @@ package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.dialect.DdlWatches;
 import dev.lockstep.internal.schema.Undo;
-import java.util.concurrent.TimeUnit;
-import java.util.function.LongPredicate;
 
 /**
  * One of a session's {@link DdlWatches}, and what was read of its table after it had started. That
  * holds for as long as the watch passes its checks. Times are those of {@link System#nanoTime}.
  */
 final class Watch {
-  /**
-   * By then, a CREATE TRIGGER that began before the watch has ended or is waiting for the table,
-   * unless a backup or replication holds it up. A transaction that begins later gets the table
-   * after it.
-   */
-  static final long SETTLING = TimeUnit.SECONDS.toNanos(1);
-
   /** A watch that fails sooner has cost more than it saved. */
   private static final int PASSES_THAT_PAY = 4;
 
@@ -31,9 +22,7 @@ final class Watch {
   long lastUse;
   long passes;
 
-  private long start;
   private long expiry;
-  private boolean settled;
 
   Watch(String name, long now) {
     this.name = name;
@@ -48,17 +37,14 @@ final class Watch {
     return passes >= PASSES_THAT_PAY;
   }
 
-  void noteStart(long now) {
+  void noteStart() {
     running = true;
-    start = now;
     passes = 0;
-    settled = false;
   }
 
-  void noteReading(Undo found, long now, LongPredicate transactionBeganAfter) {
+  void noteReading(Undo found, long now) {
     undo = found;
     expiry = now + FusedTable.MAX_AGE;
-    settled = settled || transactionBeganAfter.test(start + SETTLING);
   }
 
   void dropReading(long now) {
@@ -66,8 +52,8 @@ final class Watch {
     expiry = now;
   }
 
-  /** Whether the table must be read again; see {@link DdlWatches#missSomeTriggers}. */
-  boolean isDue(boolean missesSomeTriggers, long now) {
-    return now - expiry >= 0 || (running && missesSomeTriggers && (undo != Undo.PLAIN || !settled));
+  /** Whether the table must be read again. */
+  boolean isDue(long now) {
+    return now - expiry >= 0;
   }
 }

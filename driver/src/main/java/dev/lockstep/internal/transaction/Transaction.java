@@ -3,7 +3,6 @@ package dev.lockstep.internal.transaction;
 import dev.lockstep.internal.config.Settings;
 import dev.lockstep.internal.dialect.Dialect;
 import dev.lockstep.internal.dialect.Failure;
-import dev.lockstep.internal.dialect.Trait;
 import dev.lockstep.internal.query.Lookup;
 import dev.lockstep.internal.query.QueryRunner;
 import dev.lockstep.internal.schema.Catalog;
@@ -70,11 +69,6 @@ public final class Transaction implements CatalogTransaction {
 
   private Progress progress = Progress.NOTHING;
   private Wrapping wrapping = Wrapping.NONE;
-
-  /** Whether the server may have begun it before {@link #begunAt}. */
-  private boolean mayBeOlder;
-
-  private long begunAt;
   private long generation;
   private long sessionVersion;
   private List<TableName> firstTables = List.of();
@@ -153,11 +147,6 @@ public final class Transaction implements CatalogTransaction {
     return start != null;
   }
 
-  /** Whether it is known to have begun at or after this {@link System#nanoTime}. */
-  public boolean beganAfter(long time) {
-    return !mayBeOlder && begunAt - time >= 0;
-  }
-
   /** Whether each statement commits by itself. */
   public boolean autoCommit() {
     return autoCommit && wrapping != Wrapping.OPEN;
@@ -180,8 +169,6 @@ public final class Transaction implements CatalogTransaction {
   public @Nullable Refusal begin() throws SQLException {
     Start found = starts.detect(autoCommit);
     start = found;
-    begunAt = System.nanoTime();
-    mayBeOlder = found != Start.SEEN && !(dialect.has(Trait.FUSES) && dialect.isIdle(false, true));
     wrapping = Wrapping.NONE;
     reset();
     Refusal obstacle = starts.obstacle(found, autoCommit);

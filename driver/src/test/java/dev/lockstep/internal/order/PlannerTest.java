@@ -298,18 +298,7 @@ class PlannerTest {
     @Override
     public DdlWatches ddlWatches() {
       return fake(
-          DdlWatches.class,
-          Map.of(
-              "owner",
-              this,
-              "start",
-              true,
-              "check",
-              true,
-              "stop",
-              true,
-              "missSomeTriggers",
-              false));
+          DdlWatches.class, Map.of("owner", this, "start", true, "check", true, "stop", true));
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.lockstep.it.order;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.it.support.Await;
 import dev.lockstep.it.support.Database;
 import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
@@ -31,17 +30,6 @@ final class Comparison {
   /** Sends a batch, so that Lockstep has the table's facts. */
   void warm(String sql, List<? extends List<?>> entries) throws SQLException {
     batch(sql, entries);
-  }
-
-  /** Sends it until it is fused with no question about triggers. On MariaDB that takes a second. */
-  void settle(String sql, List<? extends List<?>> entries) throws SQLException {
-    Await.until(
-        "a batch that needs only its watch",
-        () -> {
-          warm(sql, entries);
-          return wire.fused()
-              && wire.texts().stream().noneMatch(text -> text.contains("SHOW CREATE"));
-        });
   }
 
   @FunctionalInterface

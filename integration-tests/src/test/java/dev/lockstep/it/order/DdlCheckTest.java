@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -29,6 +30,7 @@ class DdlCheckTest {
   private static final String DELETE = "DELETE FROM item WHERE id = ?";
   private static final String HISTORY = "SELECT n FROM hist ORDER BY at";
   private static final int MAX_WATCHES = 32;
+  private static final int LARGE = 50;
 
   /** Of the rows that one statement writes, this keeps only the last. */
   private static final String NOTES =
@@ -40,7 +42,7 @@ class DdlCheckTest {
 
   @BeforeEach
   void createTables(Database db) throws SQLException {
-    Items.createPlain(db, "item", Items.LARGE);
+    Items.createPlain(db, "item", LARGE);
     db.run("CREATE TABLE hist (at DATETIME(6) PRIMARY KEY, n INT)");
     user = db.withDmlAccount();
   }
@@ -48,7 +50,7 @@ class DdlCheckTest {
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aWarmBatchIsOneCheckAndOneStatement(Database db) throws SQLException {
     Comparison both = new Comparison(user);
-    both.settle(Items.ADD, FOUR);
+    both.warm(Items.ADD, FOUR);
 
     assertThat(both.batch(Items.ADD, FOUR)).containsExactly("[1, 1, 1, 1]");
 
@@ -65,12 +67,9 @@ class DdlCheckTest {
     List<Comparison> modes = new ArrayList<>();
     for (Database account : List.of(db, user)) {
       Comparison both = new Comparison(account);
+      both.warm(Items.ADD, FOUR);
       both.warm(DELETE, ids);
       modes.add(both);
-    }
-    for (Comparison both : modes) {
-      both.settle(Items.ADD, FOUR);
-      both.settle(DELETE, ids);
     }
     db.run(NOTES_UPDATES, NOTES.replace("notes", "ends").formatted("DELETE", "item", "OLD"));
 
@@ -90,7 +89,7 @@ class DdlCheckTest {
       if (hypergraph && !useHypergraph(both.wire.vendor())) {
         break;
       }
-      both.settle(Items.ADD, FOUR);
+      both.warm(Items.ADD, FOUR);
       Sql.strings(app, HISTORY);
       db.run(NOTES_UPDATES);
 
@@ -102,7 +101,7 @@ class DdlCheckTest {
     }
   }
 
-  /** MariaDB's watch misses this trigger, which is older than the PREPARE. */
+  /** MariaDB stamps a trigger when its CREATE starts, so this one is older than the PREPARE. */
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void norDoesOneThatWasWaitingWhenTheWatchStarted(Database db) throws Exception {
     Wire wire = new Wire(user, false);
@@ -119,7 +118,35 @@ class DdlCheckTest {
     assertThat(Sql.strings(wire.connection, HISTORY)).containsExactly("3", "1", "4", "2");
   }
 
-  /** It misses this one too. */
+  /** A replica stamps a trigger with its source's time. */
+  @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
+  void norDoesOneWithAnOldStamp(Database db) throws SQLException {
+    assertKeepsHistoryAfter(db, user, "SET timestamp = 1000000000", NOTES_UPDATES);
+  }
+
+  /** This one has its stamp, and is not even waiting for the table. */
+  @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
+  void norDoesOneThatABackupHasHeldUp(Database db) throws Exception {
+    Connection backup = db.vendor();
+    if (db.target() == MYSQL) {
+      Sql.run(backup, "LOCK INSTANCE FOR BACKUP");
+    } else {
+      Sql.run(backup, "BACKUP STAGE START", "BACKUP STAGE BLOCK_DDL");
+    }
+    Background<Boolean> ddl = Background.run(() -> Sql.run(db.vendor(), NOTES_UPDATES));
+    String waits =
+        "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state LIKE '%backup lock'";
+    Await.until("the trigger waits", () -> db.number(waits) == 1);
+    Comparison both = new Comparison(user);
+    both.warm(Items.ADD, FOUR);
+    both.warm(Items.ADD, FOUR);
+    assertThat(both.wire.texts()).as("only the watch is asked").hasSize(3);
+    backup.close();
+    ddl.join();
+
+    assertThat(both.batch(Items.ADD, FOUR, HISTORY)).endsWith("3", "1", "4", "2");
+  }
+
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void norDoesOneThatJoinsAnotherTrigger(Database db) throws SQLException {
     db.run("CREATE TRIGGER idles AFTER UPDATE ON item FOR EACH ROW BEGIN END");
@@ -134,10 +161,35 @@ class DdlCheckTest {
     assertKeepsHistoryAfter(db, db, NOTES.formatted("INSERT", "relay", "NEW"));
   }
 
+  /**
+   * The function that MariaDB's watch names came with 10.6, and a server may have no sys schema.
+   */
+  @DatabaseTest({MARIADB_CJ, MARIADB})
+  void norDoesOneOnAServerThatLacksTheWatchsFunction(Database db) throws SQLException {
+    Comparison both = new Comparison(user);
+    both.wire.rewrite(text -> text.replace("sys.quote_identifier", "gone.quote_identifier"));
+    both.warm(Items.ADD, FOUR);
+    assertThat(both.wire.texts()).anyMatch(text -> text.contains("quote_identifier"));
+    assertThat(both.wire.fused()).isTrue();
+    Sql.run(db.vendor(), "SET timestamp = 1000000000", NOTES_UPDATES);
+
+    assertThat(both.batch(Items.ADD, FOUR, HISTORY)).endsWith("3", "1", "4", "2");
+  }
+
+  @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
+  void norDoesOneInAFunctionThatATriggerCalls(Database db) throws SQLException {
+    String function = "CREATE FUNCTION f(id INT) RETURNS INT DETERMINISTIC BEGIN %s RETURN 0; END";
+    db.run(
+        function.formatted(""),
+        "CREATE TRIGGER calls BEFORE UPDATE ON item FOR EACH ROW SET NEW.n = NEW.n + f(NEW.id)");
+    assertKeepsHistoryAfter(
+        db, user, "DROP FUNCTION f", function.formatted("REPLACE INTO hist VALUES (NOW(6), id);"));
+  }
+
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void norDoesOneThatTheConnectionItselfAddsBetweenTwoBatches(Database db) throws SQLException {
     Comparison both = new Comparison(db);
-    both.settle(Items.ADD, FOUR);
+    both.warm(Items.ADD, FOUR);
     Connection app = both.wire.connection;
     Sql.batch(app, Items.ADD, FOUR);
     Sql.run(app, NOTES_UPDATES);
@@ -150,7 +202,7 @@ class DdlCheckTest {
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void theCheckKeepsDdlAwayUntilTheWrite(Database db) throws Exception {
     Comparison both = new Comparison(user);
-    both.settle(Items.ADD, FOUR);
+    both.warm(Items.ADD, FOUR);
     Wire wire = both.wire;
     List<Background<Boolean>> ddl = new ArrayList<>();
     wire.rewrite(
@@ -217,7 +269,7 @@ class DdlCheckTest {
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aNewTriggerThatNoRollbackUndoesFailsNoBatch(Database db) throws SQLException {
     Comparison both = new Comparison(user);
-    both.settle(Items.ADD, FOUR);
+    both.warm(Items.ADD, FOUR);
     db.run(
         "CREATE TABLE log (place INT AUTO_INCREMENT PRIMARY KEY, id INT) ENGINE = MyISAM",
         "CREATE TRIGGER logs AFTER UPDATE ON item FOR EACH ROW INSERT INTO log (id) VALUES (NEW.id)");
@@ -231,7 +283,7 @@ class DdlCheckTest {
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aPrimaryKeyThatHasMovedLeavesTheVendorsCountsAndLocks(Database db) throws SQLException {
     Comparison both = new Comparison(user);
-    both.settle(Items.ADD, FOUR);
+    both.warm(Items.ADD, FOUR);
     Comparison unwatched = new Comparison(user);
     unwatched.warm(Items.ADD, Items.ones(1, 2));
     db.run(
@@ -249,7 +301,7 @@ class DdlCheckTest {
   void fusingGoesOnAfterHarmlessDdlAndAfterTheSessionHasLostItsWatch(Database db)
       throws SQLException {
     Comparison both = new Comparison(user);
-    both.settle(Items.ADD, FOUR);
+    both.warm(Items.ADD, FOUR);
     for (int round = 0; round < 4; round++) {
       both.warm(Items.ADD, FOUR);
     }
@@ -306,18 +358,17 @@ class DdlCheckTest {
       pool.setMaximumPoolSize(1);
       pool.setAutoCommit(false);
       DataSource lockstep = LockstepDataSource.wrap(pool);
-      Await.until(
-          "a checkout whose batch needs only the watch",
-          () -> {
-            try (Connection app = lockstep.getConnection()) {
-              long before = Sql.sessionStatus(app, "Com_execute_sql");
-              app.commit();
-              assertThat(Sql.batch(app, Items.ADD, FOUR)).containsExactly(1, 1, 1, 1);
-              app.commit();
-              return Sql.sessionStatus(app, "Com_execute_sql") == before + 1;
-            }
-          });
-      assertThat(Sql.sessionStatus(pool.getConnection(), "Com_prepare_sql")).isOne();
+      for (int checkout = 0; checkout < 3; checkout++) {
+        try (Connection app = lockstep.getConnection()) {
+          assertThat(Sql.batch(app, Items.ADD, FOUR)).containsExactly(1, 1, 1, 1);
+          app.commit();
+        }
+      }
+      Connection vendor = pool.getConnection();
+      assertThat(Sql.sessionStatus(vendor, "Com_prepare_sql")).isOne();
+      assertThat(Sql.sessionStatus(vendor, "Com_execute_sql"))
+          .as("a check before the one reading, and one for each batch")
+          .isEqualTo(4);
     }
   }
 
@@ -337,7 +388,8 @@ class DdlCheckTest {
     assertThat(wire.fusedTexts()).isEmpty();
     assertThat(wire.locks()).hasSize(1);
     wire.clear();
-    assertThat(Sql.batch(wire.connection, Items.ADD, Items.large(2, 1))).containsOnly(1);
+    List<List<Integer>> large = Items.ones(IntStream.range(0, LARGE).map(i -> LARGE - i).toArray());
+    assertThat(Sql.batch(wire.connection, Items.ADD, large)).containsOnly(1);
     assertThat(wire.fused()).isTrue();
 
     assertThat(
@@ -380,19 +432,14 @@ class DdlCheckTest {
         .noneMatch(event -> event.contains("COLLATION("));
   }
 
-  private static void assertKeepsHistoryAfter(Database db, Database account, String ddl)
+  private static void assertKeepsHistoryAfter(Database db, Database account, String... ddl)
       throws SQLException {
     Comparison both = new Comparison(account);
-    List<List<Integer>> entries = Items.large(3, 1, 2);
-    both.warm(Items.ADD, entries);
-    // A younger watch that has settled shows that this one is old enough to.
-    Items.createPlain(db, "other", 4);
-    both.settle(Items.ADD.replace("item", "other"), FOUR);
-    both.warm(Items.ADD, entries);
+    both.warm(Items.ADD, FOUR);
     assertThat(both.wire.fused()).isTrue();
-    db.run(ddl);
+    Sql.run(db.vendor(), ddl);
 
-    assertThat(both.batch(Items.ADD, entries, HISTORY)).hasSize(1 + Items.LARGE);
+    assertThat(both.batch(Items.ADD, FOUR, HISTORY)).endsWith("3", "1", "4", "2");
   }
 
   /** The batch that finds the watch spoilt is locked ahead. */

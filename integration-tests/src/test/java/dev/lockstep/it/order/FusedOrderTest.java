@@ -48,11 +48,11 @@ class FusedOrderTest {
       assertThat(
               both.batch(Items.ADD, ids.stream().map(id -> List.of(id, id)).toList(), AUDIT, ROWS))
           .hasSize(1 + size + 300);
-      assertThat(both.wire.fused()).isEqualTo(db.target() == MYSQL || size >= Items.LARGE);
+      assertThat(both.wire.fused()).isTrue();
       both.batch(DELETE, ids.stream().map(List::of).toList(), AUDIT, ROWS);
       assertThat(both.wire.fused()).as("a DELETE").isEqualTo(db.target() == MYSQL);
     }
-    both.batch(Items.ADD, Items.large(9, 3, 5, 7, 3, 1, 9, 2, 4, 6), AUDIT, ROWS);
+    both.batch(Items.ADD, Items.ones(9, 3, 5, 7, 3, 1, 9, 2), AUDIT, ROWS);
     assertThat(both.wire.fusedTexts()).as("a key that comes again").hasSize(2);
   }
 
@@ -77,22 +77,13 @@ class FusedOrderTest {
       for (Object key : keys.get(type)) {
         entries.add(List.of(entries.size() + 1, key));
       }
-      for (long more = 100; entries.size() < Items.LARGE; more++) {
-        String text = Long.toString(more);
-        Object key =
-            type.startsWith("VARBINARY")
-                ? text.getBytes(StandardCharsets.US_ASCII)
-                : type.equals("BIGINT") ? (Object) more : text;
-        entries.add(List.of(entries.size() + 1, key));
-      }
       Sql.batch(db.vendor(), "INSERT INTO item VALUES (?, ?, 0)", entries);
       audit(db, "InnoDB", "UPDATE");
       for (String mode : List.of("useServerPrepStmts=false", "useServerPrepStmts=true")) {
         for (Database account : List.of(db, user)) {
           Comparison both = new Comparison(account.withOptions(mode));
           assertThat(both.batch("UPDATE item SET n = n + ? WHERE k = ?", entries, AUDIT))
-              .startsWith(
-                  Collections.nCopies(Items.LARGE, 1).toString(), "1|1", "2|3", "3|6", "4|10");
+              .containsExactly("[1, 1, 1, 1]", "1|1", "2|3", "3|6", "4|10");
           assertThat(both.wire.fused()).as("%s with %s", type, mode).isEqualTo(account.equals(db));
           assertThat(account.equals(db) || !both.wire.locks().isEmpty())
               .as("locked ahead")
@@ -186,7 +177,7 @@ class FusedOrderTest {
   void whatARollbackKeptIsNeverSentAgain(Database db) throws SQLException {
     Items.createPlain(db, "item", 3);
     Comparison both = new Comparison(user);
-    both.settle(Items.ADD, Items.ones(2, 1));
+    both.warm(Items.ADD, Items.ones(2, 1));
     audit(db, "MyISAM", "UPDATE");
     Wire wire = both.wire;
     wire.rewrite(text -> text.startsWith("EXECUTE ") ? "DO 0" : text);
@@ -210,8 +201,8 @@ class FusedOrderTest {
     assertThat(Sql.batch(wire.connection, Items.ADD, Items.ones(9, 8))).containsExactly(0, 0);
     for (int round = 0; round < 2; round++) {
       wire.connection.commit();
-      assertThat(Sql.batch(wire.connection, Items.ADD, Items.large(3, 4, 1, 0)))
-          .startsWith(1, 0, 1);
+      assertThat(Sql.batch(wire.connection, Items.ADD, Items.ones(3, 9, 1)))
+          .containsExactly(1, 0, 1);
     }
     assertThat(wire.fusedTexts()).isEmpty();
     assertThat(db.numbers("SELECT id FROM audit ORDER BY place")).containsExactly(3L, 1L, 3L, 1L);
@@ -219,21 +210,19 @@ class FusedOrderTest {
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void anEarlierWriteThatLastsFailsNoBatch(Database db) throws SQLException {
-    Items.createPlain(db, "item", Items.LARGE);
+    Items.createPlain(db, "item", 3);
     audit(db, "InnoDB", "UPDATE");
     db.run("CREATE TABLE log (n INT) ENGINE = MyISAM");
-    List<List<Integer>> entries = new ArrayList<>(Items.large(3, 2, 1));
-    entries.set(1, List.of(1, 99));
     for (Database account : List.of(db, user)) {
       Comparison both = new Comparison(account);
-      both.warm(Items.ADD, Items.large(2, 1));
+      both.warm(Items.ADD, Items.ones(2, 1));
       assertThat(both.wire.fused()).isEqualTo(account.equals(db));
       Wire wire = both.wire;
       Sql.run(wire.connection, "INSERT INTO log VALUES (1)");
-      assertThat(Sql.batch(wire.connection, Items.ADD, entries)).startsWith(1, 0, 1, 1);
+      assertThat(Sql.batch(wire.connection, Items.ADD, Items.ones(3, 9, 1)))
+          .containsExactly(1, 0, 1);
       assertThat(Sql.numbers(wire.connection, "SELECT id FROM audit ORDER BY place"))
-          .startsWith(3L, 1L, 4L)
-          .hasSize(Items.LARGE - 1);
+          .containsExactly(3L, 1L);
       wire.connection.rollback();
     }
   }
@@ -244,8 +233,8 @@ class FusedOrderTest {
     db.run(
         "CREATE TRIGGER counts AFTER UPDATE ON item FOR EACH ROW SET @writes = COALESCE(@writes, 0) + 1");
     Comparison both = new Comparison(db);
-    assertThat(both.batch(Items.ADD, Items.large(3, 4, 1, 0), "SELECT CAST(@writes AS SIGNED)"))
-        .endsWith("2");
+    assertThat(both.batch(Items.ADD, Items.ones(3, 9, 1), "SELECT CAST(@writes AS SIGNED)"))
+        .containsExactly("[1, 0, 1]", "2");
     assertThat(both.wire.fusedTexts()).isEmpty();
   }
 

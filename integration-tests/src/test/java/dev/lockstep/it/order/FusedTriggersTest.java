@@ -11,53 +11,48 @@ import dev.lockstep.it.support.DatabaseTest;
 import dev.lockstep.it.support.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.List;
 
 /** Triggers that could tell one statement from many leave the vendor's rows. */
 class FusedTriggersTest {
-  private static final String FILL =
-      "INSERT INTO item (id) VALUES " + Items.join(Items.LARGE, ",", "(%d)"::formatted);
-
-  /** Only on MySQL would fewer be fused under a trigger at all. */
-  private static final List<List<Integer>> ENTRIES = Items.large(3, 1, 4, 2);
-
-  private static final String ALL_ONE = Collections.nCopies(Items.LARGE, 1).toString();
+  private static final String FILL = "INSERT INTO item (id) VALUES (1), (2), (3), (4)";
   private static final String STAMPED =
       "CREATE TABLE item (id INT PRIMARY KEY, n INT DEFAULT 0, changed DATETIME DEFAULT '2000-01-01' ON UPDATE CURRENT_TIMESTAMP)";
   private static final String KEEPS_ONE_TIME =
       "CREATE TRIGGER keeps BEFORE UPDATE ON item FOR EACH ROW IF NEW.id = 3 THEN SET NEW.changed = OLD.changed; END IF";
-  private static final String UNSTAMPED = "SELECT id FROM item WHERE changed < '2001-01-01'";
+  private static final String CHANGED =
+      "SELECT id FROM item WHERE changed > '2001-01-01' ORDER BY id";
   private static final String DELETE = "DELETE FROM item WHERE id = ?";
-  private static final String HISTORY = "SELECT n FROM hist ORDER BY at LIMIT 4";
+  private static final String HISTORY = "SELECT n FROM hist ORDER BY at";
   private static final String NOTE = "INTO hist VALUES (NOW(6), NEW.id)";
 
   /** Once a trigger has assigned the column, MariaDB stamps no later row of that statement. */
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aTriggerThatKeepsOneRowsTimeLeavesTheOthersStamped(Database db) throws SQLException {
-    db.run(STAMPED, FILL, KEEPS_ONE_TIME);
+    db.run(STAMPED, FILL + ", (5)", KEEPS_ONE_TIME);
     for (Database account : List.of(db, db.withDmlAccount())) {
       Comparison both = new Comparison(account);
       both.warm(Items.ADD, Items.ones(2, 1));
-      assertThat(both.batch(Items.ADD, ENTRIES, UNSTAMPED)).containsExactly(ALL_ONE, "3");
+      assertThat(both.batch(Items.ADD, Items.ones(3, 1, 4, 2, 5), CHANGED))
+          .containsExactly("[1, 1, 1, 1, 1]", "1", "2", "4", "5");
       assertThat(both.wire.fused()).isEqualTo(db.target() == MYSQL);
     }
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void soDoesOneThatAnotherProcessHasJustAdded(Database db) throws SQLException {
-    db.run(STAMPED, FILL);
+    db.run(STAMPED, FILL + ", (5)");
     Wire wire = new Wire(db.withDmlAccount(), false);
-    Sql.batch(wire.connection, Items.ADD, ENTRIES);
+    Sql.batch(wire.connection, Items.ADD, Items.ones(3, 1, 4, 2, 5));
     wire.connection.rollback();
     assertThat(wire.fused()).isTrue();
     db.run(KEEPS_ONE_TIME);
 
-    assertThat(Sql.batch(wire.connection, Items.ADD, ENTRIES)).containsOnly(1);
+    assertThat(Sql.batch(wire.connection, Items.ADD, Items.ones(3, 1, 4, 2, 5))).containsOnly(1);
     wire.connection.commit();
 
     assertThat(wire.fusedTexts()).hasSize(1);
-    assertThat(db.numbers(UNSTAMPED)).containsExactly(3L);
+    assertThat(db.numbers(CHANGED)).containsExactly(1L, 2L, 4L, 5L);
     assertThat(db.numbers("SELECT n FROM item")).containsOnly(1L);
   }
 
@@ -73,10 +68,10 @@ class FusedTriggersTest {
             both.of(
                 connection -> {
                   Sql.run(connection, "SET @place = 0");
-                  return Sql.batch(connection, Items.ADD, Items.large(3, 0, 4, 2));
+                  return Sql.batch(connection, Items.ADD, Items.ones(3, 9, 4, 2));
                 },
-                "SELECT id, place FROM item WHERE n = 1 AND id < 5 ORDER BY id"))
-        .endsWith("2|3", "3|1", "4|2");
+                "SELECT id, place FROM item WHERE n = 1 ORDER BY id"))
+        .containsExactly("[1, 0, 1, 1]", "2|3", "3|1", "4|2");
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
@@ -107,24 +102,24 @@ class FusedTriggersTest {
 
   @DatabaseTest({MARIADB_CJ, MARIADB})
   void norDoesASystemVersionedTable(Database db) throws SQLException {
-    Items.createPlain(db, "item", Items.LARGE);
+    Items.createPlain(db, "item", 4);
     db.run(
         "CREATE TABLE total (n INT) WITH SYSTEM VERSIONING",
         "INSERT INTO total VALUES (0)",
         "CREATE TRIGGER sums AFTER UPDATE ON item FOR EACH ROW UPDATE total SET n = n + 1");
-    String versions = "SELECT n FROM total FOR SYSTEM_TIME ALL ORDER BY n LIMIT 5";
+    String versions = "SELECT n FROM total FOR SYSTEM_TIME ALL ORDER BY n";
     assertLockedAhead(db, "versions", versions, "0", "1", "2", "3", "4");
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aTriggerThatKeepsOneTimeInAnotherTableLeavesTheOthersStamped(Database db)
       throws SQLException {
-    Items.createPlain(db, "item", Items.LARGE);
+    Items.createPlain(db, "item", 4);
     db.run(
         "CREATE TABLE copy (id INT PRIMARY KEY, n INT, at DATETIME DEFAULT '2000-01-01' ON UPDATE CURRENT_TIMESTAMP)",
         "INSERT INTO copy (id, n) SELECT id, n FROM item",
         "CREATE TRIGGER copies AFTER UPDATE ON item FOR EACH ROW IF NEW.id = 3 THEN UPDATE copy SET n = 1, at = at WHERE id = 3; ELSE UPDATE copy SET n = 1 WHERE id = NEW.id; END IF");
-    String stamped = "SELECT id FROM copy WHERE at > '2001-01-01' ORDER BY id LIMIT 3";
+    String stamped = "SELECT id FROM copy WHERE at > '2001-01-01' ORDER BY id";
     assertLockedAhead(db, "stamps", stamped, "1", "2", "4");
   }
 
@@ -133,8 +128,8 @@ class FusedTriggersTest {
     createHistory(db);
     db.run("CREATE TRIGGER notes AFTER UPDATE ON item FOR EACH ROW INSERT " + NOTE);
     Comparison both = new Comparison(db);
-    assertThat(both.batch(Items.ADD, ENTRIES, HISTORY))
-        .containsExactly(ALL_ONE, "3", "1", "4", "2");
+    assertThat(both.batch(Items.ADD, Items.ones(3, 1, 4, 2), HISTORY))
+        .containsExactly("[1, 1, 1, 1]", "3", "1", "4", "2");
     assertThat(both.wire.fusedTexts()).hasSize(1);
   }
 
@@ -151,8 +146,8 @@ class FusedTriggersTest {
             "useCursorFetch=true&defaultFetchSize=2")) {
       for (Database account : List.of(db, db.withDmlAccount())) {
         Comparison both = new Comparison(account.withOptions(mode));
-        assertThat(both.batch(Items.ADD, ENTRIES, "SELECT SUM(n) FROM item"))
-            .containsExactly(ALL_ONE, "100");
+        assertThat(both.batch(Items.ADD, Items.ones(3, 1, 4, 2), "SELECT SUM(n) FROM item"))
+            .containsExactly("[1, 1, 1, 1]", "8");
         assertThat(both.wire.fused()).as("%s", both.wire.texts()).isTrue();
       }
     }
@@ -162,13 +157,13 @@ class FusedTriggersTest {
   void norAreForeignKeysAndTheyAreStillChecked(Database db) throws SQLException {
     createFamily(db);
     Comparison both = new Comparison(db.withDmlAccount());
-    both.batch(Items.ADD, ENTRIES, "SELECT * FROM item ORDER BY id");
+    both.batch(Items.ADD, Items.ones(3, 1, 4, 2), "SELECT * FROM item ORDER BY id");
     assertThat(both.wire.fused()).as("%s", both.wire.texts()).isTrue();
     List<List<Integer>> ids = List.of(List.of(1), List.of(2), List.of(3), List.of(4));
     assertThat(both.batch(DELETE, ids, "SELECT COUNT(*) FROM part"))
         .containsExactly("[1, 1, 1, 1]", "0");
     assertThat(both.wire.fused()).as("%s", both.wire.texts()).isTrue();
-    assertThatThrownBy(() -> Sql.run(both.wire.connection, "INSERT INTO part VALUES (99)"))
+    assertThatThrownBy(() -> Sql.run(both.wire.connection, "INSERT INTO part VALUES (9)"))
         .hasMessageContaining("foreign key");
   }
 
@@ -186,7 +181,7 @@ class FusedTriggersTest {
     Wire wire = new Wire(db.withDmlAccount(), false);
     Connection app = wire.connection;
     Sql.run(app, "INSERT INTO owner VALUES (2)");
-    Sql.batch(app, Items.ADD, ENTRIES);
+    Sql.batch(app, Items.ADD, Items.ones(3, 1, 4, 2));
     assertThat(wire.texts()).anyMatch(text -> text.startsWith("EXPLAIN"));
     assertThat(Sql.strings(app, "SHOW WARNINGS")).isEmpty();
     db.run("INSERT INTO hist VALUES (NOW(), 7)");
@@ -195,7 +190,7 @@ class FusedTriggersTest {
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aHiddenTriggerLosesNoRowOfATemporaryTable(Database db) throws SQLException {
-    Items.createPlain(db, "item", Items.LARGE);
+    Items.createPlain(db, "item", 4);
     db.run("CREATE TRIGGER notes AFTER UPDATE ON item FOR EACH ROW REPLACE " + NOTE);
     String privileges = "SELECT, INSERT, UPDATE, DELETE, CREATE TEMPORARY TABLES";
     Comparison both = new Comparison(db.withNewUser(privileges, db.name() + ".*"));
@@ -205,10 +200,10 @@ class FusedTriggersTest {
                   Sql.run(
                       connection,
                       "CREATE TEMPORARY TABLE hist (at DATETIME(6) PRIMARY KEY, n INT)");
-                  return Sql.batch(connection, Items.ADD, ENTRIES);
+                  return Sql.batch(connection, Items.ADD, Items.ones(3, 1, 4, 2));
                 },
                 HISTORY))
-        .containsExactly(ALL_ONE, "3", "1", "4", "2");
+        .containsExactly("[1, 1, 1, 1]", "3", "1", "4", "2");
   }
 
   /** With an account that can read the triggers, and with one that cannot. */
@@ -216,7 +211,7 @@ class FusedTriggersTest {
       throws SQLException {
     for (Database account : List.of(db, db.withDmlAccount())) {
       Comparison both = new Comparison(account);
-      assertThat(both.batch(Items.ADD, ENTRIES, query))
+      assertThat(both.batch(Items.ADD, Items.ones(3, 1, 4, 2), query))
           .as(what)
           .hasSize(1 + rows.length)
           .endsWith(rows);
@@ -226,7 +221,7 @@ class FusedTriggersTest {
   }
 
   private static void createHistory(Database db) throws SQLException {
-    Items.createPlain(db, "item", Items.LARGE);
+    Items.createPlain(db, "item", 4);
     db.run("CREATE TABLE hist (at DATETIME(6) PRIMARY KEY, n INT)");
   }
 

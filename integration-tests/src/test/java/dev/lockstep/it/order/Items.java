@@ -22,9 +22,6 @@ final class Items {
   /** Assigns a unique column, so it is locked ahead. */
   static final String ADD_UNSORTABLE = "UPDATE item SET n = n + ?, code = code WHERE id = ?";
 
-  /** From this many entries, MariaDB's tables with triggers are fused too. */
-  static final int LARGE = 50;
-
   private Items() {}
 
   /** Turns off all but Order. */
@@ -73,12 +70,6 @@ final class Items {
   /** An entry of (1, id) for each id. */
   static List<List<Integer>> ones(int... ids) {
     return Arrays.stream(ids).mapToObj(id -> List.of(1, id)).toList();
-  }
-
-  /** Entries for these ids, and then for all higher ones up to {@link #LARGE}. */
-  static List<List<Integer>> large(int... ids) {
-    IntStream rest = IntStream.rangeClosed(Arrays.stream(ids).max().orElse(0) + 1, LARGE);
-    return ones(IntStream.concat(Arrays.stream(ids), rest).toArray());
   }
 
   static String join(int count, String separator, IntFunction<String> item) {

@@ -55,6 +55,10 @@ final class MySqlVersion {
     return !mariaDb && release.isAtLeast(8, 0, 20);
   }
 
+  boolean takesWith() {
+    return mariaDb ? release.isAtLeast(10, 2, 1) : release.isAtLeast(8, 0, 1);
+  }
+
   boolean hasRoles() {
     return mariaDb || release.isAtLeast(8, 0, 0);
   }

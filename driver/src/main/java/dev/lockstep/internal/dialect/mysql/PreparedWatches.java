@@ -22,7 +22,18 @@ final class PreparedWatches implements DdlWatches {
   /** It is for classical Latin, and its character set holds any table's name. */
   static final String MARK = "utf8mb4_roman_ci";
 
-  private static final String FALSE_OR_OVERFLOW = "~0 + (COLLATION('x') <> '" + MARK + "') = 0";
+  /** The error quotes the literal, and MariaDB's driver logs the error. */
+  private static final String FALSE_OR_OVERFLOW =
+      "~0 + (COLLATION('Lockstep has noticed DDL; nothing is wrong') <> '" + MARK + "') = 0";
+
+  /**
+   * MariaDB tells a new trigger by its time stamp, and so misses one that a backup held up, or that
+   * joins another. But after DDL on any trigger, view or routine it parses again each statement
+   * that names a routine. An unused WITH is never resolved, so the function needs no grant and need
+   * not exist. One that does is cached, which spares each check a lock on {@code mysql.proc}.
+   */
+  private static final String NAMES_ROUTINE =
+      " AND EXISTS (WITH unused AS (SELECT sys.quote_identifier('')) SELECT 1)";
 
   private static final int OVERFLOW = 1690;
   private static final int NO_SUCH_STATEMENT = 1243;
@@ -48,10 +59,11 @@ final class PreparedWatches implements DdlWatches {
   public boolean start(String name, TableId table, TableFacts facts, Shape.Kind kind)
       throws SQLException {
     // ProxySQL would tie the connection to one server session for good.
-    if (session.isBehindProxySql() || !hasRoom()) {
+    if (session.isBehindProxySql() || (version.isMariaDb() && !version.takesWith()) || !hasRoom()) {
       return false;
     }
-    String explain = new ExplainedWrite(table, facts, kind, FALSE_OR_OVERFLOW).text;
+    String where = FALSE_OR_OVERFLOW + (version.isMariaDb() ? NAMES_ROUTINE : "");
+    String explain = new ExplainedWrite(table, facts, kind, where).text;
     // A session with no backslash escapes does not fuse.
     String literal = "'" + explain.replace("\\", "\\\\").replace("'", "''") + "'";
     String own = sql.show("SELECT @@collation_connection LIMIT 1", row -> row.getString(1)).get(0);
@@ -92,11 +104,5 @@ final class PreparedWatches implements DdlWatches {
       }
       return false;
     }
-  }
-
-  /** MariaDB compares the time of the PREPARE with that of each event's first trigger. */
-  @Override
-  public boolean missSomeTriggers() {
-    return version.isMariaDb();
   }
 }
