@@ -89,7 +89,7 @@ final class BatchSender {
                 unfused,
                 chunks,
                 pending)
-            : send(plan.arrangement, chunks);
+            : sendUnfused(plan, chunks);
     orNothingApplied(locks::release);
     return result;
   }
@@ -103,8 +103,7 @@ final class BatchSender {
       throws SQLException {
     Fusion fusion = plan.fusion;
     ArrayWrite arrays = plan.arrays;
-    boolean outdated =
-        fusion != null && !Boolean.TRUE.equals(resultOrNothingApplied(fusion::fitsTable));
+    boolean outdated = !maySort(plan) || (fusion != null && !passes(fusion::fitsTable));
     // A whole rollback would let go of the lock that keeps DDL away from a sorted batch.
     Result result =
         fusion != null && !outdated
@@ -114,14 +113,26 @@ final class BatchSender {
       fused = true;
       return result;
     } else if (plan.tactic != Tactic.FUSE) {
-      // The DDL may have come after the check that allowed sorting.
       return send(outdated ? null : sorted, chunks);
     }
     Plan next = Objects.requireNonNull(resultOrNothingApplied(unfused::run));
     // A locking query would run out of the same time limit.
     return fusion != null && fusion.late
-        ? send(next.arrangement, chunks)
+        ? sendUnfused(next, chunks)
         : carryOut(next, unfused, chunks, pending);
+  }
+
+  private Result sendUnfused(Plan plan, Chunks chunks) throws SQLException {
+    return send(maySort(plan) ? plan.arrangement : null, chunks);
+  }
+
+  private boolean maySort(Plan plan) throws SQLException {
+    SortCheck check = plan.sortCheck;
+    return check == null || passes(check::passes);
+  }
+
+  private boolean passes(Lookup<Boolean> check) throws SQLException {
+    return Boolean.TRUE.equals(resultOrNothingApplied(check));
   }
 
   /** Returns null if the statements were not sent, or were undone, so that the entries must run. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Whether a table's triggers let its UPDATEs, or its DELETEs, be fused. They do not if a rollback
  * would keep one of their effects, or if they could {@linkplain Catalog#triggersAllowFusing tell
  * one statement from many}. The process shares the last answer, but only to spare itself a refusal:
- * what allows fusing is a {@link DdlCheck}.
+ * what allows fusing is a {@link FuseCheck}.
  */
 final class FusedTable {
   /** Privileges and the session's settings bear on an answer too, so it is not kept for longer. */

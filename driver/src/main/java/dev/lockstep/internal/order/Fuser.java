@@ -27,7 +27,7 @@ final class Fuser {
   final TableName name;
   final FusedWrites server;
   final FusedTable table;
-  final DdlCheck ddlCheck;
+  final FuseCheck check;
   final FusedStatement history;
 
   /**
@@ -42,14 +42,14 @@ final class Fuser {
       KeyedBatch batch,
       FusedWrites server,
       FusedTable table,
-      DdlCheck ddlCheck,
+      FuseCheck check,
       FusedStatement history,
       FusedSql sql,
       int seconds) {
     this.batch = batch;
     this.server = server;
     this.table = table;
-    this.ddlCheck = ddlCheck;
+    this.check = check;
     this.history = history;
     this.sql = sql;
     this.seconds = seconds;
@@ -111,7 +111,8 @@ final class Fuser {
       return null;
     }
     FusedTable table = FusedTable.of(batch);
-    DdlCheck check = DdlCheck.of(batch, table, history, undo -> triggersAllow(batch, server, undo));
+    FuseCheck check =
+        FuseCheck.of(batch, table, history, undo -> triggersAllow(batch, server, undo));
     return check == null
         ? null
         : new Fuser(batch, server, table, check, history, sql, networkMillis / 1000);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A batch as one or a few statements. If each finds as many rows as it has entries, and warns of
  * nothing, every entry's count is one. Otherwise the caller must undo them, and send the entries.
  *
- * <p>A {@link DdlCheck} comes first, since not every change to the table would show in that count.
+ * <p>A {@link FuseCheck} comes first, since not every change to the table would show in that count.
  */
 final class Fusion {
   /** Whether it failed on a time limit that each entry would have had to itself. */
@@ -43,7 +43,7 @@ final class Fusion {
 
   /** Whether the table is as it was when the statements were built. If so, it stays so. */
   boolean fitsTable() throws SQLException {
-    return fuser.ddlCheck.passes();
+    return fuser.check.passes();
   }
 
   /** Returns whether the statements did just what the entries would have. */

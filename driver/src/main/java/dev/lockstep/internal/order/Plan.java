@@ -21,6 +21,9 @@ final class Plan {
   /** The entries of later batches whose rows are among the locks. */
   final List<List<Entry>> followers;
 
+  /** Must pass before the entries are sent as arranged; null if nothing need. */
+  @Nullable SortCheck sortCheck;
+
   /** What to try in place of sending the entries; null if nothing. */
   @Nullable Fusion fusion;
 
@@ -41,6 +44,10 @@ final class Plan {
     this.arrangement = arrangement;
     this.locks = locks;
     this.followers = followers;
+  }
+
+  boolean movesEntries() {
+    return arrangement != null && !arrangement.isAsGiven();
   }
 
   static Plan pass(String reason) {

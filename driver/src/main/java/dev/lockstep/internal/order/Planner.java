@@ -155,8 +155,10 @@ final class Planner {
     boolean sorts =
         batch.upserts() && !call.isSingleStatement() && !(lockedAhead && held.foundEveryRow());
     Plan sorted = sorts ? sorter.plan() : null;
-    return new Plan(
-        run.tactic, run.reason, sorted == null ? null : sorted.arrangement, run.locks, followers);
+    Arrangement arrangement = sorted == null ? null : sorted.arrangement;
+    Plan plan = new Plan(run.tactic, run.reason, arrangement, run.locks, followers);
+    plan.sortCheck = sorted == null ? null : sorted.sortCheck;
+    return plan;
   }
 
   private @Nullable Plan passLoneEntry() {
@@ -216,11 +218,7 @@ final class Planner {
         : null;
   }
 
-  /** A trigger that came between the sorter's check and the fuser's reading would pass both. */
   private @Nullable Plan sort() throws SQLException {
-    if (Fuser.isFaster(call)) {
-      fuser();
-    }
     return sorter.plan();
   }
 
@@ -232,7 +230,7 @@ final class Planner {
   private @Nullable Fusion fuseForSpeed(Plan plan) throws SQLException {
     Arrangement sorted = plan.arrangement;
     boolean ordered = plan.tactic != Tactic.PASS || plan.reason.equals(Plan.HELD);
-    boolean pays = Fuser.isFaster(call) || (sorted != null && !sorted.isAsGiven());
+    boolean pays = Fuser.isFaster(call) || plan.movesEntries();
     Fuser able = ordered && pays ? fuser() : null;
     return able == null ? null : sorted == null ? able.asGiven() : able.sorted(sorted);
   }

@@ -28,8 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The proof rests on the table's facts, so they are checked once in each transaction that moves
  * an entry. Above READ COMMITTED, MySQL and PostgreSQL can answer only for a transaction's first
  * statement, or on MySQL if that named the table and a snapshot has begun. Otherwise the batch is
- * locked ahead. In autocommit, and for MySQL's first statement, no lock outlasts the check, so DDL
- * that starts during it can be missed.
+ * locked ahead.
  */
 final class Sorter {
   /** Why the last plan was null. */
@@ -54,24 +53,23 @@ final class Sorter {
   /** A plan to sort, or to pass if locking ahead would not help either; otherwise null. */
   @Nullable Plan plan() throws SQLException {
     Plan plan = unchecked();
-    if (plan == null || plan.arrangement == null || plan.arrangement.isAsGiven()) {
+    if (plan == null || !plan.movesEntries()) {
       return plan;
     }
-    // A trigger or a unique index that another process has just added would show the change.
-    TableFacts current = null;
-    for (Shape shape : call.shapes()) {
-      current = transaction.catalog().currentFacts(batch.table(), shape);
-      if (current == null || current.is(TableFacts.Mark.UNVERIFIED)) {
-        break;
-      }
-    }
+    TableFacts current = SortCheck.currentFacts(batch);
     if (current == null) {
       return Plan.pass("the table's catalog entry could not be read");
-    } else if (current.equals(batch.facts())) {
+    } else if (!current.equals(batch.facts())) {
+      batch.revise(current);
+      plan = byKnownFacts();
+    }
+    if (plan == null || !plan.movesEntries()) {
       return plan;
     }
-    batch.revise(current);
-    return byKnownFacts();
+    plan.sortCheck = SortCheck.of(batch);
+    return plan.sortCheck == null
+        ? refuse("nothing would show DDL that came between the table's check and the batch")
+        : plan;
   }
 
   /** The same by the cached facts, for a caller that will check those itself. */

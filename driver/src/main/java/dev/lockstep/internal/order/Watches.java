@@ -35,17 +35,18 @@ final class Watches {
   }
 
   /**
-   * The watch for a batch, which may have yet to start; or null. Small batches repay a reading only
-   * together. So they get none for a table that the connection seldom writes, and displace none
+   * The watch for a batch, which may have yet to start; or null. A batch that does not repay the
+   * start by itself gets none for a table that the connection seldom writes, and displaces none
    * that is in use.
    */
-  @Nullable Watch take(Object table, boolean large, long now, Stopper stopper) throws SQLException {
+  @Nullable Watch take(Object table, boolean repays, long now, Stopper stopper)
+      throws SQLException {
     Watch watch = watches.get(table);
     boolean seldom = watch == null ? watches.size() == MAX_WATCHES : watch.isIdle(now);
     if (watch == null) {
       if (seldom) {
         Watch eldest = watches.values().iterator().next();
-        if (!large && !eldest.isIdle(now)) {
+        if (!repays && !eldest.isIdle(now)) {
           return null;
         }
         watches.values().remove(eldest);
@@ -55,7 +56,7 @@ final class Watches {
       watches.put(table, watch);
     }
     watch.lastUse = now;
-    return large || !seldom ? watch : null;
+    return repays || !seldom ? watch : null;
   }
 
   @FunctionalInterface

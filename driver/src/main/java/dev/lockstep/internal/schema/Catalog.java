@@ -62,7 +62,7 @@ public final class Catalog {
   /**
    * Like {@link #facts}, for a decision about a write that DDL by another process would make wrong.
    * Returns the same object if nothing has changed. The server is asked once in a transaction,
-   * since the write then keeps DDL away.
+   * unless DDL could come after that; see {@link #checkHolds}.
    */
   public @Nullable TableFacts currentFacts(TableName name, Shape write) throws SQLException {
     // A table whose id has changed is read again, and then checked once more.
@@ -75,10 +75,11 @@ public final class Catalog {
       }
       boolean keys = facts.incomingKeysMatterTo(write);
       long generation = transaction.generation();
-      if ((keys ? known.keysVerifiedIn : known.verifiedIn) == generation) {
+      Snapshot snapshot = transaction.snapshotFor(name);
+      if ((keys ? known.keysVerifiedIn : known.verifiedIn) == generation
+          && (known.locked || snapshot == Snapshot.UNUSED)) {
         return facts;
       }
-      Snapshot snapshot = transaction.snapshotFor(name);
       Lookup<TableFacts> check = () -> source.verify(name, id, facts, keys, snapshot);
       TableFacts now =
           source.guardsVerify() && snapshot != Snapshot.UNUSED ? check.run() : ask(check);
@@ -88,12 +89,37 @@ public final class Catalog {
       } else if (!now.is(Mark.UNVERIFIED)) {
         known.facts = now;
         known.verifiedIn = generation;
-        known.keysVerifiedIn = keys ? generation : known.keysVerifiedIn;
+        known.keysVerifiedIn = keys ? generation : known.locked ? known.keysVerifiedIn : -1;
+        known.locked = snapshot != Snapshot.UNUSED || !source.verifyRollsBack();
       }
       return now;
     }
     TableFacts facts = facts(name);
     return facts == null ? null : facts.with(Mark.UNVERIFIED);
+  }
+
+  /** Whether this transaction has had {@link #currentFacts}, and has kept DDL away ever since. */
+  public boolean checkHolds(TableName name) {
+    Resolved known = names.get(name);
+    return known != null && known.locked && known.verifiedIn == transaction.generation();
+  }
+
+  /** Notes that the table is now locked against DDL, and has had none since its last check. */
+  public void confirmCheck(TableName name) {
+    Resolved known = names.get(name);
+    if (known != null && known.verifiedIn >= 0) {
+      known.verifiedIn = transaction.generation();
+      known.locked = true;
+    }
+  }
+
+  /** Makes {@link #currentFacts} ask the server again. */
+  public void forgetCheck(TableName name) {
+    Resolved known = names.get(name);
+    if (known != null) {
+      known.verifiedIn = -1;
+      known.keysVerifiedIn = -1;
+    }
   }
 
   /** Asks the server whether the name still means the table with this id. If not, it forgets it. */
@@ -113,6 +139,7 @@ public final class Catalog {
     if (known != null && id.equals(known.id)) {
       known.verifiedIn = transaction.generation();
       known.keysVerifiedIn = known.verifiedIn;
+      known.locked = true;
     }
   }
 
@@ -271,6 +298,10 @@ public final class Catalog {
     long verifiedIn = -1;
 
     long keysVerifiedIn = -1;
+
+    /** Whether verifying them has left the table locked against DDL. */
+    boolean locked;
+
     private final long ddlSeen;
     private final long expiry;
 

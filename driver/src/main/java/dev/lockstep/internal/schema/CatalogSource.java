@@ -37,6 +37,14 @@ public interface CatalogSource {
     return false;
   }
 
+  /**
+   * Whether {@link #verify}, as a transaction's first statement, ends with a rollback, and so
+   * leaves no lock. It is asked right after that has run.
+   */
+  default boolean verifyRollsBack() throws SQLException {
+    return false;
+  }
+
   /** Reads how completely a write is undone. It is asked afresh each time. */
   Undo undo(TableId table, Snapshot snapshot) throws SQLException;
 

@@ -191,7 +191,8 @@ class OtherProcessDdlTest {
   }
 
   @DatabaseTest(except = {H2, DM8})
-  void theCheckIsOneTextOnPostgresAndTwoOnInnoDb(Database db) throws SQLException {
+  void theCheckIsOneTextOnPostgresAndTwoOnInnoDbWithAWatchAfterARollback(Database db)
+      throws SQLException {
     Wire app = warm(db, "fuse=false");
     for (boolean readsFirst : List.of(false, true)) {
       if (readsFirst) {
@@ -201,9 +202,8 @@ class OtherProcessDdlTest {
       Sql.batch(app.connection, SET, DESCENDING);
       assertThat(app.sorted()).isTrue();
       assertThat(app.texts())
-          .filteredOn(text -> !text.equals("ROLLBACK"))
           .filteredOn(text -> !text.equals(SET) && !text.endsWith("SAVEPOINT lockstep_batch"))
-          .hasSize(db.target() == POSTGRESQL ? 1 : 2);
+          .hasSize(db.target() == POSTGRESQL ? 1 : db.target() == MYSQL && !readsFirst ? 3 : 2);
       app.connection.commit();
     }
   }

@@ -110,12 +110,31 @@ final class MySqlCatalog implements CatalogSource {
         dictionary.ask(
             snapshot,
             () -> {
-              boolean triggers = dictionary.hasTriggers(id, !facts.is(TableFacts.Mark.CANNOT_LOCK));
+              boolean selects = !facts.is(TableFacts.Mark.CANNOT_LOCK);
+              if (!selects && !lockAsWriter(id, facts)) {
+                return facts.with(TableFacts.Mark.UNVERIFIED);
+              }
+              boolean triggers = dictionary.hasTriggers(id, selects);
               TableFacts marked = triggers ? facts.with(TableFacts.Mark.TRIGGERS) : facts;
               return readKeys ? incomingKeys.read(id, marked) : marked;
             },
             facts.with(TableFacts.Mark.UNVERIFIED));
     return now.is(TableFacts.Mark.UNVERIFIED) || id.equals(resolve(name)) ? now : null;
+  }
+
+  @Override
+  public boolean verifyRollsBack() throws SQLException {
+    return dictionary.rollsBack();
+  }
+
+  /** Takes the table's metadata lock for an account that may not lock with a SELECT. */
+  private boolean lockAsWriter(TableId table, TableFacts facts) throws SQLException {
+    for (Shape.Kind kind : List.of(Shape.Kind.INSERT, Shape.Kind.UPDATE, Shape.Kind.DELETE)) {
+      if (session.grants().onTable(table, kind.name())) {
+        return new ExplainedWrite(table, facts, kind).send(sql);
+      }
+    }
+    return false;
   }
 
   @Override

@@ -67,6 +67,11 @@ final class MySqlDictionary {
         });
   }
 
+  /** Whether questions that start a transaction end with a rollback, by what the last ones told. */
+  boolean rollsBack() throws SQLException {
+    return version.keepsDictionaryInInnoDb() && keepsSnapshots();
+  }
+
   void sessionChanged() {
     knownToKeepSnapshots = false;
   }

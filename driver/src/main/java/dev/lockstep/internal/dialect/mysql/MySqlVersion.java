@@ -55,10 +55,6 @@ final class MySqlVersion {
     return !mariaDb && release.isAtLeast(8, 0, 20);
   }
 
-  boolean takesWith() {
-    return mariaDb ? release.isAtLeast(10, 2, 1) : release.isAtLeast(8, 0, 1);
-  }
-
   boolean hasRoles() {
     return mariaDb || release.isAtLeast(8, 0, 0);
   }

@@ -28,12 +28,16 @@ final class PreparedWatches implements DdlWatches {
 
   /**
    * MariaDB tells a new trigger by its time stamp, and so misses one that a backup held up, or that
-   * joins another. But after DDL on any trigger, view or routine it parses again each statement
-   * that names a routine. An unused WITH is never resolved, so the function needs no grant and need
-   * not exist. One that does is cached, which spares each check a lock on {@code mysql.proc}.
+   * joins another. But after DDL on any trigger, view or routine, it parses again each statement
+   * that names a routine. This names one in a WITH that is never used, so it needs no grant and
+   * need not exist. One that does exist is cached, which spares each check a lock on {@code
+   * mysql.proc}.
+   *
+   * <p>Some versions resolve even an unused WITH before a SELECT, but none before VALUES. VALUES
+   * alone would be slower.
    */
   private static final String NAMES_ROUTINE =
-      " AND EXISTS (WITH unused AS (SELECT sys.quote_identifier('')) SELECT 1)";
+      " AND EXISTS (WITH a AS (WITH b AS (SELECT sys.quote_identifier(0)) VALUES (1)) SELECT 1)";
 
   private static final int OVERFLOW = 1690;
   private static final int NO_SUCH_STATEMENT = 1243;
@@ -59,11 +63,13 @@ final class PreparedWatches implements DdlWatches {
   public boolean start(String name, TableId table, TableFacts facts, Shape.Kind kind)
       throws SQLException {
     // ProxySQL would tie the connection to one server session for good.
-    if (session.isBehindProxySql() || (version.isMariaDb() && !version.takesWith()) || !hasRoom()) {
+    if (session.isBehindProxySql() || (version.isMariaDb() && !version.ranks()) || !hasRoom()) {
       return false;
     }
     String where = FALSE_OR_OVERFLOW + (version.isMariaDb() ? NAMES_ROUTINE : "");
-    String explain = new ExplainedWrite(table, facts, kind, where).text;
+    // In an INSERT, MariaDB resolves every WITH. An UPDATE takes the same lock on the table.
+    Shape.Kind write = version.isMariaDb() && kind == Shape.Kind.INSERT ? Shape.Kind.UPDATE : kind;
+    String explain = new ExplainedWrite(table, facts, write, where).text;
     // A session with no backslash escapes does not fuse.
     String literal = "'" + explain.replace("\\", "\\\\").replace("'", "''") + "'";
     String own = sql.show("SELECT @@collation_connection LIMIT 1", row -> row.getString(1)).get(0);

@@ -19,13 +19,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 
 /** The very next batch after another process's DDL does what the vendor's would. */
-class DdlCheckTest {
+class FuseCheckTest {
   private static final List<List<Integer>> FOUR = Items.ones(3, 1, 4, 2);
   private static final String DELETE = "DELETE FROM item WHERE id = ?";
   private static final String HISTORY = "SELECT n FROM hist ORDER BY at";
@@ -220,30 +219,6 @@ class DdlCheckTest {
     ddl.get(0).join();
     assertThat(db.strings(HISTORY)).isEmpty();
     assertThat(db.number("SELECT SUM(n) FROM item")).isEqualTo(4);
-  }
-
-  /** MySQL's check for a sort, as a transaction's first statement, ends with a rollback. */
-  @DatabaseTest(MYSQL)
-  void aTriggerThatComesAfterTheCheckForASortSeesTheApplicationsOrder(Database db)
-      throws SQLException {
-    Wire wire = new Wire(db, false);
-    List<List<Integer>> entries = Items.ones(3, 1, 4, 3, 2, 1);
-    Sql.batch(wire.connection, Items.ADD, entries);
-    wire.connection.commit();
-    assertThat(wire.fused()).isTrue();
-    assertThat(wire.locks()).isEmpty();
-    wire.rewrite(
-        text -> {
-          if (text.startsWith("EXECUTE ")) {
-            wire.rewrite(UnaryOperator.identity());
-            assertThatCode(() -> db.run(NOTES_UPDATES)).doesNotThrowAnyException();
-          }
-          return text;
-        });
-
-    Sql.batch(wire.connection, Items.ADD, entries);
-
-    assertThat(Sql.strings(wire.connection, HISTORY)).containsExactly("3", "1", "4", "3", "2", "1");
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})

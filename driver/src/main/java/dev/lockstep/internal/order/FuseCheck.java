@@ -1,8 +1,6 @@
 package dev.lockstep.internal.order;
 
-import dev.lockstep.internal.dialect.DdlWatches;
 import dev.lockstep.internal.schema.Undo;
-import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -15,25 +13,22 @@ import org.jspecify.annotations.Nullable;
  * <p>Reading a table takes as long as dozens of entries. So a connection starts a {@link Watch},
  * reads the table, and from then on only checks the watch before each batch.
  */
-final class DdlCheck {
+final class FuseCheck {
   /** A batch of this size repays a reading of its own. */
-  static final int LARGE = 50;
+  private static final int LARGE = 50;
 
   private final KeyedBatch batch;
-  private final Transaction transaction;
-  private final DdlWatches server;
   private final FusedTable table;
   private final FusedStatement history;
+  private final Watcher watcher;
   private final Watch watch;
 
-  private DdlCheck(
-      KeyedBatch batch, DdlWatches server, FusedTable table, FusedStatement history, Watch watch) {
+  private FuseCheck(KeyedBatch batch, FusedTable table, FusedStatement history, Watcher watcher) {
     this.batch = batch;
-    this.server = server;
     this.table = table;
     this.history = history;
-    this.watch = watch;
-    transaction = batch.transaction;
+    this.watcher = watcher;
+    watch = watcher.watch;
   }
 
   /**
@@ -41,26 +36,20 @@ final class DdlCheck {
    *
    * @param allowed judges what {@link FusedTable#read} finds
    */
-  static @Nullable DdlCheck of(
+  static @Nullable FuseCheck of(
       KeyedBatch batch, FusedTable table, FusedStatement history, Predicate<Undo> allowed)
       throws SQLException {
-    DdlWatches server = batch.dialect.ddlWatches();
-    if (server == null) {
-      return null;
-    }
-    boolean large = batch.call.count() >= LARGE;
     Undo known = table.lastRead();
     if (known != null && !allowed.test(known)) {
       return null;
     }
-    long now = System.nanoTime();
-    Watch watch =
-        Watches.of(server).take(table, large, now, other -> stop(batch.transaction, server, other));
-    if (watch == null) {
+    Watcher watcher = Watcher.of(batch, table, batch.call.count() >= LARGE);
+    if (watcher == null) {
       return null;
     }
-    DdlCheck check = new DdlCheck(batch, server, table, history, watch);
-    if (watch.isDue(now)) {
+    FuseCheck check = new FuseCheck(batch, table, history, watcher);
+    Watch watch = watcher.watch;
+    if (watch.isDue(System.nanoTime())) {
       check.read();
     }
     return watch.running && allowed.test(watch.undo) ? check : null;
@@ -73,7 +62,7 @@ final class DdlCheck {
       return true;
     }
     // The next plan gets the new facts.
-    transaction.catalog().isStill(batch.table(), table.id);
+    batch.transaction.catalog().isStill(batch.table(), table.id);
     return false;
   }
 
@@ -81,47 +70,20 @@ final class DdlCheck {
   private void read() throws SQLException {
     // A reading that throws must not leave a running watch beside an older answer.
     watch.dropReading(System.nanoTime());
-    boolean watched = (watch.running && isUnchanged()) || (start() && isUnchanged());
-    boolean same = watched && transaction.catalog().isStill(batch.table(), table.id);
+    boolean watched = (watch.running && isUnchanged()) || (watcher.start() && isUnchanged());
+    boolean same = watched && batch.transaction.catalog().isStill(batch.table(), table.id);
     Undo found = same ? table.read(batch) : Undo.INCOMPLETE;
     watch.noteReading(found, System.nanoTime());
     if (found == Undo.INCOMPLETE) {
-      stop(transaction, server, watch);
+      watcher.stop();
     }
   }
 
-  private boolean start() throws SQLException {
-    Boolean started =
-        transaction.quietly(
-            () -> server.start(watch.name, table.id, batch.facts(), batch.shape().kind()));
-    if (Boolean.TRUE.equals(started)) {
-      watch.noteStart();
-      return true;
-    }
-    return false;
-  }
-
-  /** A watch that has failed once would fail for good. */
   private boolean isUnchanged() throws SQLException {
-    if (Boolean.TRUE.equals(transaction.quietly(() -> server.check(watch.name)))) {
-      return true;
-    } else if (!watch.hasPaid()) {
+    boolean unchanged = watcher.isUnchanged();
+    if (!unchanged && !watch.hasPaid()) {
       history.missed();
     }
-    watch.dropReading(System.nanoTime());
-    stop(transaction, server, watch);
-    return false;
-  }
-
-  private static void stop(Transaction transaction, DdlWatches server, Watch watch)
-      throws SQLException {
-    if (watch.running) {
-      watch.running = false;
-      transaction.quietly(
-          () -> {
-            server.stop(watch.name);
-            return true;
-          });
-    }
+    return unchanged;
   }
 }

@@ -1,0 +1,77 @@
+package dev.lockstep.internal.order;
+
+import dev.lockstep.internal.schema.Catalog;
+import dev.lockstep.internal.schema.TableFacts;
+import dev.lockstep.internal.sql.Shape;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes sure that the facts which allowed a sort still hold when its entries are sent. A trigger or
+ * a unique index that another process has just added would show the change of order.
+ *
+ * <p>Mostly the query that reads the facts locks the table until then. That lock is lost in
+ * autocommit, and on MySQL to the rollback that drops the query's snapshot. Then a {@link Watch}
+ * that is older than the query takes the lock again, or else the query is repeated.
+ */
+final class SortCheck {
+  private final KeyedBatch batch;
+  private final Catalog catalog;
+  private final @Nullable Watcher watcher;
+  private final boolean watchIsOlder;
+
+  private SortCheck(KeyedBatch batch, @Nullable Watcher watcher) {
+    this.batch = batch;
+    this.watcher = watcher;
+    catalog = batch.transaction.catalog();
+    watchIsOlder = watcher != null && watcher.watch.running;
+  }
+
+  /** Asks the server; null if the table's facts cannot be read. */
+  static @Nullable TableFacts currentFacts(KeyedBatch batch) throws SQLException {
+    TableFacts current = null;
+    for (Shape shape : batch.call.shapes()) {
+      current = batch.transaction.catalog().currentFacts(batch.table(), shape);
+      if (current == null || current.is(TableFacts.Mark.UNVERIFIED)) {
+        break;
+      }
+    }
+    return current;
+  }
+
+  /** For a batch that has just been given {@link #currentFacts}. Null if it could never pass. */
+  static @Nullable SortCheck of(KeyedBatch batch) throws SQLException {
+    boolean locks = batch.transaction.catalog().checkHolds(batch.table());
+    if (locks && !batch.transaction.autoCommit()) {
+      return new SortCheck(batch, null);
+    }
+    Shape shape = batch.shape();
+    Watcher watcher = Watcher.of(batch, List.of(batch.writes.id(shape), shape.kind()), true);
+    SortCheck check = new SortCheck(batch, watcher);
+    return check.startWatch() || locks ? check : null;
+  }
+
+  /** Call it right before the writes, and before their savepoint, which could undo its lock. */
+  boolean passes() throws SQLException {
+    if (catalog.checkHolds(batch.table()) || (watchIsOlder && watchConfirms())) {
+      return true;
+    }
+    boolean watched = startWatch();
+    catalog.forgetCheck(batch.table());
+    return batch.facts().equals(currentFacts(batch))
+        && (catalog.checkHolds(batch.table()) || (watched && watchConfirms()));
+  }
+
+  private boolean startWatch() throws SQLException {
+    return watcher != null && watcher.start();
+  }
+
+  private boolean watchConfirms() throws SQLException {
+    if (watcher == null || !watcher.isUnchanged()) {
+      return false;
+    }
+    catalog.confirmCheck(batch.table());
+    return true;
+  }
+}
