@@ -14,8 +14,8 @@ public interface DdlWatches {
   Object owner();
 
   /**
-   * Starts a watch for an INSERT, UPDATE or DELETE, in place of any of that name. Returns false if
-   * the server should not be given one.
+   * Starts a watch for an UPDATE or a DELETE, in place of any of that name. Returns false if the
+   * server should not be given one.
    */
   boolean start(String name, TableId table, TableFacts facts, Shape.Kind kind) throws SQLException;
 

@@ -35,6 +35,7 @@ public abstract class Dialect {
   protected final QueryRunner sql;
   private final String server;
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+  private long rollbacks;
 
   /** Takes the traits that hold whatever the driver's settings. */
   protected Dialect(QueryRunner sql, String server, Trait... traits) {
@@ -157,11 +158,17 @@ public abstract class Dialect {
 
   /** Rolls back as Lockstep's doing, and stays on the session as {@link #commit} does. */
   public final void rollBack() throws SQLException {
+    rollbacks++;
     if (mayChangeSession()) {
       sql.execute("ROLLBACK");
     } else {
       sql.connection().rollback();
     }
+  }
+
+  /** How often {@link #rollBack} has run. Some of those only drop the snapshot of a query. */
+  public final long rollbacks() {
+    return rollbacks;
   }
 
   /** Leaves the transaction as a failed statement would; see {@link Trait#FAILURE_ABORTS}. */

@@ -113,7 +113,8 @@ final class BatchSender {
       fused = true;
       return result;
     } else if (plan.tactic != Tactic.FUSE) {
-      return send(outdated ? null : sorted, chunks);
+      // Undoing a fusion may have let go of the table's lock.
+      return send(outdated || !maySort(plan) ? null : sorted, chunks);
     }
     Plan next = Objects.requireNonNull(resultOrNothingApplied(unfused::run));
     // A locking query would run out of the same time limit.
@@ -154,7 +155,7 @@ final class BatchSender {
       whole = fusion.send(call, statement);
     } catch (SQLException e) {
       rollBack(undo, e, true);
-      orNothingApplied(() -> fusion.checkUndone(call, e));
+      orNothingApplied(() -> checkUndone(fusion, e));
       return null;
     }
     if (whole) {
@@ -163,9 +164,18 @@ final class BatchSender {
     orNothingApplied(
         () -> {
           undo.rollBack(null);
-          fusion.checkUndone(call, null);
+          checkUndone(fusion, null);
         });
     return null;
+  }
+
+  /**
+   * Throws if a trigger's write may have outlived the rollback, since the entries would repeat it.
+   */
+  private void checkUndone(Fusion fusion, @Nullable SQLException failure) throws SQLException {
+    if (rollbackLeftTrace()) {
+      throw fusion.leftTrace(failure);
+    }
   }
 
   private Result send(@Nullable Arrangement sorted, Chunks chunks) throws SQLException {

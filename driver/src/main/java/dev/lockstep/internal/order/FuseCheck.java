@@ -58,7 +58,6 @@ final class FuseCheck {
   /** Call it right before the writes, and before their savepoint, which could undo its lock. */
   boolean passes() throws SQLException {
     if (isUnchanged()) {
-      watch.passes++;
       return true;
     }
     // The next plan gets the new facts.

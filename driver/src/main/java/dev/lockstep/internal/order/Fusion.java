@@ -3,11 +3,9 @@ package dev.lockstep.internal.order;
 import dev.lockstep.internal.dialect.Failure;
 import dev.lockstep.internal.query.Query;
 import dev.lockstep.internal.query.QueryRunner;
-import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.statement.Call;
 import dev.lockstep.internal.statement.Result;
 import dev.lockstep.internal.statement.VendorStatement;
-import dev.lockstep.internal.transaction.Repeatability;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -64,27 +62,20 @@ final class Fusion {
     return Result.of(arrangement.countsOfOne());
   }
 
-  /**
-   * Call it right after the rollback. Throws if a trigger's effect may have outlived that, since
-   * the entries would repeat it.
-   */
-  void checkUndone(Call call, @Nullable SQLException failure) throws SQLException {
-    boolean kept = !transaction.dialect().undidAll(false);
-    Undo undo = Repeatability.of(call, transaction.catalog());
-    if (undo == Undo.INCOMPLETE || (kept && undo == Undo.HIDDEN)) {
-      fuser.table.stop();
-      throw failure != null && !late
-          ? failure
-          : new SQLTransactionRollbackException(
-              "Lockstep sent a batch on "
-                  + fuser.name
-                  + " as one statement and had to roll that back, but the table or one of its"
-                  + " triggers has a write that no rollback undoes. So the batch was not sent again. Roll back and retry: Lockstep has"
-                  + " stopped fusing this table. To keep it so after a restart, set lockstep.table."
-                  + fuser.name.simpleName()
-                  + ".fuse=false.",
-              "40000");
-    }
+  /** Stops fusing the table, and returns the failure for a batch that could not be undone. */
+  SQLException leftTrace(@Nullable SQLException failure) {
+    fuser.table.stop();
+    return failure != null && !late
+        ? failure
+        : new SQLTransactionRollbackException(
+            "Lockstep sent a batch on "
+                + fuser.name
+                + " as one statement and had to roll that back, but the table or one of its"
+                + " triggers has a write that no rollback undoes. So the batch was not sent again. Roll back and retry: Lockstep has"
+                + " stopped fusing this table. To keep it so after a restart, set lockstep.table."
+                + fuser.name.simpleName()
+                + ".fuse=false.",
+            "40000");
   }
 
   private int send(Query query, Call call, VendorStatement statement) throws SQLException {

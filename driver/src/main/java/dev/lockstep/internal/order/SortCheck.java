@@ -21,7 +21,11 @@ final class SortCheck {
   private final @Nullable Watcher watcher;
   private final boolean watchIsOlder;
 
-  private SortCheck(KeyedBatch batch, @Nullable Watcher watcher) {
+  /** If false, the watch only saves a query. */
+  private final boolean needsWatch;
+
+  private SortCheck(KeyedBatch batch, @Nullable Watcher watcher, boolean needsWatch) {
+    this.needsWatch = needsWatch;
     this.batch = batch;
     this.watcher = watcher;
     catalog = batch.transaction.catalog();
@@ -30,26 +34,26 @@ final class SortCheck {
 
   /** Asks the server; null if the table's facts cannot be read. */
   static @Nullable TableFacts currentFacts(KeyedBatch batch) throws SQLException {
-    TableFacts current = null;
-    for (Shape shape : batch.call.shapes()) {
-      current = batch.transaction.catalog().currentFacts(batch.table(), shape);
-      if (current == null || current.is(TableFacts.Mark.UNVERIFIED)) {
-        break;
-      }
-    }
-    return current;
+    TableFacts known = batch.facts();
+    Shape strictest =
+        batch.call.shapes().stream()
+            .filter(known::incomingKeysMatterTo)
+            .findFirst()
+            .orElse(batch.shape());
+    return batch.transaction.catalog().currentFacts(batch.table(), strictest);
   }
 
   /** For a batch that has just been given {@link #currentFacts}. Null if it could never pass. */
   static @Nullable SortCheck of(KeyedBatch batch) throws SQLException {
-    boolean locks = batch.transaction.catalog().checkHolds(batch.table());
-    if (locks && !batch.transaction.autoCommit()) {
-      return new SortCheck(batch, null);
+    Catalog catalog = batch.transaction.catalog();
+    if (!batch.transaction.autoCommit() && catalog.checkHolds(batch.table())) {
+      return new SortCheck(batch, null, false);
     }
+    boolean needsWatch = catalog.checkRollsBack();
     Shape shape = batch.shape();
-    Watcher watcher = Watcher.of(batch, List.of(batch.writes.id(shape), shape.kind()), true);
-    SortCheck check = new SortCheck(batch, watcher);
-    return check.startWatch() || locks ? check : null;
+    Watcher watcher = Watcher.of(batch, List.of(batch.writes.id(shape), shape.kind()), needsWatch);
+    SortCheck check = new SortCheck(batch, watcher, needsWatch);
+    return check.startWatch() || !needsWatch ? check : null;
   }
 
   /** Call it right before the writes, and before their savepoint, which could undo its lock. */
@@ -57,8 +61,7 @@ final class SortCheck {
     if (catalog.checkHolds(batch.table()) || (watchIsOlder && watchConfirms())) {
       return true;
     }
-    boolean watched = startWatch();
-    catalog.forgetCheck(batch.table());
+    boolean watched = needsWatch && startWatch();
     return batch.facts().equals(currentFacts(batch))
         && (catalog.checkHolds(batch.table()) || (watched && watchConfirms()));
   }
@@ -68,10 +71,14 @@ final class SortCheck {
   }
 
   private boolean watchConfirms() throws SQLException {
-    if (watcher == null || !watcher.isUnchanged()) {
+    if (watcher == null || !watcher.watch.running) {
       return false;
+    } else if (watcher.isUnchanged()) {
+      catalog.confirmCheck(batch.table());
+      return true;
+    } else if (!needsWatch && !watcher.watch.hasPaid()) {
+      watcher.watch.pause(System.nanoTime());
     }
-    catalog.confirmCheck(batch.table());
-    return true;
+    return false;
   }
 }

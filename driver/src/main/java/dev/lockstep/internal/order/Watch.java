@@ -47,6 +47,11 @@ final class Watch {
     expiry = now + FusedTable.MAX_AGE;
   }
 
+  /** Keeps it from being started again for a while. */
+  void pause(long now) {
+    noteReading(Undo.INCOMPLETE, now);
+  }
+
   void dropReading(long now) {
     undo = Undo.INCOMPLETE;
     expiry = now;

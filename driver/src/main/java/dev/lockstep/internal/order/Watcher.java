@@ -1,7 +1,6 @@
 package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.dialect.DdlWatches;
-import dev.lockstep.internal.schema.Undo;
 import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.transaction.Transaction;
 import java.sql.SQLException;
@@ -11,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * Starts, checks and stops one {@link Watch} of a batch's table, with no harm to the transaction.
  */
 final class Watcher {
+  /** Then it starts afresh, since older MariaDB may keep some memory from each run. */
+  private static final int MAX_PASSES = 4_000;
+
   final Watch watch;
 
   private final KeyedBatch batch;
@@ -31,7 +33,13 @@ final class Watcher {
     Watch watch =
         Watches.of(server)
             .take(key, repays, System.nanoTime(), other -> stop(batch.transaction, server, other));
-    return watch == null ? null : new Watcher(batch, server, watch);
+    if (watch == null) {
+      return null;
+    } else if (watch.running && watch.passes >= MAX_PASSES) {
+      watch.dropReading(System.nanoTime());
+      stop(batch.transaction, server, watch);
+    }
+    return new Watcher(batch, server, watch);
   }
 
   /** Starts it unless it runs, or has lately failed to start. Returns whether it runs. */
@@ -40,14 +48,14 @@ final class Watcher {
       return watch.running;
     }
     Shape shape = batch.shape();
-    Shape.Kind kind = shape.kind() == Shape.Kind.UPSERT ? Shape.Kind.INSERT : shape.kind();
+    Shape.Kind kind = shape.kind() == Shape.Kind.DELETE ? Shape.Kind.DELETE : Shape.Kind.UPDATE;
     Boolean started =
         batch.transaction.quietly(
             () -> server.start(watch.name, batch.writes.id(shape), batch.facts(), kind));
     if (Boolean.TRUE.equals(started)) {
       watch.noteStart();
     } else {
-      watch.noteReading(Undo.INCOMPLETE, System.nanoTime());
+      watch.pause(System.nanoTime());
     }
     return watch.running;
   }
@@ -57,8 +65,9 @@ final class Watcher {
     Boolean unchanged = batch.transaction.quietly(() -> server.check(watch.name));
     if (unchanged == null) {
       // The server has refused it, and would refuse a new one too.
-      watch.noteReading(Undo.INCOMPLETE, System.nanoTime());
+      watch.pause(System.nanoTime());
     } else if (unchanged) {
+      watch.passes++;
       return true;
     } else {
       watch.dropReading(System.nanoTime());

@@ -61,8 +61,8 @@ public final class Catalog {
 
   /**
    * Like {@link #facts}, for a decision about a write that DDL by another process would make wrong.
-   * Returns the same object if nothing has changed. The server is asked once in a transaction,
-   * unless DDL could come after that; see {@link #checkHolds}.
+   * Returns the same object if nothing has changed. The server is asked again only if {@link
+   * #checkHolds} is false.
    */
   public @Nullable TableFacts currentFacts(TableName name, Shape write) throws SQLException {
     // A table whose id has changed is read again, and then checked once more.
@@ -74,12 +74,11 @@ public final class Catalog {
         return facts;
       }
       boolean keys = facts.incomingKeysMatterTo(write);
-      long generation = transaction.generation();
-      Snapshot snapshot = transaction.snapshotFor(name);
-      if ((keys ? known.keysVerifiedIn : known.verifiedIn) == generation
-          && (known.locked || snapshot == Snapshot.UNUSED)) {
+      long generation = transaction.tableLockGeneration();
+      if ((keys ? known.keysVerifiedIn : known.verifiedIn) == generation) {
         return facts;
       }
+      Snapshot snapshot = transaction.snapshotFor(name);
       Lookup<TableFacts> check = () -> source.verify(name, id, facts, keys, snapshot);
       TableFacts now =
           source.guardsVerify() && snapshot != Snapshot.UNUSED ? check.run() : ask(check);
@@ -89,8 +88,7 @@ public final class Catalog {
       } else if (!now.is(Mark.UNVERIFIED)) {
         known.facts = now;
         known.verifiedIn = generation;
-        known.keysVerifiedIn = keys ? generation : known.locked ? known.keysVerifiedIn : -1;
-        known.locked = snapshot != Snapshot.UNUSED || !source.verifyRollsBack();
+        known.keysVerifiedIn = keys ? generation : known.keysVerifiedIn;
       }
       return now;
     }
@@ -101,24 +99,21 @@ public final class Catalog {
   /** Whether this transaction has had {@link #currentFacts}, and has kept DDL away ever since. */
   public boolean checkHolds(TableName name) {
     Resolved known = names.get(name);
-    return known != null && known.locked && known.verifiedIn == transaction.generation();
+    return known != null && known.verifiedIn == transaction.tableLockGeneration();
+  }
+
+  /** See {@link CatalogSource#verifyRollsBack}. */
+  public boolean checkRollsBack() throws SQLException {
+    return source.verifyRollsBack();
   }
 
   /** Notes that the table is now locked against DDL, and has had none since its last check. */
   public void confirmCheck(TableName name) {
     Resolved known = names.get(name);
     if (known != null && known.verifiedIn >= 0) {
-      known.verifiedIn = transaction.generation();
-      known.locked = true;
-    }
-  }
-
-  /** Makes {@link #currentFacts} ask the server again. */
-  public void forgetCheck(TableName name) {
-    Resolved known = names.get(name);
-    if (known != null) {
-      known.verifiedIn = -1;
-      known.keysVerifiedIn = -1;
+      boolean keys = known.keysVerifiedIn == known.verifiedIn;
+      known.verifiedIn = transaction.tableLockGeneration();
+      known.keysVerifiedIn = keys ? known.verifiedIn : -1;
     }
   }
 
@@ -137,9 +132,8 @@ public final class Catalog {
   public void verified(TableName name, TableId id) {
     Resolved known = names.get(name);
     if (known != null && id.equals(known.id)) {
-      known.verifiedIn = transaction.generation();
+      known.verifiedIn = transaction.tableLockGeneration();
       known.keysVerifiedIn = known.verifiedIn;
-      known.locked = true;
     }
   }
 
@@ -293,15 +287,12 @@ public final class Catalog {
     boolean missing;
 
     /**
-     * The transaction's generation when the facts, and the incoming keys too, were last verified.
+     * The generation of the table locks when the facts, and the incoming keys too, were last
+     * verified.
      */
     long verifiedIn = -1;
 
     long keysVerifiedIn = -1;
-
-    /** Whether verifying them has left the table locked against DDL. */
-    boolean locked;
-
     private final long ddlSeen;
     private final long expiry;
 

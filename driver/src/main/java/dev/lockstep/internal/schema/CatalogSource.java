@@ -39,7 +39,7 @@ public interface CatalogSource {
 
   /**
    * Whether {@link #verify}, as a transaction's first statement, ends with a rollback, and so
-   * leaves no lock. It is asked right after that has run.
+   * leaves no lock.
    */
   default boolean verifyRollsBack() throws SQLException {
     return false;

@@ -14,8 +14,10 @@ public interface CatalogTransaction {
    */
   <T> @Nullable T quietly(Lookup<T> work) throws SQLException;
 
-  /** Changes whenever locks that were taken may have been let go. */
-  long generation();
+  /**
+   * Changes whenever locks on tables may have been let go, even those of Lockstep's own queries.
+   */
+  long tableLockGeneration();
 
   Snapshot snapshotFor(TableName table);
 }

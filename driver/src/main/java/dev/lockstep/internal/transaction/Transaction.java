@@ -298,9 +298,14 @@ public final class Transaction implements CatalogTransaction {
     return hasSnapshot && firstTables.contains(table) ? Snapshot.WITH_TABLE : Snapshot.UNSAFE;
   }
 
-  @Override
+  /** Changes whenever locks that were taken may have been let go. */
   public long generation() {
     return generation;
+  }
+
+  @Override
+  public long tableLockGeneration() {
+    return generation + dialect.rollbacks();
   }
 
   @Override

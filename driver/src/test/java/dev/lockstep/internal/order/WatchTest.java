@@ -23,7 +23,7 @@ class WatchTest {
 
   @Test
   void oneThatCouldNotStartIsNotTriedAgainAtOnce() {
-    watch.noteReading(Undo.INCOMPLETE, START);
+    watch.pause(START);
 
     assertThat(watch.isDue(START + 1)).isFalse();
     assertThat(watch.isDue(START + FusedTable.MAX_AGE)).isTrue();

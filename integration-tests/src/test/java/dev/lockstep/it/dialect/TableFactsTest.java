@@ -15,6 +15,7 @@ import static dev.lockstep.internal.schema.TableFacts.Mark.ROW_SECURITY;
 import static dev.lockstep.internal.schema.TableFacts.Mark.SECOND_UNIQUE;
 import static dev.lockstep.internal.schema.TableFacts.Mark.SELF_REFERENCE;
 import static dev.lockstep.internal.schema.TableFacts.Mark.TRIGGERS;
+import static dev.lockstep.internal.schema.TableFacts.Mark.UNVERIFIED;
 import static dev.lockstep.internal.schema.TableFacts.Mark.VIEW;
 import static dev.lockstep.it.support.Target.DM8;
 import static dev.lockstep.it.support.Target.H2;
@@ -252,7 +253,7 @@ class TableFactsTest {
     Session reader = Session.on(db.withNewUser("SELECT, TRIGGER", "item").vendor());
 
     assertThat(writer.marks("item")).containsExactly(TRIGGERS, CASCADES);
-    assertThat(reader.marks("item")).containsExactly(CANNOT_LOCK, CASCADES);
+    assertThat(reader.marks("item")).containsExactly(UNVERIFIED, CANNOT_LOCK, CASCADES);
     assertThat(reader.undo("item")).isEqualTo(Undo.PLAIN);
   }
 

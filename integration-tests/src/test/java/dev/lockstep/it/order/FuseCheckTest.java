@@ -160,9 +160,7 @@ class FuseCheckTest {
     assertKeepsHistoryAfter(db, db, NOTES.formatted("INSERT", "relay", "NEW"));
   }
 
-  /**
-   * The function that MariaDB's watch names came with 10.6, and a server may have no sys schema.
-   */
+  /** MariaDB's watch names a function of the sys schema, which can be dropped. */
   @DatabaseTest({MARIADB_CJ, MARIADB})
   void norDoesOneOnAServerThatLacksTheWatchsFunction(Database db) throws SQLException {
     Comparison both = new Comparison(user);
@@ -256,6 +254,33 @@ class FuseCheckTest {
   }
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
+  void norDoesOneThatTheBatchDoesNotFire(Database db) throws SQLException {
+    db.run(NOTES.formatted("INSERT", "item", "NEW"));
+    Comparison both = new Comparison(db);
+    both.warm(Items.ADD, FOUR);
+    db.run("ALTER TABLE hist ENGINE = MyISAM");
+
+    assertThat(both.batch(Items.ADD, Items.ones(3, 99, 1))).containsExactly("[1, 0, 1]");
+
+    assertThat(both.wire.fusedTexts()).as("it was undone").hasSize(1);
+  }
+
+  @DatabaseTest(MARIADB)
+  void aWatchStartsAfreshAfterSomeThousandChecks(Database db) throws SQLException {
+    Wire wire = new Wire(user, false);
+    for (int round = 0; round < 4_100; round++) {
+      wire.clear();
+      Sql.batch(wire.connection, Items.ADD, FOUR);
+      wire.connection.commit();
+      assertThat(wire.fused()).isTrue();
+    }
+
+    assertThat(Sql.sessionStatus(wire.vendor(), "Com_prepare_sql")).isEqualTo(2);
+    assertThat(Sql.sessionStatus(wire.vendor(), "Com_dealloc_sql")).isOne();
+    assertThat(db.number("SELECT SUM(n) FROM item")).isEqualTo(4 * 4_100);
+  }
+
+  @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void aPrimaryKeyThatHasMovedLeavesTheVendorsCountsAndLocks(Database db) throws SQLException {
     Comparison both = new Comparison(user);
     both.warm(Items.ADD, FOUR);
@@ -276,13 +301,12 @@ class FuseCheckTest {
   void fusingGoesOnAfterHarmlessDdlAndAfterTheSessionHasLostItsWatch(Database db)
       throws SQLException {
     Comparison both = new Comparison(user);
-    both.warm(Items.ADD, FOUR);
-    for (int round = 0; round < 4; round++) {
-      both.warm(Items.ADD, FOUR);
-    }
+    assertFusedAgain(both);
     Sql.run(both.wire.vendor(), both.wire.texts().get(1).replace("EXECUTE", "DROP PREPARE"));
     assertFusedAgain(both);
     db.run("ALTER TABLE item ADD note TEXT");
+    assertFusedAgain(both);
+    db.run("CREATE VIEW unrelated AS SELECT 1");
     assertFusedAgain(both);
   }
 
@@ -420,8 +444,10 @@ class FuseCheckTest {
   /** The batch that finds the watch spoilt is locked ahead. */
   private static void assertFusedAgain(Comparison both) throws SQLException {
     both.warm(Items.ADD, FOUR);
-    assertThat(both.batch(Items.ADD, FOUR, "SELECT SUM(n) FROM item")).endsWith("4");
-    assertThat(both.wire.fused()).isTrue();
+    for (int round = 0; round < 4; round++) {
+      assertThat(both.batch(Items.ADD, FOUR, "SELECT SUM(n) FROM item")).endsWith("4");
+      assertThat(both.wire.fused()).isTrue();
+    }
   }
 
   private static boolean useHypergraph(Connection vendor) throws SQLException {

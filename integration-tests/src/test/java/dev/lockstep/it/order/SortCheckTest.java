@@ -36,7 +36,7 @@ class SortCheckTest {
   @BeforeEach
   void createTable(Database db) throws SQLException {
     db.run(
-        "CREATE TABLE item (id INT PRIMARY KEY, n INT)",
+        "CREATE TABLE item (id INT PRIMARY KEY, n INT NOT NULL)",
         "CREATE TABLE audit (place SERIAL PRIMARY KEY, id INT)");
     insert =
         db.target().isInnoDb()
@@ -58,8 +58,7 @@ class SortCheckTest {
 
   @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
   void theCheckOfAnAccountThatOnlyInsertsKeepsDdlAway(Database db) throws Exception {
-    Wire app = sorting(db.withNewUser("INSERT, TRIGGER", db.name() + ".*"), false, 1);
-    app.connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    Wire app = Wire.sortingAfterWork(db.withNewUser("INSERT, TRIGGER", db.name() + ".*"));
     List<Background<Boolean>> ddl = new ArrayList<>();
     afterTheCheck(
         app,
@@ -67,7 +66,6 @@ class SortCheckTest {
           ddl.add(Background.run(() -> db.run(AUDITS.replace("UPDATE", "INSERT"))));
           db.awaitTableLockWaits(1);
         });
-    app.clear();
 
     Sql.batch(app.connection, insert, RIVALS);
     app.connection.commit();
@@ -160,6 +158,43 @@ class SortCheckTest {
         db.run("DELETE FROM item");
       }
     }
+  }
+
+  /** Some pools reset a connection's session each time that it is returned. */
+  @DatabaseTest({MARIADB_CJ, MARIADB})
+  void aWatchThatOnlySavesAQueryIsNotStartedOverAndOver(Database db) throws SQLException {
+    Wire app = new Wire(db.withOptions("rewriteBatchedStatements=true"), true);
+    app.rewrite(text -> text.replace("EXECUTE lockstep_watch", "EXECUTE lost"));
+    for (int round = 0; round < 10; round++) {
+      app.clear();
+      Sql.batch(app.connection, insert, RIVALS);
+      assertThat(app.sorted()).isTrue();
+    }
+
+    assertThat(Sql.sessionStatus(app.vendor(), "Com_prepare_sql")).isOne();
+  }
+
+  @DatabaseTest(MYSQL)
+  void aWatchFindsItsTableInASessionWithNoBackslashEscapes(Database db) throws SQLException {
+    db.run("RENAME TABLE item TO `it\\em`");
+    Wire app = new Wire(db, false);
+    Sql.run(app.connection, "SET sql_mode = 'NO_BACKSLASH_ESCAPES'");
+    app.connection.commit();
+
+    Sql.batch(app.connection, insert.replace("item", "`it\\em`"), RIVALS);
+
+    assertThat(app.sorted()).as("%s", app.texts()).isTrue();
+  }
+
+  /** It may not take the lock that keeps DDL away. */
+  @DatabaseTest(POSTGRESQL)
+  void anAccountThatInsertsOnlySomeColumnsIsNotChecked(Database db) throws SQLException {
+    Wire app = new Wire(db.withNewUser("INSERT (id, n)", "item"), true);
+
+    assertThat(Sql.batch(app.connection, insert, RIVALS)).containsExactly(1, 1);
+
+    assertThat(app.sorted()).isFalse();
+    assertThat(app.texts()).noneMatch(text -> text.contains("LOCK TABLE"));
   }
 
   /** A connection that has sorted this many batches. */

@@ -24,7 +24,7 @@ final class ExplainedWrite {
     this(table, facts, kind, "0");
   }
 
-  /** The same with a WHERE, which the server evaluates if it is constant. */
+  /** The same with the WHERE of an UPDATE or a DELETE. */
   ExplainedWrite(TableId table, TableFacts facts, Shape.Kind kind, String where) {
     String name = Identifiers.backquote(table.schema(), table.name());
     if (kind == Shape.Kind.DELETE) {
@@ -32,13 +32,7 @@ final class ExplainedWrite {
     } else if (kind == Shape.Kind.UPDATE) {
       text = "EXPLAIN UPDATE " + name + " SET " + writable(facts) + " = NULL WHERE " + where;
     } else {
-      text =
-          "EXPLAIN INSERT INTO "
-              + name
-              + " ("
-              + writable(facts)
-              + ") SELECT NULL FROM DUAL WHERE "
-              + where;
+      text = "EXPLAIN INSERT INTO " + name + " (" + writable(facts) + ") VALUES (NULL)";
     }
   }
 

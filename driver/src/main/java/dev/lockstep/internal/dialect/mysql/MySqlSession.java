@@ -38,7 +38,11 @@ final class MySqlSession {
   }
 
   static Syntax syntax(String mode) {
-    return MySqlSyntax.of(!mode.contains("NO_BACKSLASH_ESCAPES"), mode.contains("ANSI_QUOTES"));
+    return MySqlSyntax.of(hasBackslashEscapes(mode), mode.contains("ANSI_QUOTES"));
+  }
+
+  private static boolean hasBackslashEscapes(String mode) {
+    return !mode.contains("NO_BACKSLASH_ESCAPES");
   }
 
   void forget() {
@@ -122,6 +126,7 @@ final class MySqlSession {
     final @Nullable String database;
     final boolean foldsTableNames;
     final Syntax syntax;
+    final boolean backslashEscapes;
     final String viewer;
 
     /** Whether the session's modes make SHOW CREATE TABLE leave out options or quotes. */
@@ -135,6 +140,7 @@ final class MySqlSession {
       foldsTableNames = row.getInt(2) != 0;
       String mode = String.valueOf(row.getString(3));
       syntax = syntax(mode);
+      backslashEscapes = hasBackslashEscapes(mode);
       viewer = row.getString(4);
       abridgesDefinitions = ABRIDGING_MODE.matcher(mode).find() || !row.getBoolean(5);
     }

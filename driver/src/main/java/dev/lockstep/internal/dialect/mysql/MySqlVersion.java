@@ -55,6 +55,10 @@ final class MySqlVersion {
     return !mariaDb && release.isAtLeast(8, 0, 20);
   }
 
+  boolean lacksSysSchema() {
+    return mariaDb && !release.isAtLeast(10, 6, 0);
+  }
+
   boolean hasRoles() {
     return mariaDb || release.isAtLeast(8, 0, 0);
   }

@@ -29,9 +29,9 @@ final class PreparedWatches implements DdlWatches {
   /**
    * MariaDB tells a new trigger by its time stamp, and so misses one that a backup held up, or that
    * joins another. But after DDL on any trigger, view or routine, it parses again each statement
-   * that names a routine. This names one in a WITH that is never used, so it needs no grant and
-   * need not exist. One that does exist is cached, which spares each check a lock on {@code
-   * mysql.proc}.
+   * that names a routine. This names one in a WITH that is never used, so it needs no grant. A
+   * function that did not exist would serve too, but each check would then lock {@code mysql.proc},
+   * and so spoil {@link TableLockProbe}.
    *
    * <p>Some versions resolve even an unused WITH before a SELECT, but none before VALUES. VALUES
    * alone would be slower.
@@ -63,15 +63,13 @@ final class PreparedWatches implements DdlWatches {
   public boolean start(String name, TableId table, TableFacts facts, Shape.Kind kind)
       throws SQLException {
     // ProxySQL would tie the connection to one server session for good.
-    if (session.isBehindProxySql() || (version.isMariaDb() && !version.ranks()) || !hasRoom()) {
+    if (session.isBehindProxySql() || version.lacksSysSchema() || !hasRoom()) {
       return false;
     }
     String where = FALSE_OR_OVERFLOW + (version.isMariaDb() ? NAMES_ROUTINE : "");
-    // In an INSERT, MariaDB resolves every WITH. An UPDATE takes the same lock on the table.
-    Shape.Kind write = version.isMariaDb() && kind == Shape.Kind.INSERT ? Shape.Kind.UPDATE : kind;
-    String explain = new ExplainedWrite(table, facts, write, where).text;
-    // A session with no backslash escapes does not fuse.
-    String literal = "'" + explain.replace("\\", "\\\\").replace("'", "''") + "'";
+    String explain = new ExplainedWrite(table, facts, kind, where).text;
+    String escaped = session.state().backslashEscapes ? explain.replace("\\", "\\\\") : explain;
+    String literal = "'" + escaped.replace("'", "''") + "'";
     String own = sql.show("SELECT @@collation_connection LIMIT 1", row -> row.getString(1)).get(0);
     return new SessionVariable(sql, "collation_connection", "'" + own + "'")
         .with(

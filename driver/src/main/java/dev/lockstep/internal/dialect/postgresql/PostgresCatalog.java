@@ -104,7 +104,9 @@ final class PostgresCatalog implements CatalogSource {
           + ") OR EXISTS (SELECT FROM pg_catalog.pg_rewrite"
           + " WHERE ev_class = ANY (t.oids) AND rulename <> '_RETURN'),"
           + " pg_catalog.row_security_active(c.oid), pg_catalog.has_any_column_privilege(c.oid, 'UPDATE'),"
-          + " pg_catalog.has_table_privilege(c.oid, 'UPDATE, DELETE')"
+          + " pg_catalog.has_table_privilege(c.oid, 'UPDATE, DELETE'),"
+          + " pg_catalog.has_any_column_privilege(c.oid, 'INSERT')"
+          + " AND NOT pg_catalog.has_table_privilege(c.oid, 'INSERT')"
           + " FROM pg_catalog.pg_class c, LATERAL (SELECT "
           + TREE
           + " AS oids OFFSET 0) t"
@@ -268,7 +270,9 @@ final class PostgresCatalog implements CatalogSource {
               draft.markIf(row.getBoolean(6), TableFacts.Mark.ROW_SECURITY);
               draft.markIf(!row.getBoolean(7), TableFacts.Mark.CANNOT_LOCK);
               // Without one of these the user cannot take the lock under which facts are verified.
-              draft.markIf(row.getBoolean(7) && !row.getBoolean(8), TableFacts.Mark.UNVERIFIED);
+              draft.markIf(
+                  (row.getBoolean(7) || row.getBoolean(9)) && !row.getBoolean(8),
+                  TableFacts.Mark.UNVERIFIED);
               return new String[] {row.getString(1), row.getString(2)};
             });
     if (oids == null) {
