@@ -267,6 +267,8 @@ final class BatchSender {
     IsolatedFailures isolation = new IsolatedFailures(transaction, call, this, counts);
     try {
       if (isolate) {
+        // Good chunks stand from here on, so no question to the catalog may end with a rollback.
+        transaction.touch();
         isolation.send(arrangement);
       } else {
         for (int[] chunk : arrangement.chunks) {

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.order;
 
 import dev.lockstep.internal.schema.Catalog;
-import dev.lockstep.internal.schema.TableFacts;
 import dev.lockstep.internal.sql.Shape;
 import java.sql.SQLException;
 import java.util.List;
@@ -32,18 +31,9 @@ final class SortCheck {
     watchIsOlder = watcher != null && watcher.watch.running;
   }
 
-  /** Asks the server; null if the table's facts cannot be read. */
-  static @Nullable TableFacts currentFacts(KeyedBatch batch) throws SQLException {
-    TableFacts known = batch.facts();
-    Shape strictest =
-        batch.call.shapes().stream()
-            .filter(known::incomingKeysMatterTo)
-            .findFirst()
-            .orElse(batch.shape());
-    return batch.transaction.catalog().currentFacts(batch.table(), strictest);
-  }
-
-  /** For a batch that has just been given {@link #currentFacts}. Null if it could never pass. */
+  /**
+   * For a batch that has just been given {@link Catalog#currentFacts}. Null if it could never pass.
+   */
   static @Nullable SortCheck of(KeyedBatch batch) throws SQLException {
     Catalog catalog = batch.transaction.catalog();
     if (!batch.transaction.autoCommit() && catalog.checkHolds(batch.table())) {
@@ -62,7 +52,7 @@ final class SortCheck {
       return true;
     }
     boolean watched = needsWatch && startWatch();
-    return batch.facts().equals(currentFacts(batch))
+    return batch.facts().equals(catalog.currentFacts(batch.table(), batch.call.shapes()))
         && (catalog.checkHolds(batch.table()) || (watched && watchConfirms()));
   }
 

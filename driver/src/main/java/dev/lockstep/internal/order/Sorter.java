@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * for one row keep their order, and so do those whose keys only the server holds equal, such as a
  * and A.
  *
- * <p>The proof rests on the table's facts, so they are checked once in each transaction that moves
- * an entry. Above READ COMMITTED, MySQL and PostgreSQL can answer only for a transaction's first
- * statement, or on MySQL if that named the table and a snapshot has begun. Otherwise the batch is
- * locked ahead.
+ * <p>The proof rests on the table's facts, so a plan that moves an entry has a {@link SortCheck}.
+ * Above READ COMMITTED, MySQL and PostgreSQL can answer only for a transaction's first statement,
+ * or on MySQL if that named the table and a snapshot has begun. Otherwise the batch is locked
+ * ahead.
  */
 final class Sorter {
   /** Why the last plan was null. */
@@ -56,7 +56,7 @@ final class Sorter {
     if (plan == null || !plan.movesEntries()) {
       return plan;
     }
-    TableFacts current = SortCheck.currentFacts(batch);
+    TableFacts current = transaction.catalog().currentFacts(batch.table(), call.shapes());
     if (current == null) {
       return Plan.pass("the table's catalog entry could not be read");
     } else if (!current.equals(batch.facts())) {

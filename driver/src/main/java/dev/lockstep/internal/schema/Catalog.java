@@ -60,11 +60,11 @@ public final class Catalog {
   }
 
   /**
-   * Like {@link #facts}, for a decision about a write that DDL by another process would make wrong.
-   * Returns the same object if nothing has changed. The server is asked again only if {@link
-   * #checkHolds} is false.
+   * Like {@link #facts}, for a decision about writes that DDL by another process would make wrong.
+   * Returns the same object if nothing has changed. While {@link #checkHolds}, the server is not
+   * asked the same thing twice.
    */
-  public @Nullable TableFacts currentFacts(TableName name, Shape write) throws SQLException {
+  public @Nullable TableFacts currentFacts(TableName name, List<Shape> writes) throws SQLException {
     // A table whose id has changed is read again, and then checked once more.
     for (int round = 0; round < 2; round++) {
       Resolved known = resolved(name);
@@ -73,7 +73,7 @@ public final class Catalog {
       if (id == null || facts == null || facts.is(Mark.UNVERIFIED)) {
         return facts;
       }
-      boolean keys = facts.incomingKeysMatterTo(write);
+      boolean keys = writes.stream().anyMatch(facts::incomingKeysMatterTo);
       long generation = transaction.tableLockGeneration();
       if ((keys ? known.keysVerifiedIn : known.verifiedIn) == generation) {
         return facts;

@@ -11,6 +11,10 @@ import dev.lockstep.internal.sql.Shape;
 import dev.lockstep.internal.sql.TableName;
 import dev.lockstep.internal.statement.Call;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,26 +62,30 @@ public final class Repeatability {
    * more than it must, since the call has not failed yet.
    */
   public static Undo of(Call call, Catalog catalog) throws SQLException {
-    Undo worst = Undo.PLAIN;
+    Map<TableName, List<Shape>> writes = new LinkedHashMap<>();
     for (Shape shape : call.shapes()) {
       if (!call.repeatable() || !shape.understood() || of(shape) != null) {
         return Undo.INCOMPLETE;
       }
       for (TableName table : shape.written()) {
-        worst = worst.worst(of(table, shape, catalog));
+        writes.computeIfAbsent(table, none -> new ArrayList<>()).add(shape);
       }
+    }
+    Undo worst = Undo.PLAIN;
+    for (Map.Entry<TableName, List<Shape>> table : writes.entrySet()) {
+      worst = worst.worst(of(table.getKey(), table.getValue(), catalog));
     }
     return worst;
   }
 
-  private static Undo of(TableName table, Shape write, Catalog catalog) throws SQLException {
-    TableFacts facts = catalog.currentFacts(table, write);
+  private static Undo of(TableName table, List<Shape> writes, Catalog catalog) throws SQLException {
+    TableFacts facts = catalog.currentFacts(table, writes);
     TableId id = catalog.id(table);
     if (id == null || (facts != null && facts.is(Mark.NOT_TRANSACTIONAL))) {
       return Undo.INCOMPLETE;
     } else if (facts != null
         && Stream.of(Mark.TRIGGERS, Mark.RUNS_CODE, Mark.VIEW, Mark.UNVERIFIED).noneMatch(facts::is)
-        && !facts.incomingKeysMatterTo(write)) {
+        && writes.stream().noneMatch(facts::incomingKeysMatterTo)) {
       return Undo.PLAIN;
     }
     return Objects.requireNonNullElse(catalog.undo(table, id), Undo.INCOMPLETE);

@@ -358,6 +358,20 @@ class ChunksTest {
         .isEqualTo(db.number("SELECT COUNT(DISTINCT id) FROM audit"));
   }
 
+  @DatabaseTest(Target.MYSQL)
+  void aHiddenTriggerThatLeavesTracesTurnsNoFailureIntoADeadlock(Database plain) throws Exception {
+    Database db = items(plain, 0);
+    db.run(
+        "CREATE TABLE audit (id INT) ENGINE=MyISAM",
+        "CREATE TRIGGER noted AFTER INSERT ON item FOR EACH ROW INSERT INTO audit VALUES (NEW.id)");
+    List<List<Integer>> entries = List.of(List.of(1, 1), List.of(2, 2), List.of(2, 2));
+    Connection app = db.withDmlAccount().withSettings(ISOLATE).lockstepTransaction();
+
+    assertThat(failure(app, INSERT, entries).getErrorCode()).isEqualTo(1062);
+
+    assertThat(db.numbers("SELECT id FROM audit")).containsExactly(1L, 2L);
+  }
+
   /** Connector/J sends more than three entries as text, where a double is an exact number. */
   @DatabaseTest({Target.MARIADB_CJ, Target.MYSQL})
   void aSmallChunksValuesAreSentInTheFormOfTheWholeBatch(Database db) throws SQLException {
