@@ -43,6 +43,9 @@ final class BatchSender {
   /** Whether the batch has run as fused statements. */
   boolean fused;
 
+  /** True once a {@link SortCheck} has passed, since no trigger allows a sort. */
+  private boolean firesNoTrigger;
+
   BatchSender(Transaction transaction, Call call, VendorStatement statement) {
     dialect = transaction.dialect();
     this.transaction = transaction;
@@ -114,7 +117,7 @@ final class BatchSender {
       return result;
     } else if (plan.tactic != Tactic.FUSE) {
       // Undoing a fusion may have let go of the table's lock.
-      return send(outdated || !maySort(plan) ? null : sorted, chunks);
+      return send(maySort(plan) ? sorted : null, chunks);
     }
     Plan next = Objects.requireNonNull(resultOrNothingApplied(unfused::run));
     // A locking query would run out of the same time limit.
@@ -129,7 +132,8 @@ final class BatchSender {
 
   private boolean maySort(Plan plan) throws SQLException {
     SortCheck check = plan.sortCheck;
-    return check == null || passes(check::passes);
+    firesNoTrigger = check != null && passes(check::passes);
+    return check == null || firesNoTrigger;
   }
 
   private boolean passes(Lookup<Boolean> check) throws SQLException {
@@ -369,7 +373,9 @@ final class BatchSender {
 
   /** Whether the rollback that has just run may have kept a write of a hidden trigger. */
   boolean rollbackLeftTrace() throws SQLException {
-    return !dialect.undidAll(false) && Repeatability.mayHaveLeftTrace(call, transaction.catalog());
+    return !firesNoTrigger
+        && !dialect.undidAll(false)
+        && Repeatability.mayHaveLeftTrace(call, transaction.catalog());
   }
 
   private @Nullable UndoPoint savepoint() throws SQLException {

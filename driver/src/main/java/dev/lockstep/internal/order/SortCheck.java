@@ -18,10 +18,14 @@ final class SortCheck {
   private final KeyedBatch batch;
   private final Catalog catalog;
   private final @Nullable Watcher watcher;
-  private final boolean watchIsOlder;
 
   /** If false, the watch only saves a query. */
   private final boolean needsWatch;
+
+  /** Whether the watch started before the last query. */
+  private boolean watchIsOlder;
+
+  private boolean failed;
 
   private SortCheck(KeyedBatch batch, @Nullable Watcher watcher, boolean needsWatch) {
     this.needsWatch = needsWatch;
@@ -46,14 +50,23 @@ final class SortCheck {
     return check.startWatch() || !needsWatch ? check : null;
   }
 
-  /** Call it right before the writes, and before their savepoint, which could undo its lock. */
+  /**
+   * Call it right before the writes, and before their savepoint, which could undo its lock. While
+   * that lock holds, calling it again costs nothing.
+   */
   boolean passes() throws SQLException {
-    if (catalog.checkHolds(batch.table()) || (watchIsOlder && watchConfirms())) {
-      return true;
-    }
-    boolean watched = needsWatch && startWatch();
+    failed = failed || !(isConfirmed() || isConfirmedAfresh());
+    return !failed;
+  }
+
+  private boolean isConfirmed() throws SQLException {
+    return catalog.checkHolds(batch.table()) || (watchIsOlder && watchConfirms());
+  }
+
+  private boolean isConfirmedAfresh() throws SQLException {
+    watchIsOlder = needsWatch && startWatch();
     return batch.facts().equals(catalog.currentFacts(batch.table(), batch.call.shapes()))
-        && (catalog.checkHolds(batch.table()) || (watched && watchConfirms()));
+        && isConfirmed();
   }
 
   private boolean startWatch() throws SQLException {

@@ -4,8 +4,9 @@ import dev.lockstep.internal.dialect.DdlWatches;
 import dev.lockstep.internal.schema.Undo;
 
 /**
- * One of a session's {@link DdlWatches}, and what was read of its table after it had started. That
- * holds for as long as the watch passes its checks. Times are those of {@link System#nanoTime}.
+ * One of a session's {@link DdlWatches}. One that serves a {@link FuseCheck} also keeps what was
+ * read of its table after it had started, which holds for as long as it passes its checks. Times
+ * are those of {@link System#nanoTime}.
  */
 final class Watch {
   /** A watch that fails sooner has cost more than it saved. */
@@ -57,7 +58,7 @@ final class Watch {
     expiry = now;
   }
 
-  /** Whether the table must be read again. */
+  /** Whether its reading or its pause has run out, or it has had neither. */
   boolean isDue(long now) {
     return now - expiry >= 0;
   }

@@ -186,6 +186,43 @@ class SortCheckTest {
     assertThat(app.sorted()).as("%s", app.texts()).isTrue();
   }
 
+  @DatabaseTest({MARIADB_CJ, MARIADB})
+  void aBatchWhoseFusionIsGivenUpForOtherDdlIsStillSorted(Database db) throws SQLException {
+    db.run("INSERT INTO item VALUES (1, 0), (2, 0), (3, 0), (4, 0)");
+    List<List<Integer>> entries = Items.ones(3, 1, 4, 3, 2, 1);
+    Wire app = new Wire(db, false);
+    Sql.batch(app.connection, Items.ADD, entries);
+    app.connection.commit();
+    assertThat(app.fused()).isTrue();
+    db.run("CREATE VIEW unrelated AS SELECT 1");
+    app.clear();
+
+    assertThat(Sql.batch(app.connection, Items.ADD, entries)).containsExactly(1, 1, 1, 1, 1, 1);
+
+    assertThat(app.fused()).isFalse();
+    assertThat(app.sorted()).isTrue();
+  }
+
+  /** The server's warning at the rollback is about the earlier write. */
+  @DatabaseTest({MARIADB_CJ, MARIADB, MYSQL})
+  void aSortedBatchFailsAsTheVendorsAfterAWriteThatLasts(Database db) throws SQLException {
+    db.run("CREATE INDEX by_n ON item (n)", "CREATE TABLE log (n INT) ENGINE = MyISAM");
+    String upsert = Items.upsert(db, "item");
+    Comparison both = new Comparison(db);
+
+    List<String> outcome =
+        both.of(
+            app -> {
+              Sql.batch(app, upsert, Items.ones(2, 1));
+              Sql.run(app, "INSERT INTO log VALUES (1)");
+              return Sql.batch(app, upsert, List.of(List.of(1, 9), List.of("x", 7), List.of(1, 5)));
+            },
+            "SELECT id FROM item ORDER BY id");
+
+    assertThat(outcome).contains("9").doesNotContain("7");
+    assertThat(both.wire.batches()).as("sorted, sorted and undone, as given").isEqualTo(3);
+  }
+
   /** It may not take the lock that keeps DDL away. */
   @DatabaseTest(POSTGRESQL)
   void anAccountThatInsertsOnlySomeColumnsIsNotChecked(Database db) throws SQLException {
