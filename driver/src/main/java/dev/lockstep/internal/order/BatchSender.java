@@ -43,7 +43,7 @@ final class BatchSender {
   /** Whether the batch has run as fused statements. */
   boolean fused;
 
-  /** True once a {@link SortCheck} has passed, since no trigger allows a sort. */
+  /** True once a {@link SortCheck} has passed, since a table with triggers is never sorted. */
   private boolean firesNoTrigger;
 
   BatchSender(Transaction transaction, Call call, VendorStatement statement) {
