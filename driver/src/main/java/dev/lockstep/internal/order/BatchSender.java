@@ -92,7 +92,7 @@ final class BatchSender {
                 unfused,
                 chunks,
                 pending)
-            : sendUnfused(plan, chunks);
+            : sendUnfused(plan, plan.arrangement, chunks);
     orNothingApplied(locks::release);
     return result;
   }
@@ -116,18 +116,13 @@ final class BatchSender {
       fused = true;
       return result;
     } else if (plan.tactic != Tactic.FUSE) {
-      // Undoing a fusion may have let go of the table's lock.
-      return send(maySort(plan) ? sorted : null, chunks);
+      return sendUnfused(plan, sorted, chunks);
     }
     Plan next = Objects.requireNonNull(resultOrNothingApplied(unfused::run));
     // A locking query would run out of the same time limit.
     return fusion != null && fusion.late
-        ? sendUnfused(next, chunks)
+        ? sendUnfused(next, next.arrangement, chunks)
         : carryOut(next, unfused, chunks, pending);
-  }
-
-  private Result sendUnfused(Plan plan, Chunks chunks) throws SQLException {
-    return send(maySort(plan) ? plan.arrangement : null, chunks);
   }
 
   private boolean maySort(Plan plan) throws SQLException {
@@ -182,7 +177,10 @@ final class BatchSender {
     }
   }
 
-  private Result send(@Nullable Arrangement sorted, Chunks chunks) throws SQLException {
+  /** The check comes last, since a failed lock or an undone fusion may have freed the table. */
+  private Result sendUnfused(Plan plan, @Nullable Arrangement wanted, Chunks chunks)
+      throws SQLException {
+    Arrangement sorted = maySort(plan) ? wanted : null;
     if (chunks.failsWhole && dialect.has(Trait.FAILURE_ABORTS)) {
       return underSavepoint();
     } else if (sorted == null && chunks.size == 0 && !chunks.isolate) {

@@ -76,7 +76,7 @@ final class MySqlFusedWrites implements FusedWrites {
             query,
             row ->
                 row.getBoolean(4)
-                        && !row.getString(3).contains("NO_BACKSLASH_ESCAPES")
+                        && MySqlSession.hasBackslashEscapes(row.getString(3))
                         && !row.getString(2).equals(PreparedWatches.MARK)
                     ? Optional.<FusedWrites>of(
                         new MySqlFusedWrites(

@@ -41,7 +41,7 @@ final class MySqlSession {
     return MySqlSyntax.of(hasBackslashEscapes(mode), mode.contains("ANSI_QUOTES"));
   }
 
-  private static boolean hasBackslashEscapes(String mode) {
+  static boolean hasBackslashEscapes(String mode) {
     return !mode.contains("NO_BACKSLASH_ESCAPES");
   }
 

@@ -33,8 +33,8 @@ final class PreparedWatches implements DdlWatches {
    * function that did not exist would serve too, but each check would then lock {@code mysql.proc},
    * and so spoil {@link TableLockProbe}.
    *
-   * <p>Some versions resolve even an unused WITH before a SELECT, but none before VALUES. VALUES
-   * alone would be slower.
+   * <p>Some versions resolve the outer WITH although it is unused, but leave the one before VALUES.
+   * VALUES alone would be slower.
    */
   private static final String NAMES_ROUTINE =
       " AND EXISTS (WITH a AS (WITH b AS (SELECT sys.quote_identifier(0)) VALUES (1)) SELECT 1)";
